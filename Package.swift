@@ -1,0 +1,27 @@
+// swift-tools-version: 6.1
+
+import PackageDescription
+
+let package: Package = Package(
+    name: "schemagen",
+    platforms: [.macOS(.v14), .iOS(.v17)],
+    products: [
+        .executable(name: "schemagen", targets: ["schemagen"]),
+        .library(name: "RuntimeSupport", targets: ["RuntimeSupport"]),
+    ],
+    targets: [
+        // The prefix keeps these two from clashing with the C targets of Yams, GRDB and Vapor in an app's build.
+        .systemLibrary(
+            name: "SchemagenCYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"]), .brew(["libyaml"])]),
+        .systemLibrary(name: "SchemagenCSQLite", providers: [.apt(["libsqlite3-dev"])]),
+
+        .target(name: "SchemaIR"),
+        .target(name: "SchemaCompiler", dependencies: ["SchemaIR", "SchemagenCYaml"]),
+        .target(name: "SchemaEmit", dependencies: ["SchemaIR"]),
+        .target(name: "SchemaStore", dependencies: ["SchemaIR", "SchemagenCSQLite"]),
+        .target(name: "RuntimeSupport", dependencies: ["SchemaIR", "SchemaStore"]),
+        .target(name: "SchemaCLI", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaStore"]),
+        .executableTarget(name: "schemagen", dependencies: ["SchemaCLI"]),
+    ],
+    swiftLanguageModes: [.v6]
+)

@@ -1,0 +1,165 @@
+extension Schema {
+    /// Reads what `json(_:)` wrote. Stores and migration files can be edited by hand, so this checks that names
+    /// resolve and that inheritance has no cycle, which the code that walks a schema relies on.
+    package init(json: JSON) throws(MalformedJSON) {
+        let format: Int? = try json.optionalInteger("formatVersion")
+        guard format == Schema.formatVersion else {
+            throw MalformedJSON("schema format \(format ?? 0) is not the supported format \(Schema.formatVersion)")
+        }
+        var names: [String: ValueType] = [:]
+        for name in try json.texts("externalTypes") { names[name] = .external(name) }
+        for name in try json.list("enums", Naming.init).map(\.name) { names[name] = .enumeration(name) }
+        for name in try json.list("structs", Naming.init).map(\.name) { names[name] = .structure(name) }
+        let decoder: SchemaDecoder = SchemaDecoder(names: names)
+        self.init(
+            name: try json.text("schema"),
+            access: json["access"] == nil ? .internal : try json.choice("access"),
+            version: try json.optionalInteger("version"),
+            imports: try json.texts("imports"),
+            externalTypes: try json.texts("externalTypes"),
+            enums: try json.list("enums", decoder.enumType),
+            structs: try json.list("structs", decoder.structType),
+            entities: try json.list("entities", decoder.entity))
+        try checkReferences()
+    }
+
+    private func checkReferences() throws(MalformedJSON) {
+        let index: SchemaIndex = SchemaIndex(self)
+        for entity in entities {
+            var ancestor: Entity = entity
+            var steps: Int = 0
+            while let name = ancestor.parent {
+                guard let parent = index.entities[name], steps < entities.count else {
+                    throw MalformedJSON("\(entity.name) has no root entity")
+                }
+                ancestor = parent
+                steps += 1
+            }
+            for side in entity.relationships {
+                let inverse: Relationship? = index.inverse(of: side)?.property
+                guard index.entities[side.destination] != nil,
+                    side.inverse == nil || (inverse?.inverse == side.name && inverse?.destination == entity.name)
+                else { throw MalformedJSON("\(entity.name).\(side.name) does not resolve") }
+            }
+        }
+    }
+}
+
+extension Migration {
+    package init(json: JSON) throws(MalformedJSON) {
+        let set: JSON = json["set"] ?? .object([])
+        var values: [String: String] = [:]
+        for member in set.members ?? [] { values[member.key] = try set.text(member.key) }
+        self.init(
+            name: try json.text("name"), from: try Schema(json: json["from"] ?? .null),
+            to: try Schema(json: json["to"] ?? .null), allowed: try json.texts("allow"), values: values,
+            repairs: try json.texts("repair"))
+    }
+}
+
+extension Naming {
+    fileprivate init(json: JSON) throws(MalformedJSON) {
+        self.init(
+            try json.text("name"), swiftName: json["swiftName"]?.string, doc: json["doc"]?.string,
+            renamedFrom: try json.texts("renamedFrom"))
+    }
+}
+
+private struct SchemaDecoder {
+    let names: [String: ValueType]
+
+    func enumType(_ json: JSON) throws(MalformedJSON) -> EnumType {
+        EnumType(try Naming(json: json), cases: try json.list("cases", Naming.init).map(EnumType.Case.init))
+    }
+
+    func structType(_ json: JSON) throws(MalformedJSON) -> StructType {
+        StructType(try Naming(json: json), fields: try json.list("fields", attribute))
+    }
+
+    func entity(_ json: JSON) throws(MalformedJSON) -> Entity {
+        Entity(
+            try Naming(json: json), parent: json["inherits"]?.string, isAbstract: json["abstract"] == .bool(true),
+            hasSnapshot: json["snapshot"] == .bool(true), attributes: try json.list("attributes", attribute),
+            relationships: try json.list("relationships", relationship),
+            uniques: try json.list("unique", JSON.texts),
+            indexes: try json.list("indexes", JSON.texts).map { $0.map(SortKey.init(spelling:)) })
+    }
+
+    private func attribute(_ json: JSON) throws(MalformedJSON) -> Attribute {
+        let generated: DefaultValue? = json["generated"].map { $0 == .string("now") ? .now : .random }
+        return Attribute(
+            try Naming(json: json), type: try type(Substring(json.text("type")), depth: 0),
+            defaultValue: json["default"].map(DefaultValue.constant) ?? generated,
+            bounds: Bounds(
+                min: json["min"]?.number, max: json["max"]?.number, minLength: try json.optionalInteger("minLength"),
+                maxLength: try json.optionalInteger("maxLength")),
+            isTransient: json["transient"] == .bool(true))
+    }
+
+    private func type(_ text: Substring, depth: Int) throws(MalformedJSON) -> ValueType {
+        if let scalar = ScalarType(rawValue: String(text)) { return .scalar(scalar) }
+        if let named = names[String(text)] { return named }
+        guard depth < 128, text.hasSuffix("?") || text.hasPrefix("[") && text.hasSuffix("]") else {
+            throw MalformedJSON("unknown type '\(text)'")
+        }
+        if text.hasSuffix("?") { return .optional(try type(text.dropLast(), depth: depth + 1)) }
+        let prefix: String = "[String: "
+        if text.hasPrefix(prefix) {
+            return .dictionary(try type(text.dropFirst(prefix.count).dropLast(), depth: depth + 1))
+        }
+        return .array(try type(text.dropFirst().dropLast(), depth: depth + 1))
+    }
+
+    private func relationship(_ json: JSON) throws(MalformedJSON) -> Relationship {
+        let cardinality: Cardinality
+        switch try json.text("cardinality") {
+        case "one": cardinality = .one
+        case "optional": cardinality = .optional
+        case "many":
+            let keys: [SortKey] = try json.texts("orderBy").map(SortKey.init(spelling:))
+            cardinality = .many(
+                order: json["ordered"] == .bool(true) ? .manual : keys.isEmpty ? .arrival : .sorted(keys),
+                minCount: try json.optionalInteger("minCount") ?? 0, maxCount: try json.optionalInteger("maxCount"))
+        case let other: throw MalformedJSON("unknown cardinality '\(other)'")
+        }
+        return Relationship(
+            try Naming(json: json), destination: try json.text("destination"), cardinality: cardinality,
+            inverse: json["inverse"]?.string, deleteRule: try json.choice("deleteRule"))
+    }
+}
+
+extension JSON {
+    fileprivate func text(_ key: String) throws(MalformedJSON) -> String {
+        guard let text = self[key]?.string else { throw MalformedJSON("'\(key)' must be text") }
+        return text
+    }
+
+    fileprivate func choice<Choice: RawRepresentable<String>>(_ key: String) throws(MalformedJSON) -> Choice {
+        guard let choice = Choice(rawValue: try text(key)) else { throw MalformedJSON("unknown value for '\(key)'") }
+        return choice
+    }
+
+    fileprivate func optionalInteger(_ key: String) throws(MalformedJSON) -> Int? {
+        guard let value = self[key] else { return nil }
+        guard let integer = value.number.flatMap({ Int($0) }) else {
+            throw MalformedJSON("'\(key)' must be an integer")
+        }
+        return integer
+    }
+
+    fileprivate func list<Item>(_ key: String, _ read: (JSON) throws(MalformedJSON) -> Item) throws(MalformedJSON)
+        -> [Item]
+    {
+        guard let value = self[key] else { return [] }
+        guard let elements = value.elements else { throw MalformedJSON("'\(key)' must be a list") }
+        return try elements.map(read)
+    }
+
+    fileprivate func texts(_ key: String) throws(MalformedJSON) -> [String] { try JSON.texts(self[key] ?? .array([])) }
+
+    fileprivate static func texts(_ list: JSON) throws(MalformedJSON) -> [String] {
+        let texts: [String] = list.elements?.compactMap(\.string) ?? []
+        guard texts.count == list.elements?.count else { throw MalformedJSON("expected a list of text") }
+        return texts
+    }
+}

@@ -1,0 +1,134 @@
+extension Schema {
+    /// The version of the JSON form. It rises only when an older reader would misread the newer form.
+    package static let formatVersion: Int = 1
+
+    /// How much of a schema its JSON form holds. A key that has its default value is always left out.
+    package enum Detail: Sendable {
+        /// Everything, in declared order.
+        case full
+        /// What stores, migration files and generated code hold: sorted by name, and without docs.
+        case recorded
+        /// Only what bears on stored data: no former names, transient attributes or matters of Swift alone.
+        case identity
+    }
+
+    package func json(_ detail: Detail) -> JSON { SchemaEncoder(detail: detail).encode(self) }
+
+    /// A digest that is equal for two schemas exactly when a store made for one needs no change for the other.
+    package var fingerprint: String { digest(of: json(.identity).text) }
+}
+
+extension Migration {
+    package var json: JSON {
+        JSON([
+            "name": .string(name),
+            "allow": .strings(allowed),
+            "set": .object(values.sorted { $0.key < $1.key }.map { JSON.Member($0.key, .string($0.value)) }),
+            "repair": .strings(repairs),
+            "from": from.json(.recorded),
+            "to": to.json(.recorded),
+        ])
+    }
+}
+
+/// The 128-bit FNV-1a hash of the text's UTF-8, in hexadecimal.
+package func digest(of text: String) -> String {
+    var high: UInt64 = 0x6C62_272E_07BB_0142
+    var low: UInt64 = 0x62B8_2175_6295_C58D
+    _ = text.containsByte { byte in
+        // The prime is 2^88 + 0x13B.
+        low ^= UInt64(byte)
+        let product: (high: UInt64, low: UInt64) = low.multipliedFullWidth(by: 0x13B)
+        high = high &* 0x13B &+ product.high &+ low &* 0x100_0000
+        low = product.low
+        return false
+    }
+    return [high, low].map {
+        String(repeating: "0", count: min($0.leadingZeroBitCount / 4, 15)) + String($0, radix: 16)
+    }
+    .joined()
+}
+
+private struct SchemaEncoder {
+    let detail: Schema.Detail
+
+    func encode(_ schema: Schema) -> JSON {
+        JSON([
+            "formatVersion": .integer(Schema.formatVersion),
+            "schema": .string(schema.name),
+            "version": schema.version.map(JSON.integer),
+            "access": detail == .identity || schema.access == .internal ? nil : .string(schema.access.rawValue),
+            "imports": detail == .identity ? nil : list(schema.imports.sorted().map(JSON.string)),
+            "externalTypes": list(schema.externalTypes.sorted().map(JSON.string)),
+            "enums": list(schema.enums) { JSON(["cases": list($0.cases) { _ in .object([]) }]) },
+            "structs": list(schema.structs) { JSON(["fields": list($0.fields, encode)]) },
+            "entities": list(schema.entities, encode),
+        ])
+    }
+
+    private func encode(_ entity: Entity) -> JSON {
+        JSON([
+            "inherits": entity.parent.map(JSON.string),
+            "abstract": flag(entity.isAbstract),
+            "snapshot": flag(entity.hasSnapshot && detail != .identity),
+            "attributes": list(entity.attributes.filter { detail != .identity || !$0.isTransient }, encode),
+            "relationships": list(entity.relationships, encode),
+            "unique": groups(entity.uniques),
+            "indexes": groups(entity.indexes.map { $0.map(\.spelling) }),
+        ])
+    }
+
+    private func encode(_ attribute: Attribute) -> JSON {
+        var constant: JSON?
+        if case .constant(let value) = attribute.defaultValue { constant = value }
+        return JSON([
+            "type": .string(attribute.type.spelling),
+            "default": constant,
+            "generated": attribute.defaultValue == .now
+                ? .string("now") : attribute.defaultValue == .random ? .string("random") : nil,
+            "min": attribute.bounds.min.map(JSON.number),
+            "max": attribute.bounds.max.map(JSON.number),
+            "minLength": attribute.bounds.minLength.map(JSON.integer),
+            "maxLength": attribute.bounds.maxLength.map(JSON.integer),
+            "transient": flag(attribute.isTransient),
+        ])
+    }
+
+    private func encode(_ relationship: Relationship) -> JSON {
+        var sortKeys: [SortKey] = []
+        if case .sorted(let keys) = relationship.order { sortKeys = keys }
+        return JSON([
+            "destination": .string(relationship.destination),
+            "cardinality": .string(relationship.isToMany ? "many" : relationship.isRequired ? "one" : "optional"),
+            "inverse": relationship.inverse.map(JSON.string),
+            "deleteRule": .string(relationship.deleteRule.rawValue),
+            "ordered": flag(relationship.order == .manual),
+            "orderBy": list(sortKeys.map { .string($0.spelling) }),
+            "minCount": relationship.minCount > 0 ? .integer(relationship.minCount) : nil,
+            "maxCount": relationship.maxCount.map(JSON.integer),
+        ])
+    }
+
+    private func list<Item: Declaration>(_ items: [Item], _ body: (Item) -> JSON) -> JSON? {
+        list(
+            (detail == .full ? items : items.sortedByName()).map {
+                .object(members($0.naming) + (body($0).members ?? []))
+            })
+    }
+
+    private func members(_ naming: Naming) -> [JSON.Member] {
+        var members: [JSON.Member] = [JSON.Member("name", .string(naming.name))]
+        if detail == .identity { return members }
+        if let name = naming.swiftName { members.append(JSON.Member("swiftName", .string(name))) }
+        if detail == .full, let doc = naming.doc { members.append(JSON.Member("doc", .string(doc))) }
+        if !naming.renamedFrom.isEmpty { members.append(JSON.Member("renamedFrom", .strings(naming.renamedFrom))) }
+        return members
+    }
+
+    private func groups(_ groups: [[String]]) -> JSON? {
+        list(groups.sorted { $0.lexicographicallyPrecedes($1) }.map(JSON.strings))
+    }
+
+    private func list(_ elements: [JSON]) -> JSON? { elements.isEmpty ? nil : .array(elements) }
+    private func flag(_ isSet: Bool) -> JSON? { isSet ? .bool(true) : nil }
+}

@@ -1,0 +1,60 @@
+/// A schema that has passed validation: every name in it resolves, and every inverse is named on both sides.
+package struct Schema: Hashable, Sendable {
+    package var name: String
+    package var access: AccessLevel
+    /// The release counter of teams that run several releases at once. A store with a higher one is refused.
+    package var version: Int?
+    package var imports: [String]
+    package var externalTypes: [String]
+    package var enums: [EnumType]
+    package var structs: [StructType]
+    package var entities: [Entity]
+
+    package init(
+        name: String, access: AccessLevel = .internal, version: Int? = nil, imports: [String] = [],
+        externalTypes: [String] = [], enums: [EnumType] = [], structs: [StructType] = [], entities: [Entity] = []
+    ) {
+        self.name = name
+        self.access = access
+        self.version = version
+        self.imports = imports
+        self.externalTypes = externalTypes
+        self.enums = enums
+        self.structs = structs
+        self.entities = entities
+    }
+}
+
+/// The access level of the generated declarations.
+package enum AccessLevel: String, CaseIterable, Sendable {
+    case `public`, `package`, `internal`
+}
+
+/// What every named thing in a schema has.
+package struct Naming: Hashable, Sendable {
+    /// The name in the store.
+    package var name: String
+    /// The name in Swift, where it differs.
+    package var swiftName: String?
+    package var doc: String?
+    package var renamedFrom: [String]
+
+    package init(_ name: String, swiftName: String? = nil, doc: String? = nil, renamedFrom: [String] = []) {
+        self.name = name
+        self.swiftName = swiftName
+        self.doc = doc
+        self.renamedFrom = renamedFrom
+    }
+}
+
+/// An entity, a property, an enum, one of its cases, or a struct.
+package protocol Declaration: Hashable, Sendable {
+    var naming: Naming { get set }
+}
+
+extension Declaration {
+    /// The name in the store.
+    package var name: String { naming.name }
+    /// The name in Swift, before any escaping.
+    package var swiftName: String { naming.swiftName ?? naming.name }
+}

@@ -1,0 +1,106 @@
+/// A property, named by the entity that declares it.
+package struct PropertyPath: Hashable, Comparable, Sendable, CustomStringConvertible {
+    package var entity: String
+    package var name: String
+
+    package init(_ entity: String, _ name: String) {
+        self.entity = entity
+        self.name = name
+    }
+
+    package var description: String { "\(entity).\(name)" }
+
+    package static func < (left: PropertyPath, right: PropertyPath) -> Bool {
+        (left.entity, left.name) < (right.entity, right.name)
+    }
+}
+
+/// A property together with the name of the entity that declares it.
+package struct Owned<Property: Declaration>: Hashable, Sendable {
+    package let owner: String
+    package let property: Property
+
+    package init(_ property: Property, owner: String) {
+        self.owner = owner
+        self.property = property
+    }
+
+    package var path: PropertyPath { PropertyPath(owner, property.name) }
+}
+
+/// Answers questions about a schema's names and inheritance without searching it.
+package final class SchemaIndex: Sendable {
+    package let schema: Schema
+    package let entities: [String: Entity]
+    package let enums: [String: EnumType]
+    package let structs: [String: StructType]
+    private let children: [String: [String]]
+
+    package init(_ schema: Schema) {
+        self.schema = schema
+        entities = schema.entities.byName()
+        enums = schema.enums.byName()
+        structs = schema.structs.byName()
+        var children: [String: [String]] = [:]
+        for entity in schema.entities {
+            if let parent = entity.parent { children[parent, default: []].append(entity.name) }
+        }
+        self.children = children.mapValues { $0.sorted() }
+    }
+
+    /// The entity's ancestors from the root down, and then the entity itself.
+    package func lineage(of name: String) -> [Entity] {
+        guard let entity = entities[name] else { return [] }
+        return sequence(first: entity) { $0.parent.flatMap { self.entities[$0] } }.reversed()
+    }
+
+    package func root(of name: String) -> String { lineage(of: name).first?.name ?? name }
+
+    package func hasChildren(_ name: String) -> Bool { children[name] != nil }
+
+    /// The entity and all that inherit from it, parents before their children.
+    package func family(of name: String) -> [Entity] {
+        var names: [String] = [name]
+        var next: Int = 0
+        while next < names.count {
+            names += children[names[next]] ?? []
+            next += 1
+        }
+        return names.compactMap { entities[$0] }
+    }
+
+    /// Whether every `name` is an `ancestor`, as it is when the two are the same.
+    package func entity(_ name: String, isKindOf ancestor: String) -> Bool {
+        lineage(of: name).contains { $0.name == ancestor }
+    }
+
+    /// The entity's attributes in declared order, inherited ones first. Transient ones are included.
+    package func attributes(of name: String) -> [Owned<Attribute>] {
+        lineage(of: name).flatMap { entity in entity.attributes.map { Owned($0, owner: entity.name) } }
+    }
+
+    /// The entity's relationships in declared order, inherited ones first.
+    package func relationships(of name: String) -> [Owned<Relationship>] {
+        lineage(of: name).flatMap { entity in entity.relationships.map { Owned($0, owner: entity.name) } }
+    }
+
+    package func inverse(of relationship: Relationship) -> Owned<Relationship>? {
+        entities[relationship.destination]?.relationships.first { $0.name == relationship.inverse }
+            .map { Owned($0, owner: relationship.destination) }
+    }
+
+    /// The names of the entity's properties in the order by which generated code and the runtime number them.
+    /// It does not depend on declared order, and an inherited property has the same number in every subclass.
+    package func numberedProperties(of name: String) -> [String] {
+        lineage(of: name).flatMap { ($0.attributes.map(\.name) + $0.relationships.map(\.name)).sorted() }
+    }
+}
+
+extension Sequence where Element: Declaration {
+    /// The declarations under their stored names.
+    package func byName() -> [String: Element] {
+        Dictionary(map { ($0.name, $0) }, uniquingKeysWith: { first, _ in first })
+    }
+
+    package func sortedByName() -> [Element] { sorted { $0.name < $1.name } }
+}

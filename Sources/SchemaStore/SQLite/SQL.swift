@@ -1,1 +1,69 @@
-import SchemaIR
+/// A piece of SQL and the values bound to its `?` marks. Interpolation takes no bare string, so nothing goes unquoted
+/// by accident: write `\(name: table)`, `\(value)`, `\(list: values)`, another `\(sql)`, or `\(raw: text)`.
+package struct SQL: Hashable, Sendable, ExpressibleByStringInterpolation, StringInterpolationProtocol {
+    package enum Binding: Hashable, Sendable {
+        case value(SQLValue)
+        case list([SQLValue])
+        case keys([Int64])
+    }
+
+    package private(set) var text: String
+    package private(set) var bindings: [Binding]
+
+    package init(raw text: String, values: [SQLValue] = []) {
+        self.text = text
+        bindings = values.map(Binding.value)
+    }
+
+    package init(stringLiteral text: String) { self.init(raw: text) }
+    package init(stringInterpolation: SQL) { self = stringInterpolation }
+
+    package init(literalCapacity: Int, interpolationCount: Int) {
+        self.init(raw: "")
+        text.reserveCapacity(literalCapacity + 16 * interpolationCount)
+    }
+
+    package static func name(_ name: String) -> SQL { SQL(raw: enclose(name, in: "\"")) }
+
+    /// A literal where one is exact, so that the SQL reads well and can stand in a definition; else a bound value.
+    package static func literal(_ value: SQLValue) -> SQL { value.literal.map { SQL(raw: $0) } ?? "\(value)" }
+
+    package mutating func appendLiteral(_ literal: String) { text += literal }
+    package mutating func appendInterpolation(raw: String) { text += raw }
+    package mutating func appendInterpolation(name: String) { text += enclose(name, in: "\"") }
+
+    package mutating func appendInterpolation(_ sql: SQL) {
+        text += sql.text
+        bindings += sql.bindings
+    }
+
+    package mutating func appendInterpolation(_ value: SQLValue) {
+        text += "?"
+        bindings.append(.value(value))
+    }
+
+    /// A table of any length, with the one column `value`, that takes a single bound variable. It can follow `IN`.
+    package mutating func appendInterpolation(list: [SQLValue]) {
+        text += "\(ValueList.name)(?)"
+        bindings.append(.list(list))
+    }
+
+    /// The same as `list`, for row keys.
+    package mutating func appendInterpolation(keys: [Int64]) {
+        text += "\(ValueList.name)(?)"
+        bindings.append(.keys(keys))
+    }
+
+    package static func += (left: inout SQL, right: SQL) { left.appendInterpolation(right) }
+}
+
+extension Sequence<SQL> {
+    package func joined(_ separator: String = ", ") -> SQL {
+        var result: SQL = ""
+        for (offset, piece) in enumerated() {
+            if offset > 0 { result.appendLiteral(separator) }
+            result += piece
+        }
+        return result
+    }
+}

@@ -1,0 +1,100 @@
+import SchemaIR
+
+/// A table of a store: the rows of one root entity and its descendants, or the pairs of one many-to-many.
+package struct Table: Hashable, Sendable {
+    package var name: String
+    package var isJoin: Bool
+    package var columns: [Column]
+    package var indexes: [TableIndex]
+
+    /// The CREATE TABLE statement, under another name if one is given.
+    package func definition(named other: String? = nil) -> SQL {
+        var parts: [SQL] = columns.map(\.definition)
+        if isJoin { parts.append("PRIMARY KEY (\(name: Column.source), \(name: Column.target))") }
+        return "CREATE TABLE \(name: other ?? name) (\(parts.joined())) STRICT\(raw: isJoin ? ", WITHOUT ROWID" : "")"
+    }
+}
+
+package struct Column: Hashable, Sendable {
+    package enum Role: Hashable, Sendable {
+        /// The row's identity. Keys are drawn from one sequence for the whole store, and never reused.
+        case key
+        /// The name of the row's entity, in a table that several entities share.
+        case entity
+        case attribute(Owned<Attribute>)
+        case toOne(Owned<Relationship>)
+        /// A member's place in the given ordered to-many. Null sorts last.
+        case position(Owned<Relationship>)
+        /// One end of a pair in a join table.
+        case end
+    }
+
+    package static let key: String = "_id"
+    package static let entity: String = "_entity"
+    /// The owner of a many-to-many's first side.
+    package static let source: String = "source"
+    package static let target: String = "target"
+
+    package var name: String
+    package var role: Role
+    package var type: StorageClass
+    /// Whether the column is NOT NULL. A subclass's columns never are.
+    package var isRequired: Bool = false
+    /// The DEFAULT literal. It lets a required column be added in place, and helps those who insert rows by hand.
+    package var defaultLiteral: String?
+    /// The table that a foreign key points at.
+    package var references: String?
+
+    package var definition: SQL {
+        var sql: SQL = "\(name: name) \(raw: type.rawValue)"
+        if role == .key { sql += " PRIMARY KEY AUTOINCREMENT" }
+        if isRequired { sql += " NOT NULL" }
+        if let defaultLiteral { sql += " DEFAULT \(raw: defaultLiteral)" }
+        // The runtime carries out the delete rules, in any order. The key only guards, at the commit.
+        if let references {
+            sql += " REFERENCES \(name: references) (\(name: Column.key)) DEFERRABLE INITIALLY DEFERRED"
+        }
+        return sql
+    }
+}
+
+package struct TableIndex: Hashable, Sendable {
+    package var table: String
+    /// The columns. Here a key's `property` is a column's name.
+    package var keys: [SortKey]
+    package var isUnique: Bool = false
+    /// The entities whose rows a partial index covers, or none if it covers all.
+    package var entities: [String] = []
+
+    /// The name says all that the definition does. It holds a dot and a bracket, so that no table can have it.
+    package var name: String {
+        "\(table).\(isUnique ? "unique" : "index")(\(keys.map(\.spelling).joined(separator: ".")))"
+            + entities.map { "." + $0 }.joined()
+    }
+
+    /// The WHERE condition of a partial index.
+    package var condition: SQL? {
+        entities.isEmpty ? nil : "\(name: Column.entity) IN (\(entities.map { SQL.literal(.text($0)) }.joined()))"
+    }
+
+    package var definition: SQL {
+        let columns: SQL = keys.map { "\(name: $0.property)\(raw: $0.isDescending ? " DESC" : "")" }.joined()
+        var sql: SQL = "CREATE \(raw: isUnique ? "UNIQUE " : "")INDEX \(name: name) ON \(name: table) (\(columns))"
+        if let condition { sql += " WHERE \(condition)" }
+        return sql
+    }
+}
+
+/// Where the (owner, member) pairs of one side of a link are found.
+package struct PairColumns: Hashable, Sendable {
+    /// The distance between neighbouring positions when there is room to choose.
+    package static let positionGap: Int64 = 1 << 20
+
+    package var table: String
+    package var isJoin: Bool
+    /// The key of the object that has the relationship. For a to-one this is the row's own key.
+    package var owner: String
+    /// The key of the destination. For the to-many side of a foreign key this is the row's own key.
+    package var member: String
+    package var position: String?
+}

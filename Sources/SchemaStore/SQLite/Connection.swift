@@ -1,0 +1,149 @@
+import SchemagenCSQLite
+
+/// One SQLite connection, for one thread at a time. Everything that it throws is a `StoreError`.
+package final class Connection {
+    package enum Mode: Sendable {
+        /// Reads and writes, and makes the file if it is missing.
+        case create
+        case readWrite
+        case readOnly
+    }
+
+    /// How long a call waits for another writer, in milliseconds.
+    private static let busyTimeout: Int32 = 30_000
+    private static let cacheLimit: Int = 512
+
+    package let handle: OpaquePointer
+    package let path: String
+    /// Called with the text of each statement as it starts to run.
+    package var trace: (@Sendable (String) -> Void)?
+    private var statements: [String: Statement] = [:]
+
+    /// Opens a file, with foreign keys on and durable commits. Nothing is written.
+    package convenience init(path: String, mode: Mode = .create) throws {
+        let flags: Int32 =
+            mode == .readOnly
+            ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | (mode == .create ? SQLITE_OPEN_CREATE : 0)
+        // SQLite gives names such as ":memory:" and "file:x" a meaning of their own.
+        try self.init(filename: path.hasPrefix("/") ? path : "./" + path, path: path, flags: flags)
+    }
+
+    /// Opens a database in memory. Connections of one process that give the same name share it.
+    package convenience init(memoryNamed name: String) throws {
+        try self.init(
+            filename: "file:/\(name)?vfs=memdb", path: "the store in memory",
+            flags: SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI)
+    }
+
+    private init(filename: String, path: String, flags: Int32) throws {
+        var opened: OpaquePointer?
+        let code: Int32 = sqlite3_open_v2(filename, &opened, flags | SQLITE_OPEN_NOMUTEX, nil)
+        guard code == SQLITE_OK, let opened else {
+            sqlite3_close_v2(opened)
+            throw StoreError(.cannotOpen, "cannot open \(path): \(String(cString: sqlite3_errstr(code)))", code: code)
+        }
+        handle = opened
+        self.path = path
+        guard sqlite3_libversion_number() >= 3_037_000 else {
+            throw StoreError(
+                .cannotOpen, "SQLite 3.37 or later is needed, not \(String(cString: sqlite3_libversion()))")
+        }
+        sqlite3_extended_result_codes(handle, 1)
+        sqlite3_busy_timeout(handle, Connection.busyTimeout)
+        // Otherwise an unknown "column" is read as a string.
+        schemagen_set_option(handle, SQLITE_DBCONFIG_DQS_DML, 0)
+        try check(ValueList.register(on: handle))
+        try executeScript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
+    }
+
+    deinit {
+        statements = [:]
+        sqlite3_close_v2(handle)
+    }
+
+    /// A prepared statement that is kept for the next call with the same text. It must not outlive the connection.
+    package func statement(_ text: String) throws -> Statement {
+        if let cached = statements[text], !cached.isRunning { return cached }
+        if statements.count >= Connection.cacheLimit { statements.removeAll() }
+        let statement: Statement = try Statement(text, on: self)
+        statements[text] = statement
+        return statement
+    }
+
+    /// Runs one statement, and returns how many rows it changed if it is an INSERT, UPDATE or DELETE.
+    @discardableResult
+    package func execute(_ sql: SQL) throws -> Int {
+        try forEachRow(sql) { _ in }
+        return changedRows
+    }
+
+    /// Runs any number of statements, which can have no bound values.
+    package func executeScript(_ text: String) throws {
+        trace?(text)
+        try check(sqlite3_exec(handle, text, nil, nil, nil), sql: text)
+    }
+
+    package func forEachRow(_ sql: SQL, _ body: (Statement) throws -> Void) throws {
+        let statement: Statement = try statement(sql.text)
+        defer { statement.reset() }
+        try statement.bind(sql.bindings)
+        while try statement.step() { try body(statement) }
+    }
+
+    package func rows(_ sql: SQL) throws -> [[SQLValue]] {
+        var rows: [[SQLValue]] = []
+        try forEachRow(sql) { row in rows.append((0..<row.columnCount).map { row[$0] }) }
+        return rows
+    }
+
+    /// The first column of the first row, or null if there is no row.
+    package func value(_ sql: SQL) throws -> SQLValue {
+        let statement: Statement = try statement(sql.text)
+        defer { statement.reset() }
+        try statement.bind(sql.bindings)
+        return try statement.step() ? statement[0] : .null
+    }
+
+    package var changedRows: Int { Int(sqlite3_changes(handle)) }
+    package var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
+
+    /// Runs `body` on one snapshot of the database.
+    package func reading<Result>(_ body: () throws -> Result) throws -> Result { try transaction("BEGIN", body) }
+
+    /// Runs `body` under the write lock, and commits only if it returns. The lock is taken first, because a read
+    /// that turns into a write fails at once instead of waiting its turn.
+    package func writing<Result>(_ body: () throws -> Result) throws -> Result {
+        try transaction("BEGIN IMMEDIATE", body)
+    }
+
+    private func transaction<Result>(_ begin: SQL, _ body: () throws -> Result) throws -> Result {
+        try execute(begin)
+        do {
+            let result: Result = try body()
+            try execute("COMMIT")
+            return result
+        } catch {
+            // After some failures, such as a full disk, SQLite has rolled back already.
+            if isInTransaction { _ = try? execute("ROLLBACK") }
+            throw error
+        }
+    }
+
+    /// Throws the connection's last failure unless `code` is SQLITE_OK.
+    package func check(_ code: Int32, sql: String? = nil) throws {
+        guard code != SQLITE_OK else { return }
+        let kind: StoreError.Kind =
+            switch code & 0xFF {
+            case SQLITE_NOTADB: .notAStore
+            case SQLITE_CORRUPT: .corruptStore
+            case SQLITE_READONLY, SQLITE_PERM: .readOnly
+            case SQLITE_FULL: .diskFull
+            case SQLITE_BUSY, SQLITE_LOCKED: .busy
+            case SQLITE_CANTOPEN: .cannotOpen
+            default: .sqlite
+            }
+        let message: String = String(cString: sqlite3_errmsg(handle))
+        if kind == .sqlite { throw StoreError(kind, message, code: code, sql: sql) }
+        throw StoreError(kind, "\(path): \(message)", code: code)
+    }
+}

@@ -8,6 +8,7 @@ let package: Package = Package(
     products: [
         .executable(name: "schemagen", targets: ["schemagen"]),
         .library(name: "RuntimeSupport", targets: ["RuntimeSupport"]),
+        .plugin(name: "SchemagenPlugin", targets: ["SchemagenPlugin"]),
     ],
     targets: [
         // The prefix keeps these two from clashing with the C targets of Yams, GRDB and Vapor in an app's build.
@@ -22,6 +23,7 @@ let package: Package = Package(
         .target(name: "RuntimeSupport", dependencies: ["SchemaIR", "SchemaStore"]),
         .target(name: "SchemaCLI", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaStore"]),
         .executableTarget(name: "schemagen", dependencies: ["SchemaCLI"]),
+        .plugin(name: "SchemagenPlugin", capability: .buildTool(), dependencies: ["schemagen"]),
     ],
     swiftLanguageModes: [.v6]
 )

@@ -1,3 +1,9 @@
+#if canImport(FoundationEssentials)
+import FoundationEssentials
+#else
+import Foundation
+#endif
+
 /// A decimal number of any size, read exactly from text.
 package struct DecimalText: Hashable, Comparable, Sendable, CustomStringConvertible {
     private var isNegative: Bool = false
@@ -62,5 +68,12 @@ package struct DecimalText: Hashable, Comparable, Sendable, CustomStringConverti
         if digits.isEmpty || other.digits.isEmpty { return !other.digits.isEmpty }
         return magnitude == other.magnitude
             ? digits.lexicographicallyPrecedes(other.digits) : magnitude < other.magnitude
+    }
+}
+
+extension DecimalText {
+    /// The number as a `Decimal`, or nil if one cannot hold it exactly.
+    package var decimal: Decimal? {
+        Decimal(string: description).flatMap { DecimalText($0.description) == self ? $0 : nil }
     }
 }

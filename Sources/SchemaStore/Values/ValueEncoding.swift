@@ -61,10 +61,3 @@ extension Attribute {
         if case .constant(let json) = defaultValue { type.columnValue(of: json) } else { nil }
     }
 }
-
-extension DecimalText {
-    /// The number as a `Decimal`, or nil if one cannot hold it exactly.
-    package var decimal: Decimal? {
-        Decimal(string: description).flatMap { DecimalText($0.description) == self ? $0 : nil }
-    }
-}

@@ -1,0 +1,52 @@
+import Foundation
+import PackagePlugin
+
+/// Generates the models of every schema file in a target.
+@main
+struct SchemagenPlugin: BuildToolPlugin {
+    func createBuildCommands(context: PluginContext, target: Target) throws -> [Command] {
+        commands(
+            for: target.name, files: target.sourceModule?.sourceFiles.map(\.url) ?? [],
+            tool: try context.tool(named: "schemagen").url, output: context.pluginWorkDirectoryURL)
+    }
+
+    private func commands(for target: String, files: [URL], tool: URL, output: URL) -> [Command] {
+        let schemas: [URL] = files.filter { $0.path.hasSuffix(".schema.yaml") || $0.path.hasSuffix(".schema.yml") }
+            .sorted { $0.path < $1.path }
+        guard !schemas.isEmpty else {
+            Diagnostics.warning("SchemagenPlugin found no *.schema.yaml file in the target '\(target)'")
+            return []
+        }
+        return [
+            .buildCommand(
+                displayName: "Generating models for \(target)", executable: tool,
+                arguments: ["generate"] + schemas.map(\.path) + ["--output", output.path],
+                inputFiles: schemas + migrations(beside: schemas),
+                outputFiles: [output.appending(path: "Schemas.generated.swift")])
+        ]
+    }
+
+    /// The tool reads these from the disk whether or not a project lists them, so they are looked for there too.
+    private func migrations(beside schemas: [URL]) -> [URL] {
+        Set(schemas.map { $0.deletingLastPathComponent().appending(path: "Migrations") })
+            .flatMap(contents).flatMap(contents)
+            .filter { $0.path.hasSuffix(".migration.yaml") || $0.path.hasSuffix(".migration.yml") }
+            .sorted { $0.path < $1.path }
+    }
+
+    private func contents(of folder: URL) -> [URL] {
+        ((try? FileManager.default.contentsOfDirectory(atPath: folder.path)) ?? []).map { folder.appending(path: $0) }
+    }
+}
+
+#if canImport(XcodeProjectPlugin)
+import XcodeProjectPlugin
+
+extension SchemagenPlugin: XcodeBuildToolPlugin {
+    func createBuildCommands(context: XcodePluginContext, target: XcodeTarget) throws -> [Command] {
+        commands(
+            for: target.displayName, files: target.inputFiles.map(\.url),
+            tool: try context.tool(named: "schemagen").url, output: context.pluginWorkDirectoryURL)
+    }
+}
+#endif

@@ -1,0 +1,39 @@
+import SchemaCompiler
+
+#if canImport(FoundationEssentials)
+import FoundationEssentials
+#else
+import Foundation
+#endif
+
+extension Command {
+    static let check: Command = Command(
+        name: "check", operands: ["SCHEMA..."], summary: "Report the errors and warnings in schemas",
+        options: [
+            Option(name: "--strict", help: "Fail on warnings too"),
+            .choice("--format", of: DiagnosticFormat.self, help: "How to print the findings (default: text)"),
+        ]
+    ) { arguments, console in
+        let format: DiagnosticFormat = try arguments.choice("--format") ?? .text
+        let compilation: Compilation = try Compiler.compile(paths: arguments.operands, target: packageTarget)
+        let diagnostics: [Diagnostic] = compilation.diagnostics
+        console.report(diagnostics, as: format)
+        let errors: Int = diagnostics.count(where: \.isError)
+        let warnings: Int = diagnostics.count - errors
+        if format == .text {
+            let counts: String = "\(counted(errors, "error")), \(counted(warnings, "warning"))"
+            let names: String = compilation.schemas.map(\.name).joined(separator: ", ")
+            if diagnostics.isEmpty { console.print("\(names): no problems found") } else { console.printError(counts) }
+        }
+        return errors > 0 || (warnings > 0 && arguments.flag("--strict")) ? .findings : .success
+    }
+
+    /// The SwiftPM target that a file lies in, going by the usual layout of a package.
+    private static func packageTarget(of file: SourceFile) -> String? {
+        let folders: [String] = URL(fileURLWithPath: file.path).standardized.pathComponents.dropLast()
+        return folders.dropLast().lastIndex { $0 == "Sources" || $0 == "Tests" }
+            .map { folders[...($0 + 1)].joined(separator: "/") }
+    }
+
+    private static func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)\(count == 1 ? "" : "s")" }
+}

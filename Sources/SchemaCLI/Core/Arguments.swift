@@ -1,0 +1,81 @@
+import SchemaCompiler
+
+/// A command's arguments, checked against its operands and options. Options are looked up by their long names.
+struct Arguments {
+    /// As many as the command declares, or more where its last ends in `...`.
+    private(set) var operands: [String] = []
+    private var given: [String: [String]] = [:]
+
+    static func isHelp(_ word: String) -> Bool { word == "--help" || word == "-h" }
+
+    init(_ words: [String], for command: Command) throws(UsageError) {
+        var rest: ArraySlice<String> = words[...]
+        while let word = rest.popFirst() {
+            if word == "--" {
+                operands += rest
+                break
+            }
+            if word.hasPrefix("-"), word != "-" {
+                try readOption(word, from: &rest, among: command.options)
+            } else {
+                operands.append(word)
+            }
+        }
+        if let missing = command.operands.dropFirst(operands.count).first {
+            throw UsageError("missing \(missing.prefix { $0 != "." })")
+        }
+        if command.operands.last?.hasSuffix("...") != true, let extra = operands.dropFirst(command.operands.count).first
+        {
+            throw UsageError("unexpected argument \(extra.quotedForMessage)")
+        }
+        if operands.contains("") { throw UsageError("an argument is empty") }
+        if let missing = command.options.first(where: { $0.isRequired && given[$0.name] == nil }) {
+            throw UsageError("missing \(missing.usage)")
+        }
+    }
+
+    private mutating func readOption(
+        _ word: String, from rest: inout ArraySlice<String>, among options: [Option]
+    ) throws(UsageError) {
+        let name: String = String(word.prefix { $0 != "=" })
+        var value: String? = name == word ? nil : String(word.dropFirst(name.count + 1))
+        guard let option = options.first(where: { $0.name == name || $0.short == name }) else {
+            throw UsageError(unknown: "option", name, among: options.map(\.name))
+        }
+        if let placeholder = option.value {
+            if value == nil, rest.first?.hasPrefix("--") == false { value = rest.popFirst() }
+            guard value?.isEmpty == false else { throw UsageError("\(name) needs a value: \(placeholder)") }
+        } else if value != nil {
+            throw UsageError("\(name) takes no value")
+        }
+        guard option.isRepeatable || given[option.name] == nil else { throw UsageError("\(name) is given twice") }
+        given[option.name, default: []].append(value ?? "")
+    }
+
+    func flag(_ name: String) -> Bool { given[name] != nil }
+    func value(_ name: String) -> String? { given[name]?.first }
+    func values(_ name: String) -> [String] { given[name] ?? [] }
+
+    func required(_ name: String) throws(UsageError) -> String {
+        guard let value = value(name) else { throw UsageError("missing \(name)") }
+        return value
+    }
+
+    func integer<Integer: FixedWidthInteger>(_ name: String, atLeast least: Integer = 0) throws(UsageError) -> Integer?
+    {
+        guard let text = value(name) else { return nil }
+        guard let number = Integer(text), number >= least else {
+            throw UsageError("\(name) takes a whole number, \(least) or more, not \(text.quotedForMessage)")
+        }
+        return number
+    }
+
+    func choice<Choice: CaseIterable & RawRepresentable<String>>(_ name: String) throws(UsageError) -> Choice? {
+        guard let text = value(name) else { return nil }
+        guard let choice = Choice(rawValue: text) else {
+            throw UsageError(
+                "\(name) takes \(Spelling.list(Choice.allCases.map(\.rawValue))), not \(text.quotedForMessage)")
+        }
+        return choice
+    }
+}

@@ -1,0 +1,61 @@
+import SchemaCompiler
+
+#if canImport(Darwin)
+import Darwin
+#elseif canImport(Glibc)
+import Glibc
+#else
+import Musl
+#endif
+
+/// Where a command prints. Results go to standard output, and everything about the run to standard error.
+final class Console {
+    /// Whether standard error is a terminal, on which progress can be redrawn.
+    let isTerminal: Bool
+    let isColored: Bool
+    /// Whether a result could not be written, as when the disk is full.
+    private(set) var hasLostOutput: Bool = false
+    private let output: (String) throws -> Void
+    private let error: (String) throws -> Void
+
+    init(
+        isTerminal: Bool = false, environment: (String) -> String? = { _ in nil },
+        writeOutput: @escaping (String) throws -> Void, writeError: @escaping (String) throws -> Void
+    ) {
+        self.isTerminal = isTerminal
+        isColored = isTerminal && (environment("NO_COLOR") ?? "").isEmpty && environment("TERM") != "dumb"
+        output = writeOutput
+        error = writeError
+    }
+
+    static func standard() -> Console {
+        Console(
+            isTerminal: isatty(STDERR_FILENO) == 1, environment: { getenv($0).map { String(cString: $0) } },
+            writeOutput: { try send($0, to: STDOUT_FILENO) }, writeError: { try send($0, to: STDERR_FILENO) })
+    }
+
+    func write(_ text: String) {
+        do { try output(text) } catch { hasLostOutput = true }
+    }
+
+    /// There is nowhere to report that an error could not be reported.
+    func writeError(_ text: String) { try? error(text) }
+
+    func print(_ line: String) { write(line + "\n") }
+    func printError(_ line: String) { writeError(line + "\n") }
+
+    /// Text goes to standard error, as a compiler's does. The formats that programs read go to standard output.
+    func report(_ diagnostics: [Diagnostic], as format: DiagnosticFormat = .text) {
+        let text: String = format.render(diagnostics, isColored: isColored)
+        if format == .text { writeError(text) } else { write(text) }
+    }
+}
+
+private func send(_ text: String, to descriptor: Int32) throws(FileError) {
+    var rest: ArraySlice<UInt8> = Array(text.utf8)[...]
+    while !rest.isEmpty {
+        let count: Int = rest.withUnsafeBytes { write(descriptor, $0.baseAddress, $0.count) }
+        guard count >= 0 || errno == EINTR else { throw FileError(String(cString: strerror(errno))) }
+        rest = rest.dropFirst(max(0, count))
+    }
+}

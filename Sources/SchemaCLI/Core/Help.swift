@@ -1,0 +1,37 @@
+/// The text of `--help`.
+enum Help {
+    static func overview(of commands: [Command]) -> String {
+        """
+        schemagen turns YAML schemas into Swift models that are stored in SQLite.
+
+        usage: schemagen COMMAND [ARGUMENTS]
+
+        commands:
+        \(table(commands.map { ($0.name, $0.summary) }))
+
+        'schemagen COMMAND --help' describes a command, and 'schemagen --version' prints the version.
+        Exit status: 0 if all is well, 1 for findings or a refusal, 2 for bad usage or a file error.
+        """
+    }
+
+    static func page(of command: Command) -> String {
+        let rows: [(String, String)] = command.options.map { option in
+            ((option.short.map { $0 + ", " } ?? "") + option.name + (option.value.map { " " + $0 } ?? ""), option.help)
+        }
+        let takesSchema: Bool = (command.operands + command.options.compactMap(\.value)).contains {
+            $0.hasPrefix("SCHEMA")
+        }
+        let parts: [String] = [
+            "usage: \(command.usage)", command.summary + ".", command.details,
+            takesSchema ? "SCHEMA is a file, or a folder that is searched for *.schema.yaml and *.schema.yml." : "",
+            "options:\n" + table(rows + [("-h, --help", "Show this help")]),
+        ]
+        return parts.filter { !$0.isEmpty }.joined(separator: "\n\n")
+    }
+
+    private static func table(_ rows: [(term: String, meaning: String)]) -> String {
+        let width: Int = rows.map(\.term.count).max() ?? 0
+        return rows.map { "  \($0.term)\(String(repeating: " ", count: width - $0.term.count))  \($0.meaning)" }
+            .joined(separator: "\n")
+    }
+}

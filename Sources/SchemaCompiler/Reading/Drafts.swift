@@ -1,0 +1,151 @@
+import SchemaIR
+
+/// A declaration as it is being checked. Unlike the IR it knows where it was written, and it may be incomplete:
+/// a part that could not be read is nil, and later passes say nothing that depends on it.
+class Draft {
+    enum Kind: String {
+        case entity, attribute, relationship, field
+        case enumeration = "enum"
+        case enumCase = "case"
+        case structure = "struct"
+        case external = "external type"
+    }
+
+    let kind: Kind
+    let position: SourcePosition
+    let keys: YAMLMapping
+    let naming: Naming
+    /// The name of the type that this is a member of.
+    let owner: String?
+    private let silenced: [Rule]
+    private let log: DiagnosticLog
+
+    init(_ kind: Kind, _ entry: YAMLEntry, keys: YAMLMapping, owner: String? = nil, log: DiagnosticLog) {
+        self.kind = kind
+        self.position = entry.position
+        self.keys = keys
+        self.owner = owner
+        self.log = log
+        let swiftName: String? = keys.text("swiftName")
+        naming = Naming(
+            entry.name, swiftName: swiftName == entry.name ? nil : swiftName,
+            doc: keys.text("doc").flatMap(Draft.tidied),
+            renamedFrom: keys["renamedFrom"] == nil ? [] : keys.scalars("renamedFrom").map(\.text))
+        silenced =
+            keys["silence"] == nil ? [] : keys.scalars("silence").compactMap { Draft.warning(named: $0, log: log) }
+    }
+
+    final var name: String { naming.name }
+    final var swiftName: String { naming.swiftName ?? naming.name }
+    /// How a message names the declaration: `Book` or `Book.title`.
+    final var path: String { owner.map { "\($0).\(name)" } ?? name }
+
+    /// Where a key's value is written, or else the declaration's name.
+    final func position(of key: String) -> SourcePosition { keys[key]?.position ?? position }
+
+    final func note(_ message: String = "is declared here") -> Diagnostic.Note {
+        Diagnostic.Note("'\(path)' \(message)", at: position)
+    }
+
+    final func isSilent(about rule: Rule) -> Bool { silenced.contains(rule) }
+
+    final func warn(
+        _ rule: Rule, _ message: String, at place: SourcePosition, fix: String, notes: [Diagnostic.Note] = []
+    ) {
+        guard !isSilent(about: rule) else { return }
+        log.report(rule, message, at: place, fix: "\(fix); if it is intended, add 'silence: \(rule.id)'", notes: notes)
+    }
+
+    /// A block scalar ends in a line break that its author did not mean.
+    private static func tidied(_ doc: String) -> String? {
+        var text: String = doc
+        while text.last?.isWhitespace == true { text.removeLast() }
+        return text.isEmpty ? nil : text
+    }
+
+    private static func warning(named node: YAMLNode, log: DiagnosticLog) -> Rule? {
+        if let rule = Rule.warnings.first(where: { $0.id == node.text }) { return rule }
+        let ids: [String] = Rule.warnings.map(\.id)
+        log.report(
+            .invalidValue, "\(node.summary) is not a warning, and only warnings can be silenced", at: node.position,
+            fix: log.suggestion(for: node.text, among: ids, otherwise: "write \(Spelling.list(ids))"))
+        return nil
+    }
+}
+
+/// An attribute of an entity, or a field of a struct.
+final class AttributeDraft: Draft {
+    enum Progress {
+        case unread, reading, read, failed
+    }
+
+    var type: ValueType?
+    var bounds: Bounds = Bounds()
+    var isTransient: Bool = false
+    var defaultValue: DefaultValue?
+    /// A struct's default takes in those of its fields, so defaults are read on demand.
+    var defaultProgress: Progress = .unread
+
+    var attribute: Attribute? {
+        guard let type else { return nil }
+        return Attribute(naming, type: type, defaultValue: defaultValue, bounds: bounds, isTransient: isTransient)
+    }
+}
+
+final class RelationshipDraft: Draft {
+    var destination: String?
+    var cardinality: Cardinality = .optional
+    /// Nil if what was written is not a rule.
+    var deleteRule: DeleteRule?
+    /// Weak, since the two sides point at each other. Their entities keep them alive.
+    weak var inverse: RelationshipDraft?
+    /// Whether an error leaves it unknown what the inverse is.
+    var isInverseInDoubt: Bool = false
+
+    var isToMany: Bool { cardinality != .one && cardinality != .optional }
+
+    var relationship: Relationship? {
+        guard let destination, let deleteRule else { return nil }
+        return Relationship(
+            naming, destination: destination, cardinality: cardinality, inverse: inverse?.name, deleteRule: deleteRule)
+    }
+}
+
+/// An enum, a struct, an entity or an external type.
+class TypeDraft: Draft {
+    /// Its own cases, fields or properties, in written order.
+    var members: [Draft] = []
+    private lazy var membersByName: [String: Draft] = Dictionary(members.map { ($0.name, $0) }) { first, _ in first }
+
+    /// Only for use once the members are read.
+    final func member(named name: String) -> Draft? { membersByName[name] }
+}
+
+final class StructDraft: TypeDraft {
+    var fields: [AttributeDraft] = []
+}
+
+final class EntityDraft: TypeDraft {
+    var attributes: [AttributeDraft] = []
+    var relationships: [RelationshipDraft] = []
+    var isAbstract: Bool = false
+    var hasSnapshot: Bool = false
+    weak var parent: EntityDraft?
+    var uniques: [[String]] = []
+    var indexes: [[SortKey]] = []
+    /// Whether an error may have hidden some of its properties, or its parent.
+    var isIncomplete: Bool = false
+
+    /// The entity, and then its ancestors up to the root.
+    var lineage: [EntityDraft] { parent == nil ? [self] : Array(sequence(first: self, next: \.parent)) }
+
+    func property(named name: String) -> Draft? { member(named: name) ?? parent?.property(named: name) }
+
+    var entity: Entity {
+        Entity(
+            naming, parent: parent?.name, isAbstract: isAbstract, hasSnapshot: hasSnapshot,
+            attributes: attributes.compactMap { $0.attribute },
+            relationships: relationships.compactMap { $0.relationship },
+            uniques: uniques, indexes: indexes)
+    }
+}

@@ -1,0 +1,57 @@
+import SchemaIR
+
+extension SchemaDraft {
+    /// Links entities to their parents. A link that is at fault is cut, so later passes can walk up without care.
+    func resolveInheritance() {
+        let heirs: [EntityDraft] = entities.filter { $0.keys["inherits"] != nil }
+        for entity in heirs {
+            entity.parent = entity.keys.text("inherits").flatMap {
+                resolveEntity($0, at: entity.position(of: "inherits"), for: entity)
+            }
+            if entity.parent == nil { entity.isIncomplete = true }
+        }
+        let cycles: [[EntityDraft]] = disjointCycles(from: heirs.map(\.name)) { name in
+            guard let entity = entity(named: name), let parent = entity.parent else { return [] }
+            return [(entity, parent.name)]
+        }
+        for cycle in cycles {
+            report(
+                cycle: cycle, .inheritanceCycle, "an entity cannot inherit from itself", key: "inherits",
+                fix: "remove 'inherits' from the entity that should be the root")
+            for entity in cycle { (entity.parent, entity.isIncomplete) = (nil, true) }
+        }
+        let depths: [Int] = heirs.map { heir in
+            Array(sequence(first: heir, next: \.parent).prefix(Limits.ancestors + 3)).count - 1
+        }
+        for (entity, depth) in zip(heirs, depths) where depth > Limits.ancestors {
+            (entity.parent, entity.isIncomplete) = (nil, true)
+            guard depth == Limits.ancestors + 1 else { continue }
+            log.report(
+                .limitExceeded, "'\(entity.name)' has more than \(Limits.ancestors) ancestors",
+                at: entity.position(of: "inherits"), fix: "flatten the hierarchy")
+        }
+    }
+
+    /// A root entity and all that inherit from it share one table.
+    func checkColumnCounts() {
+        var columns: [String: Int] = [:]
+        var parents: Set<String> = []
+        for entity in entities {
+            let root: String = entity.lineage.last?.name ?? entity.name
+            if entity.parent != nil { parents.insert(root) }
+            var count: Int = entity.attributes.count { !$0.isTransient }
+            for side in entity.relationships where !side.isToMany {
+                count += side.inverse?.relationship?.order == .manual ? 2 : 1
+            }
+            columns[root, default: 1] += count
+        }
+        for entity in entities {
+            let count: Int = (columns[entity.name] ?? 0) + (parents.contains(entity.name) ? 1 : 0)
+            guard count > Limits.columns else { continue }
+            log.report(
+                .limitExceeded,
+                "the table of '\(entity.name)' needs \(count) columns, and SQLite allows \(Limits.columns)",
+                at: entity.position, fix: "group attributes into structs, or move some to a related entity")
+        }
+    }
+}

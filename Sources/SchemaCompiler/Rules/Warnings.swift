@@ -1,0 +1,81 @@
+import SchemaIR
+
+// What is legal, but is seldom what its author meant.
+extension SchemaDraft {
+    func warnOfLikelyMistakes() {
+        let sides: [RelationshipDraft] = entities.flatMap(\.relationships).filter { $0.destination != nil }
+        let cascades: [String?: [RelationshipDraft]] = Dictionary(
+            grouping: sides.filter { $0.deleteRule == .cascade }, by: \.destination)
+        for side in sides {
+            warnOfCascade(side)
+            warnOfNoAction(side)
+            warnOfMinCount(side, cascades: cascades[side.destination] ?? [])
+        }
+        for entity in entities { warnOfWeakID(entity) }
+    }
+
+    private func warnOfCascade(_ side: RelationshipDraft) {
+        guard side.deleteRule == .cascade, let inverse = side.inverse, inverse.isToMany else { return }
+        let (owner, destination): (String, String) = (side.owner ?? "", side.destination ?? "")
+        if side.isToMany {
+            side.warn(
+                .cascadeManyToMany,
+                "deleting one \(owner) deletes every \(destination) in '\(side.path)', even those that others share",
+                at: side.position(of: "deleteRule"), fix: "remove the rule, so that they are only unlinked",
+                notes: [inverse.note("makes this a many-to-many")])
+        } else {
+            side.warn(
+                .cascadeToParent,
+                "deleting one \(owner) deletes the \(destination) in '\(side.path)', which may have other '\(inverse.name)'",
+                at: side.position(of: "deleteRule"),
+                fix: "a rule acts when its own entity is deleted, so move it to '\(inverse.path)'",
+                notes: [inverse.note("is the parent's side")])
+        }
+    }
+
+    private func warnOfNoAction(_ side: RelationshipDraft) {
+        guard side.deleteRule == .noAction else { return }
+        side.warn(
+            .noAction,
+            "'\(side.path)' leaves its destinations to the caller, and save() throws while one points at a deleted object",
+            at: side.position(of: "deleteRule"), fix: "use nullify, cascade or deny")
+    }
+
+    /// A count on members that only their owner deletes is the ordinary use, and gets no warning.
+    private func warnOfMinCount(_ side: RelationshipDraft, cascades: [RelationshipDraft]) {
+        guard let minCount = side.relationship?.minCount, minCount > 0, !side.isInverseInDoubt else { return }
+        let (owner, destination): (String, String) = (side.owner ?? "", side.destination ?? "")
+        let place: SourcePosition = side.position(of: "minCount")
+        if side.deleteRule == .deny {
+            return side.warn(
+                .minCountBlocksDelete, "'\(side.path)' is never empty and denies, so deleting a saved \(owner) fails",
+                at: place, fix: "remove 'minCount', or choose another delete rule")
+        }
+        if let inverse = side.inverse, inverse.deleteRule != .nullify, inverse.deleteRule != .noAction { return }
+        let effect: String = "fails when it leaves '\(side.path)' with fewer than \(minCount)"
+        if side.deleteRule != .cascade {
+            side.warn(
+                .minCountBlocksDelete, "deleting one \(destination) \(effect)", at: place,
+                fix: "remove 'minCount', or say what should happen with a rule on the inverse",
+                notes: side.inverse.map { [$0.note("is the inverse")] } ?? [])
+        } else if let other = cascades.first(where: { $0 !== side }) {
+            side.warn(
+                .minCountBlocksDelete, "deleting one \(other.owner ?? "") \(effect)", at: place,
+                fix: "remove 'minCount', or the other cascade",
+                notes: [other.note("also deletes \(destination) objects")])
+        }
+    }
+
+    private func warnOfWeakID(_ entity: EntityDraft) {
+        guard let id = entity.attributes.first(where: { $0.swiftName == "id" }), let type = id.type,
+            !id.keys.hasStrayContent
+        else { return }
+        let isUnique: Bool = entity.uniques.contains([id.name]) || id.keys["unique"].map { $0.boolean == nil } == true
+        guard type.isOptional || !isUnique else { return }
+        let lacks: [String] = (type.isOptional ? ["required"] : []) + (isUnique ? [] : ["unique"])
+        let steps: [String] = (type.isOptional ? ["remove the '?'"] : []) + (isUnique ? [] : ["add 'unique: true'"])
+        id.warn(
+            .weakID, "'\(id.path)' identifies objects in lists, but is not \(Spelling.list(lacks))", at: id.position,
+            fix: Spelling.list(steps, joinedBy: "and") + ", or rename it")
+    }
+}

@@ -1,0 +1,66 @@
+#if canImport(FoundationEssentials)
+import FoundationEssentials
+#else
+import Foundation
+#endif
+
+/// Finds schema files.
+package enum SchemaFiles {
+    package static func isSchemaFile(_ path: String) -> Bool {
+        path.hasSuffix(".schema.yaml") || path.hasSuffix(".schema.yml")
+    }
+
+    /// Each path that is a file, whatever its name, and the schema files beneath each that is a folder.
+    /// A file that is reached twice is listed once.
+    package static func find(in paths: [String]) throws(FileError) -> [String] {
+        var found: [String] = []
+        for path in paths {
+            let type: FileAttributeType = try type(of: path)
+            guard type == .typeRegular || type == .typeDirectory else {
+                throw FileError("cannot read \(path): it is neither a file nor a folder")
+            }
+            var visited: Set<String> = []
+            let files: [String] = type == .typeRegular ? [path] : try search(path, visited: &visited)
+            guard !files.isEmpty else { throw FileError("no *.schema.yaml or *.schema.yml file in \(path)") }
+            found += files
+        }
+        var seen: Set<String> = []
+        return found.filter { seen.insert(resolved($0)).inserted }
+    }
+
+    /// Hidden entries are passed over: `.build` holds other packages' schemas, and editors leave hidden copies.
+    private static func search(_ folder: String, visited: inout Set<String>) throws(FileError) -> [String] {
+        guard visited.insert(resolved(folder)).inserted else { return [] }
+        let names: [String]
+        do {
+            names = try FileManager.default.contentsOfDirectory(atPath: folder)
+        } catch {
+            throw FileError("cannot read", folder, because: error)
+        }
+        var found: [String] = []
+        for name in names.sorted() where !name.hasPrefix(".") {
+            let path: String = folder == "." ? name : folder.hasSuffix("/") ? folder + name : folder + "/" + name
+            let type: FileAttributeType? = isSchemaFile(name) ? try type(of: path) : try? type(of: path)
+            if type == .typeDirectory {
+                found += try search(path, visited: &visited)
+            } else if type == .typeRegular, isSchemaFile(name) {
+                found.append(path)
+            }
+        }
+        return found
+    }
+
+    private static func resolved(_ path: String) -> String { URL(fileURLWithPath: path).resolvingSymlinksInPath().path }
+
+    private static func type(of path: String) throws(FileError) -> FileAttributeType {
+        do {
+            let type: FileAttributeType? =
+                try FileManager.default.attributesOfItem(atPath: resolved(path))[.type] as? FileAttributeType
+            // A link that is still a link once resolved leads nowhere.
+            guard let type, type != .typeSymbolicLink else { throw CocoaError(.fileReadNoSuchFile) }
+            return type
+        } catch {
+            throw FileError("cannot read", path, because: error)
+        }
+    }
+}

@@ -1,4 +1,5 @@
 import SchemaIR
+import SchemagenCSQLite
 
 /// How far a migration has come.
 package struct MigratorProgress: Sendable {
@@ -10,34 +11,158 @@ package struct MigratorProgress: Sendable {
 
 /// Brings a store to a schema, for the command line and the runtime alike.
 package struct Migrator {
+    /// A moment inside the transaction at which the tables are exactly those of a layout.
+    package enum Stage {
+        /// The repairs have run, and the tables are still the plan's old ones.
+        case repaired(MigrationPlan)
+        case migrated(MigrationPlan)
+    }
+
+    private enum State {
+        case empty
+        case current
+        case outdated(Schema, legs: [MigrationLeg])
+    }
+
+    /// Another process may be migrating a large store. This many busy timeouts make ten minutes.
+    private static let lockAttempts: Int = 20
+
     private let connection: Connection
     private let history: SchemaHistory
+    private let metadata: StoreMetadata
     package var progress: ((MigratorProgress) -> Void)?
+    package var observer: ((Stage) throws -> Void)?
+    package var planner: (MigrationLeg) -> MigrationPlan = MigrationPlan.init
+    /// Applies destructive changes that no migration allows.
+    package var allowsDestructive: Bool = false
+    /// Does all the work, so that it meets every refusal, and then takes it back.
+    package var isDryRun: Bool = false
 
     package init(_ connection: Connection, to history: SchemaHistory) {
         self.connection = connection
         self.history = history
+        metadata = StoreMetadata(connection)
     }
 
     /// Makes the tables of an empty database. With `mayMigrate`, it also migrates a store of another schema.
     /// A throw leaves the file as it was.
     package func run(mayMigrate: Bool = true) throws {
-        let metadata: StoreMetadata = StoreMetadata(connection)
-        let names: [String] = history.migrations.map(\.name)
-        if try metadata.exists() {
-            if try metadata.matches(fingerprint: history.schema.fingerprint, migrations: names) { return }
-            throw StoreError(.migrationRequired, "\(connection.path) was written with another schema")
+        do {
+            try migrate(mayMigrate: mayMigrate)
+        } catch let refusal as MigrationRefusal {
+            throw StoreError(
+                .migrationRefused, "\(connection.path) was not migrated: \(refusal)", entity: refusal.entity,
+                property: refusal.property)
         }
-        guard try connection.value("SELECT count(*) FROM sqlite_schema") == .integer(0) else {
-            throw StoreError(.notAStore, "\(connection.path) is a SQLite database, but not a schemagen store")
+    }
+
+    /// The same as `run`, but it gives the legs that it took, and throws a refusal as a `MigrationRefusal`.
+    @discardableResult
+    package func migrate(mayMigrate: Bool = true) throws -> [MigrationLeg] {
+        switch try connection.reading({ try state(mayMigrate: mayMigrate) }) {
+        case .current: return []
+        case .empty: try switchToWAL()
+        case .outdated: break
         }
-        try connection.execute("PRAGMA journal_mode = WAL")
-        try connection.writing {
+        // With foreign keys on, dropping a table deletes its rows first. Inside a transaction the pragma does nothing.
+        try connection.executeScript("PRAGMA foreign_keys = OFF; PRAGMA legacy_alter_table = OFF")
+        defer { try? connection.executeScript("PRAGMA foreign_keys = ON") }
+        // Otherwise an index on a column that is gone would be restored as an index on its name.
+        schemagen_set_option(connection.handle, SQLITE_DBCONFIG_DQS_DDL, 0)
+        var attempts: Int = 1
+        while true {
+            var hasLock: Bool = false
+            do {
+                return try connection.writing {
+                    hasLock = true
+                    return try migrateUnderLock(mayMigrate: mayMigrate)
+                }
+            } catch let rehearsal as Rehearsal {
+                return rehearsal.legs
+            } catch let error as StoreError where error.kind == .busy && !hasLock && attempts < Migrator.lockAttempts {
+                attempts += 1
+            }
+        }
+    }
+
+    private struct Rehearsal: Error {
+        let legs: [MigrationLeg]
+    }
+
+    /// Decides again, because another process may have done the work while this one waited.
+    private func migrateUnderLock(mayMigrate: Bool) throws -> [MigrationLeg] {
+        var taken: [MigrationLeg] = []
+        switch try state(mayMigrate: mayMigrate) {
+        case .current: return []
+        case .empty:
             try metadata.create()
             for table in StoreLayout(history.schema).tables {
                 for sql in [table.definition()] + table.indexes.map(\.definition) { try connection.execute(sql) }
             }
-            try metadata.stamp(history.schema, migrations: names)
+        case .outdated(let stored, let legs):
+            try refuseIfAltered(from: stored)
+            try PlanRunner(connection, progress: progress, observer: observer).run(legs.map(planner))
+            try metadata.set(.revision, to: .integer((metadata.value(.revision).integer ?? 0) + 1))
+            taken = legs
         }
+        try metadata.stamp(history.schema, migrations: history.migrations.map(\.name))
+        if isDryRun { throw Rehearsal(legs: taken) }
+        return taken
+    }
+
+    private func state(mayMigrate: Bool) throws -> State {
+        guard try metadata.exists() else {
+            if try connection.value("SELECT count(*) FROM sqlite_schema") == .integer(0) { return .empty }
+            throw StoreError(.notAStore, "\(connection.path) is a SQLite database, but not a schemagen store")
+        }
+        let known: [String] = history.migrations.map(\.name)
+        if try metadata.matches(fingerprint: history.schema.fingerprint, migrations: known) { return .current }
+        guard let format = try metadata.value(.format).integer else {
+            throw StoreError(.corruptStore, "\(connection.path): its record of its format is damaged")
+        }
+        if format > StoreMetadata.formatVersion { throw newer("it has store format \(format)") }
+        let applied: [String] = try metadata.migrations()
+        if let unknown = applied.first(where: { !known.contains($0) }) {
+            throw newer("it has had the migration '\(unknown)'")
+        }
+        let stored: Schema = try metadata.schema()
+        if let version = stored.version, version > history.schema.version ?? 0 {
+            throw newer("its schema has version \(version)")
+        }
+        guard mayMigrate else {
+            throw StoreError(
+                .migrationRequired, "\(connection.path) was written by another release, and has to be migrated")
+        }
+        let legs: [MigrationLeg] = history.route(from: stored, applied: Set(applied))
+        let uncovered: [SchemaChange] = allowsDestructive ? [] : legs.flatMap(\.uncovered)
+        guard uncovered.isEmpty else { throw MigrationRefusal(uncovered: uncovered) }
+        return .outdated(stored, legs: legs)
+    }
+
+    private func newer(_ reason: String) -> StoreError {
+        StoreError(
+            .storeIsNewer, "\(connection.path) was written by a newer release: \(reason). Open it with that one.")
+    }
+
+    private func refuseIfAltered(from stored: Schema) throws {
+        let differences: [String] = try StoreLayout(stored).differences(in: connection)
+        guard !differences.isEmpty else { return }
+        throw StoreError(
+            .storeWasAltered,
+            "\(connection.path) was not migrated, because its tables were altered by hand: "
+                + differences.joined(separator: "; ") + ". Undo that first.")
+    }
+
+    /// The switch needs an exclusive lock, for which SQLite does not always wait.
+    private func switchToWAL() throws {
+        for _ in 0..<3_000 {
+            do {
+                try connection.execute("PRAGMA journal_mode = WAL")
+                return
+            } catch let error as StoreError where error.kind == .busy {
+                sqlite3_sleep(10)
+            }
+        }
+        try connection.execute("PRAGMA journal_mode = WAL")
     }
 }

@@ -1,0 +1,41 @@
+/// Says which of some old declarations became which of some new ones.
+package struct NameMap: Sendable {
+    /// The old names, under the new.
+    package private(set) var oldNames: [String: String] = [:]
+    /// The new names, under the old.
+    package private(set) var newNames: [String: String] = [:]
+
+    /// A former name applies only where the old side lacks the new one. Renames claim their names first, so that a
+    /// name which one of them frees can be taken by another rename, or by something new.
+    package init<Item: Declaration>(old: [Item], new: [Item]) {
+        var unclaimed: Set<String> = Set(old.map(\.name))
+        let renamed: [Item] = new.filter { !$0.naming.renamedFrom.isEmpty }.sortedByName()
+        while let (former, name) = nextRename(among: renamed, unclaimed: unclaimed) {
+            pair(former, name)
+            unclaimed.remove(former)
+        }
+        for item in new where oldNames[item.name] == nil && unclaimed.contains(item.name) { pair(item.name, item.name) }
+    }
+
+    private func nextRename(among items: [some Declaration], unclaimed: Set<String>) -> (String, String)? {
+        for item in items where oldNames[item.name] == nil && !unclaimed.contains(item.name) {
+            if let former = item.naming.renamedFrom.last(where: unclaimed.contains) { return (former, item.name) }
+        }
+        return nil
+    }
+
+    private mutating func pair(_ old: String, _ new: String) {
+        oldNames[new] = old
+        newNames[old] = new
+    }
+
+    /// The new name, or the same one if the declaration is gone.
+    package func translate(_ old: String) -> String { newNames[old] ?? old }
+
+    /// Each old declaration with what it became, and then those that are only new. Both runs are sorted by name.
+    package func pairs<Item: Declaration>(old: [Item], new: [Item]) -> [(old: Item?, new: Item?)] {
+        let named: [String: Item] = new.byName()
+        return old.sortedByName().map { ($0, newNames[$0.name].flatMap { named[$0] }) }
+            + new.filter { oldNames[$0.name] == nil }.sortedByName().map { (nil, $0) }
+    }
+}

@@ -1,0 +1,79 @@
+/// Every difference between two schemas, judged. Declared order and docs make no difference.
+package struct SchemaDiff: Sendable {
+    package let matching: SchemaMatching
+    /// Sorted by subject, and then by id. No two have the same id.
+    package private(set) var changes: [SchemaChange] = []
+
+    var old: SchemaIndex { matching.old }
+    var new: SchemaIndex { matching.new }
+
+    package init(from oldSchema: Schema, to newSchema: Schema) {
+        matching = SchemaMatching(from: oldSchema, to: newSchema)
+        let found: [SchemaChange] =
+            headerChanges() + typeChanges() + entityChanges() + attributeChanges() + relationshipChanges()
+            + constraintChanges()
+        // A property that several entities had on their own, and now inherit, is judged once for each.
+        let merged: [String: SchemaChange] = Dictionary(found.map { ($0.id, $0) }) { first, second in
+            var worst: SchemaChange = second.risk > first.risk ? second : first
+            worst.breaksSource = first.breaksSource || second.breaksSource
+            worst.doubts = first.doubts + second.doubts
+            return worst
+        }
+        changes = merged.map { (order: "\($1.subject) \($0)", change: $1) }.sorted { $0.order < $1.order }.map(\.change)
+    }
+
+    /// The highest risk of any change.
+    package var risk: Risk { changes.map(\.risk).max() ?? .safe }
+
+    private func headerChanges() -> [SchemaChange] {
+        let (before, after): (Schema, Schema) = (old.schema, new.schema)
+        let subject: SchemaChange.Subject = SchemaChange.Subject(.schema, after.name)
+        var found: [SchemaChange] = []
+        if before.name != after.name {
+            found.append(
+                SchemaChange(.schemaRenamed, subject, breaksSource: true, "\(before.name) is renamed to \(after.name)"))
+        }
+        if before.version != after.version {
+            let versions: [String] = [before, after].map { $0.version.map(String.init) ?? "none" }
+            found.append(
+                SchemaChange(.versionChanged, subject, "the version changes from \(versions[0]) to \(versions[1])"))
+        }
+        if before.access != after.access {
+            found.append(
+                SchemaChange(
+                    .accessChanged, subject, breaksSource: before.access == .public || after.access == .internal,
+                    "access changes from \(before.access) to \(after.access)"))
+        }
+        if Set(before.imports) != Set(after.imports) {
+            found.append(SchemaChange(.importsChanged, subject, "the imported modules change"))
+        }
+        for name in Set(before.externalTypes).symmetricDifference(after.externalTypes) {
+            let isAdded: Bool = after.externalTypes.contains(name)
+            found.append(
+                SchemaChange(
+                    isAdded ? .typeAdded : .typeRemoved, SchemaChange.Subject(.schema, name),
+                    "external type \(name) is \(isAdded ? "added" : "removed")"))
+        }
+        return found
+    }
+
+    /// A change of the stored name, or else of the name in Swift alone.
+    func nameChange(
+        _ kind: SchemaChange.Kind, _ subject: SchemaChange.Subject, from before: some Declaration,
+        to after: some Declaration
+    ) -> [SchemaChange] {
+        let breaks: Bool = before.swiftName != after.swiftName
+        if before.name != after.name {
+            return [SchemaChange(kind, subject, breaksSource: breaks, "\(subject) is renamed from \(before.name)")]
+        }
+        let summary: String = "\(subject) is called \(after.swiftName) in Swift, not \(before.swiftName)"
+        return breaks ? [SchemaChange(.swiftNameChanged, subject, breaksSource: true, summary)] : []
+    }
+
+    /// Renames are never guessed. This only points at what could be one.
+    func suggestion(renaming name: String, toOneOf candidates: [String]) -> String? {
+        if candidates.isEmpty { return nil }
+        let names: String = candidates.sorted().prefix(3).joined(separator: " or ")
+        return "if it was renamed to \(names), write 'renamedFrom: \(name)' there to keep its data"
+    }
+}

@@ -1,0 +1,121 @@
+/// One stretch of a store's way to the current schema: a recorded migration, or an automatic change between two.
+package struct MigrationLeg: Sendable {
+    package let diff: SchemaDiff
+    /// The migration that decides this leg, or nil if it is automatic. The leg's schemas are `diff`'s, and may hold
+    /// more than the migration's own.
+    package let migration: Migration?
+    /// The keys of `set` whose properties the store has already. There only nil and the default are replaced.
+    package var fillOnly: Set<String> = []
+
+    package init(from: Schema, to: Schema, migration: Migration? = nil) {
+        diff = SchemaDiff(from: from, to: to)
+        self.migration = migration
+    }
+
+    /// The key and the expression that set a property for an entity, both named as in the new schema.
+    package func expression(for property: String, of entity: String) -> (key: String, sql: String)? {
+        guard let values = migration?.values, !values.isEmpty else { return nil }
+        for ancestor in diff.matching.new.lineage(of: entity).reversed() {
+            let key: String = PropertyPath(ancestor.name, property).description
+            if let sql = values[key] { return (key, sql) }
+        }
+        return nil
+    }
+
+    /// Whether `set` gives a value to every existing object that the change concerns.
+    package func setsValues(for change: SchemaChange) -> Bool {
+        let paths: [PropertyPath] =
+            change.subject.section == .entities ? Array(change.doubts.prefix(1)) : change.doubts
+        return migration?.values.isEmpty == false && !paths.isEmpty
+            && paths.allSatisfy { path in
+                diff.matching.formerEntities(within: path.entity).allSatisfy {
+                    expression(for: path.name, of: diff.matching.entities.translate($0)) != nil
+                }
+            }
+    }
+
+    /// The destructive changes that nothing allows. A new type or destination is also decided by setting the values.
+    package var uncovered: [SchemaChange] {
+        diff.changes.filter { change in
+            change.risk == .destructive && migration?.allowed.contains(change.id) != true
+                && !([.typeChanged, .destinationChanged].contains(change.kind) && setsValues(for: change))
+        }
+    }
+}
+
+extension SchemaHistory {
+    /// The legs that take a store to the current schema, through each migration that it lacks.
+    package func route(from stored: Schema, applied: Set<String>) -> [MigrationLeg] {
+        var legs: [MigrationLeg] = []
+        var present: Schema = stored
+        let goal: String = schema.fingerprint
+        let lastMissing: Int? = migrations.lastIndex { !applied.contains($0.name) }
+        for (offset, migration) in migrations.enumerated() where !applied.contains(migration.name) {
+            // After a fork, a store may have taken a later migration first. What that removed must not come back.
+            let gone: Set<String> = Set(migrations[offset...].filter { applied.contains($0.name) }.flatMap(\.allowed))
+            let (from, to): (Schema, Schema) = (migration.from.omitting(gone), migration.to.omitting(gone))
+            let start: Schema = SchemaBridge(from: present, toward: from, before: migration).schema
+            if start.fingerprint != present.fingerprint { legs.append(MigrationLeg(from: present, to: start)) }
+            let isFinal: Bool = offset == lastMissing && to.fingerprint == goal
+            present = isFinal ? to : SchemaBridge(from: start, toward: to, stepFrom: from).schema
+            var leg: MigrationLeg = MigrationLeg(from: start, to: present, migration: migration)
+            leg.fillOnly = leg.keysAlreadyPresent(stepFrom: from)
+            legs.append(leg)
+        }
+        if present.fingerprint != goal { legs.append(MigrationLeg(from: present, to: schema)) }
+        return legs
+    }
+
+    /// The migrations that a store of this schema would have had, where there is no record of them.
+    package func inferApplied(to old: Schema) -> [String] {
+        let fingerprint: String = old.fingerprint
+        let count: Int? =
+            migrations.firstIndex { $0.from.fingerprint == fingerprint }
+            ?? migrations.lastIndex { migration in
+                let made: Set<String> = Set(SchemaDiff(from: migration.from, to: old).changes.map(\.id))
+                let own: [SchemaChange] = SchemaDiff(from: migration.from, to: migration.to).changes
+                let pending: Set<String> = Set(SchemaDiff(from: old, to: migration.to).changes.map(\.id))
+                return !own.isEmpty && own.contains { made.contains($0.id) }
+                    && !own.contains { $0.risk != .safe && pending.contains($0.id) }
+                    && SchemaDiff(from: migration.to, to: old).risk != .destructive
+            }.map { $0 + 1 }
+        return migrations.prefix(count ?? 0).map(\.name)
+    }
+}
+
+extension MigrationLeg {
+    /// The keys of `set` that the migration means to bring into being, but that this store has had for a while.
+    fileprivate func keysAlreadyPresent(stepFrom recorded: Schema) -> Set<String> {
+        guard migration?.values.isEmpty == false else { return [] }
+        let base: SchemaIndex = SchemaIndex(recorded)
+        func keys<Property>(_ matches: [PropertyMatch<Property>], isNew: (Owned<Property>, Property) -> Bool)
+            -> [String]
+        {
+            matches.flatMap { match -> [String] in
+                guard let before = match.old, let after = match.new, isNew(before, after.property) else { return [] }
+                return match.entities.compactMap {
+                    expression(for: after.property.name, of: diff.matching.entities.translate($0))?.key
+                }
+            }
+        }
+        let attributes: [String] = keys(diff.matching.attributes) { stored, after in
+            guard let own = base.attribute(at: stored.path) else { return true }
+            return diff.matching.risk(from: own.type, to: after.type) == .destructive
+                && diff.matching.risk(from: stored.property.type, to: after.type) != .destructive
+        }
+        return Set(
+            attributes + keys(diff.matching.relationships) { side, _ in base.relationship(at: side.path) == nil })
+    }
+}
+
+extension SchemaIndex {
+    /// The stored attribute that an entity declares or inherits under a name.
+    package func attribute(at path: PropertyPath) -> Attribute? {
+        storedAttributes(of: path.entity).first { $0.property.name == path.name }?.property
+    }
+
+    /// The relationship that an entity declares or inherits under a name.
+    package func relationship(at path: PropertyPath) -> Relationship? {
+        relationships(of: path.entity).first { $0.property.name == path.name }?.property
+    }
+}

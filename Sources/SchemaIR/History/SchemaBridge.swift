@@ -1,0 +1,192 @@
+/// Works out the schema that a store takes on just before or just after a recorded migration.
+///
+/// A store need not stand where the migration was recorded: it may be behind, or have changes that came later or
+/// from another branch. It gets the recorded names and shapes, which the migration's SQL reads, but keeps all that
+/// it has besides. Constraints that it has not met yet wait for the last leg, since a repair may be what meets them.
+struct SchemaBridge {
+    private let matching: SchemaMatching
+    /// The migration's recorded start, when the target is its recorded end.
+    private let base: SchemaIndex?
+    /// The migration's SQL in lower case, when the target is its recorded start.
+    private let sql: [UInt8]
+
+    init(from stored: Schema, toward target: Schema, before migration: Migration) {
+        matching = SchemaMatching(from: stored, to: target.undoingRenames(in: stored))
+        base = nil
+        sql = Array((migration.repairs + migration.values.values).joined(separator: " ").lowercased().utf8)
+    }
+
+    init(from stored: Schema, toward target: Schema, stepFrom base: Schema) {
+        matching = SchemaMatching(from: stored, to: target.undoingRenames(in: stored, except: base))
+        self.base = SchemaIndex(base)
+        sql = []
+    }
+
+    var schema: Schema {
+        let stored: Schema = matching.old.schema
+        var result: Schema = matching.new.schema
+        result.version = stored.version
+        result.externalTypes = Set(result.externalTypes + stored.externalTypes).sorted()
+        result.enums = result.enums.map(blend) + extras(stored.enums, matching.enums, result.enums, base?.schema.enums)
+        result.structs =
+            result.structs.map(blend)
+            + extras(stored.structs, matching.structs, result.structs, base?.schema.structs).map {
+                StructType($0.naming, fields: $0.fields.map(translate))
+            }
+        result.entities = blendEntities()
+        return result.withoutLooseEnds()
+    }
+
+    /// What only the store has, unless the migration itself removes it or its name is taken.
+    private func extras<Item: Declaration>(_ stored: [Item], _ names: NameMap, _ target: [Item], _ recorded: [Item]?)
+        -> [Item]
+    {
+        let unmatched: [Item] = stored.filter { names.newNames[$0.name] == nil }
+        if unmatched.isEmpty { return [] }
+        let taken: Set<String> = Set((target + (recorded ?? [])).map { $0.name.lowercased() })
+        return unmatched.filter { !taken.contains($0.name.lowercased()) }
+    }
+
+    private func isRead(_ name: String) -> Bool {
+        let word: [UInt8] = Array(name.lowercased().utf8)
+        return sql.indices.contains { sql[$0...].starts(with: word) }
+    }
+
+    private func translate(_ attribute: Attribute) -> Attribute {
+        var result: Attribute = attribute
+        result.type = matching.translate(attribute.type)
+        return result
+    }
+
+    private func blend(_ target: EnumType) -> EnumType {
+        guard let name = matching.enums.oldNames[target.name], let stored = matching.old.enums[name] else {
+            return target
+        }
+        let more: [EnumType.Case] = stored.cases.filter { item in
+            matching.cases(of: name).newNames[item.name] == nil && !target.cases.contains { $0.name == item.name }
+                && base?.enums[name]?.cases.contains { $0.name == item.name } != true
+        }
+        return EnumType(target.naming, cases: target.cases + more)
+    }
+
+    private func blend(_ target: StructType) -> StructType {
+        guard let name = matching.structs.oldNames[target.name] else { return target }
+        let recorded: [String: Attribute] = base?.structs[name]?.fields.byName() ?? [:]
+        let fields: [Attribute] = matching.fields(of: name).compactMap { stored, field in
+            if let field { return blend(field, stored: stored, recorded: stored.flatMap { recorded[$0.name] }) }
+            return stored.flatMap { recorded[$0.name] == nil ? translate($0) : nil }
+        }
+        return StructType(target.naming, fields: fields)
+    }
+
+    private func blend(_ target: Attribute, stored: Attribute?, recorded: Attribute?) -> Attribute {
+        var result: Attribute = target
+        guard let stored else {
+            if base == nil && target.lacksInitialValue { result.type = .optional(target.type) }
+            return result
+        }
+        if let recorded, matching.translate(recorded.type) != target.type || recorded.bounds != target.bounds {
+            return target
+        }
+        let risk: Risk = matching.risk(from: stored.type.unwrapped, to: target.type.unwrapped)
+        if risk == .destructive || (risk == .conditional && !isRead(target.name)) {
+            result = translate(stored)
+            result.naming = target.naming
+            return result
+        }
+        if stored.type.isOptional { result.type = .optional(target.type.unwrapped) }
+        if !target.bounds.admits(stored.bounds) { result.bounds = Bounds() }
+        return result
+    }
+
+    private func blend(_ target: Relationship, stored: Relationship?, recorded: Relationship?) -> Relationship {
+        var result: Relationship = target
+        if let recorded, recorded.cardinality != target.cardinality { return target }
+        guard let stored else {
+            if base == nil { result.cardinality = target.order.map { .many(order: $0) } ?? .optional }
+            return result
+        }
+        let staysToMany: Bool = stored.isToMany && (stored.order == .manual || !isRead(target.name))
+        if target.isToMany || staysToMany {
+            let most: Int = max(stored.counts.upperBound, target.counts.upperBound)
+            result.cardinality = .many(
+                order: stored.order == .manual ? .manual : target.order ?? .arrival,
+                minCount: min(stored.counts.lowerBound, target.counts.lowerBound), maxCount: most == .max ? nil : most)
+        } else if !stored.isRequired {
+            result.cardinality = .optional
+        }
+        return result
+    }
+
+    private func blendEntities() -> [Entity] {
+        var entities: [String: Entity] = matching.new.entities
+        let stored: [Entity] = matching.old.schema.entities
+        for var entity in extras(stored, matching.entities, matching.new.schema.entities, base?.schema.entities) {
+            entity.parent = entity.parent.map(matching.entities.translate)
+            let inherited: Set<String> = entity.parent.map { propertyNames(in: matching.new.lineage(of: $0)) } ?? []
+            entity.attributes = entity.attributes.filter { !inherited.contains($0.name.lowercased()) }.map(translate)
+            entity.relationships = entity.relationships.filter { !inherited.contains($0.name.lowercased()) }
+                .map(translate)
+            entities[entity.name] = entity
+        }
+        blend(
+            matching.attributes, \.attributes, into: &entities, recorded: { base?.attribute(at: $0) }, translate, blend)
+        blend(
+            matching.relationships, \.relationships, into: &entities, recorded: { base?.relationship(at: $0) },
+            translate, blend)
+        for before in stored {
+            guard let name = matching.entities.newNames[before.name], var entity = entities[name] else { continue }
+            if base?.entities[before.name]?.isAbstract != false && !before.isAbstract { entity.isAbstract = false }
+            entity.indexes = before.indexes.map { matching.translate($0, of: before.name) }
+            entity.uniques = before.uniques.map { matching.translate($0.map { SortKey($0) }, of: before.name) }
+                .map { $0.map(\.property) }.filter(entity.uniques.contains)
+            entities[name] = entity
+        }
+        // An inverse that only the store has stays paired.
+        for entity in entities.values.sortedByName() {
+            for side in entity.relationships
+            where matching.new.relationship(at: PropertyPath(entity.name, side.name)) == nil {
+                guard
+                    let offset = entities[side.destination]?.relationships.firstIndex(where: { $0.name == side.inverse }
+                    ),
+                    entities[side.destination]?.relationships[offset].inverse == nil
+                else { continue }
+                entities[side.destination]?.relationships[offset].inverse = side.name
+            }
+        }
+        return entities.values.sortedByName()
+    }
+
+    private func translate(_ side: Relationship) -> Relationship {
+        var result: Relationship = side
+        result.destination = matching.entities.translate(side.destination)
+        result.inverse = side.inverse.map { matching.newName(ofProperty: $0, of: side.destination) ?? $0 }
+        return result
+    }
+
+    private func propertyNames(in entities: [Entity]) -> Set<String> {
+        Set(entities.flatMap { $0.attributes.map(\.name) + $0.relationships.map(\.name) }.map { $0.lowercased() })
+    }
+
+    private func blend<Property>(
+        _ matches: [PropertyMatch<Property>], _ list: WritableKeyPath<Entity, [Property]>,
+        into entities: inout [String: Entity], recorded: (PropertyPath) -> Property?,
+        _ translate: (Property) -> Property, _ blend: (Property, Property?, Property?) -> Property
+    ) {
+        for match in matches {
+            let own: Property? = match.old.flatMap { recorded($0.path) }
+            if let target = match.new {
+                guard var properties = entities[target.owner]?[keyPath: list],
+                    let offset = properties.firstIndex(where: { $0.name == target.property.name })
+                else { continue }
+                properties[offset] = blend(properties[offset], match.old?.property, own)
+                entities[target.owner]?[keyPath: list] = properties
+            } else if own == nil, let extra = match.old, let owner = matching.entities.newNames[extra.owner] {
+                let relatives: [Entity] = matching.new.lineage(of: owner) + matching.new.family(of: owner)
+                let taken: Set<String> = propertyNames(in: relatives.compactMap { entities[$0.name] })
+                guard !taken.contains(extra.property.name.lowercased()) else { continue }
+                entities[owner]?[keyPath: list].append(translate(extra.property))
+            }
+        }
+    }
+}

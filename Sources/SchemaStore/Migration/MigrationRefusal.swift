@@ -1,0 +1,68 @@
+import SchemaIR
+
+/// Why a store was not migrated, in more detail than a `StoreError` holds.
+package struct MigrationRefusal: Error, CustomStringConvertible {
+    package enum Cause: Sendable {
+        /// A destructive change that nothing allows.
+        case destructive
+        /// A conditional change that the store's rows do not meet.
+        case rows
+        /// The author's SQL failed, or left rows invalid.
+        case decision
+        /// An index, trigger or view of the user's own cannot be kept.
+        case userObject
+    }
+
+    package var cause: Cause
+    /// The ids of the changes that are refused.
+    package var changes: [String] = []
+    package var entity: String?
+    package var property: String?
+    /// The keys of some offending rows.
+    package var rows: [Int64] = []
+    package var reason: String
+    package var wayOut: String
+
+    package var description: String { "\(reason). \(wayOut)." }
+
+    /// How many rows a refusal names.
+    static let rowLimit: Int = 5
+}
+
+extension MigrationRefusal {
+    init(uncovered: [SchemaChange]) {
+        let first: SchemaChange.Subject? = uncovered.first?.subject
+        let hints: [String] = uncovered.compactMap { change in
+            change.suggestion.map { "For \(change.subject): \($0). " }
+        }
+        self.init(
+            cause: .destructive, changes: uncovered.map(\.id), entity: first?.name, property: first?.member,
+            reason: "no migration allows this loss of data: "
+                + uncovered.map { "\($0.summary) [\($0.id)]" }.joined(separator: "; "),
+            wayOut: hints.joined() + "To accept the loss, record it with 'schemagen migration add NAME' and allow it")
+    }
+
+    /// A refusal for the rows that a check found: their keys, each perhaps with a closer word on what is wrong.
+    init(_ check: RowCheck, found: [[SQLValue]], migration: String?) {
+        let keys: [Int64] = found.prefix(MigrationRefusal.rowLimit).compactMap { $0.first?.integer }
+        let problem: String = found.first?.dropFirst().first?.text ?? check.problem
+        let rows: String =
+            "in the row\(keys.count == 1 ? "" : "s") with \(Column.key) "
+            + keys.map(String.init).joined(separator: ", ")
+            + (found.count > keys.count ? " and more" : "")
+        let ids: String = check.changes.isEmpty ? "" : " [\(check.changes.joined(separator: ", "))]"
+        let wayOut: String =
+            migration.map { "Correct the rows with 'repair' or 'set' in the migration '\($0)'" }
+            ?? "Correct the rows, or record a migration that does with 'schemagen migration add NAME'"
+        self.init(
+            cause: check.followsDecision ? .decision : .rows, changes: check.changes, entity: check.entity,
+            property: check.property, rows: keys, reason: "\(problem), \(rows)\(ids)", wayOut: wayOut)
+    }
+
+    init(userObject reason: String) {
+        self.init(
+            cause: .userObject,
+            reason: "an index, trigger or view that was added to the store cannot be kept: \(reason)",
+            wayOut: "Drop it first, by hand or with a migration's 'repair', and create it again afterwards")
+    }
+}

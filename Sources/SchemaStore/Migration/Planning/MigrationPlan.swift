@@ -1,0 +1,88 @@
+import SchemaIR
+
+/// What takes a store along one leg. It is worked out from the two schemas alone, without looking at a store.
+package struct MigrationPlan {
+    package enum Step {
+        /// One of the author's own statements.
+        case repair(String)
+        case check(RowCheck)
+        /// If the statement breaks a constraint, `explanations` find the rows that are to blame.
+        case run(SQL, activity: String, explanations: [RowCheck] = [])
+        /// Proves that one of the author's expressions gives one value for each row of a table.
+        case validate(key: String, expression: String, table: String)
+        /// A rename that serves only to carry the user's own indexes, triggers and views along.
+        case follow(SQL)
+        /// Drops the user's triggers and views, and their indexes on these tables, until `restoreUserObjects`.
+        case suspendUserObjects(tables: [String])
+        case restoreUserObjects
+    }
+
+    package let leg: MigrationLeg
+    package let old: StoreLayout
+    package let new: StoreLayout
+    /// The author's repairs, and the checks of what they leave.
+    package var repairs: [Step] = []
+    package var steps: [Step] = []
+    /// What the SQL function `schemagen_convert(n, value)` does, for each n.
+    package var conversions: [ValueConversion] = []
+    /// The old tables whose entities are all removed. What the user built on them goes with them.
+    package var discardedTables: [String] = []
+
+    /// The plan as a script to read. Its checks are queries that must find no row.
+    package var script: String {
+        (repairs + steps).compactMap { step -> String? in
+            switch step {
+            case .repair(let text): "-- Repair\n\(text.hasSuffix(";") ? text : text + "\n;")"
+            case .check(let check) where check.onlyIfRepaired.isEmpty:
+                "-- Must find no row: \(check.problem.split(whereSeparator: \.isNewline).joined(separator: " "))\n"
+                    + check.query.readableText + ";"
+            case .run(let sql, _, _): sql.readableText + ";"
+            default: nil
+            }
+        }
+        .map { $0 + "\n" }.joined()
+    }
+}
+
+/// A query for the rows that stand in a migration's way.
+package struct RowCheck {
+    /// Gives the key of each such row. It may call `schemagen_problem(value)`, and give the answer in a second column.
+    package var query: SQL
+    package var entity: String
+    package var property: String?
+    /// What is wrong with a row that the query finds.
+    package var problem: String
+    /// What `schemagen_problem` answers: nil for a good value.
+    package var judge: ((SQLValue) -> String?)?
+    /// The ids of the changes that make this a problem.
+    package var changes: [String] = []
+    /// Whether the rows are as the author's `set` or `repair` made them.
+    package var followsDecision: Bool = false
+    /// Unless this is empty, the check runs only if a repair wrote to one of these tables.
+    package var onlyIfRepaired: [String] = []
+}
+
+extension SQL {
+    /// The text, with a comment that gives any bound values.
+    fileprivate var readableText: String {
+        let values: [String] = bindings.compactMap { binding in
+            switch binding {
+            case .value(.real(let real)): String(real)
+            case .value(.text(let text)): JSON.string(text).text
+            default: nil
+            }
+        }
+        return values.isEmpty ? text : "-- Bound: \(values.joined(separator: ", "))\n\(text)"
+    }
+
+    /// A column, qualified so that it can be mistaken neither for a string nor for a column of an inner query.
+    static func column(_ name: String, of table: String) -> SQL { "\(name: table).\(name: name)" }
+
+    static func texts(_ texts: [String]) -> SQL { texts.map { SQL.literal(.text($0)) }.joined() }
+
+    /// A WHERE clause that holds where all the conditions do, or nothing if there are none.
+    static func filter(_ conditions: SQL?...) -> SQL {
+        let present: [SQL] = conditions.compactMap { $0 }
+        return present.isEmpty ? "" : " WHERE \(present.joined(" AND "))"
+    }
+}

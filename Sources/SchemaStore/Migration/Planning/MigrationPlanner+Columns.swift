@@ -1,0 +1,202 @@
+import SchemaIR
+
+// Finds the source of every column of the new layout, and which tables can be altered in place.
+extension MigrationPlanner {
+    mutating func planMoves(links: [Link]) -> [TableMove] {
+        let joins: [String: Link] = Dictionary(links.map { ($0.first.path.description, $0) }) { first, _ in first }
+        var moves: [TableMove] = []
+        var claimed: Set<String> = []
+        for table in new.tables {
+            var move: TableMove = joins[table.name].map { joinMove(table, of: $0) } ?? entityMove(table)
+            if let name = move.predecessor?.name, !claimed.insert(name).inserted { move.predecessor = nil }
+            move.origins = origins(for: move)
+            moves.append(move)
+        }
+        var successors: [String: String] = [:]
+        for move in moves { if let name = move.predecessor?.name { successors[name] = move.table.name } }
+        for offset in moves.indices { moves[offset].isInPlace = canAlter(moves[offset], successors: successors) }
+        return moves
+    }
+
+    private mutating func entityMove(_ table: Table) -> TableMove {
+        let formerRoot: String? = new.index.family(of: table.name).compactMap { matching.entities.oldNames[$0.name] }
+            .first { old.table(of: $0) == $0 }
+        var move: TableMove = TableMove(table: table, predecessor: formerRoot.flatMap { oldTables[$0] })
+        for entity in matching.formerEntities(within: table.name) {
+            var sources: [ColumnSource] = []
+            for column in table.columns { sources.append(source(of: column, for: entity)) }
+            move.batches.append(TableMove.Batch(table: old.table(of: entity), entity: entity, sources: sources))
+        }
+        return move
+    }
+
+    private func joinMove(_ table: Table, of link: Link) -> TableMove {
+        let former: Owned<Relationship>? = relationshipMatches[link.first.path]?.compactMap(\.old).first
+        var move: TableMove = TableMove(table: table, predecessor: former.flatMap { oldTables[$0.path.description] })
+        switch transfers[link.first.path] ?? .empty {
+        case .empty: break
+        case .pairs(let pairs):
+            move.batches = [TableMove.Batch(table: pairs, sources: table.columns.map { .copy($0.name) })]
+        case .carried(let side):
+            let sources: [ColumnSource] = table.columns.map { column in
+                guard case .position(let ordered) = column.role else { return .copy(column.name) }
+                return carriedPosition(of: ordered)
+            }
+            move.batches = [TableMove.Batch(table: side.path.description, sources: sources)]
+        }
+        return move
+    }
+
+    /// A relationship that becomes ordered needs no positions: without them its members stay in order of arrival.
+    private func carriedPosition(of side: Owned<Relationship>) -> ColumnSource {
+        relationshipMatches[side.path]?.compactMap(\.old).first.flatMap { old.pairs(of: $0).position }
+            .map(ColumnSource.copy) ?? .null
+    }
+
+    private mutating func source(of column: Column, for entity: String) -> ColumnSource {
+        let successor: String = matching.entities.translate(entity)
+        switch column.role {
+        case .key, .end: return .copy(column.name)
+        case .entity: return .fill(.literal(.text(successor)))
+        case .attribute(let attribute):
+            return new.index.entity(successor, isKindOf: attribute.owner) ? source(of: attribute, for: entity) : .null
+        case .toOne(let side):
+            let link: Link = new.index.link(of: side)
+            let isFirst: Bool = link.first.path == side.path
+            guard new.index.entity(successor, isKindOf: side.owner) else { return .null }
+            if case .pairs(let table) = transfers[link.first.path] {
+                return .pair(
+                    table: table, column: isFirst ? Column.target : Column.source,
+                    end: isFirst ? Column.source : Column.target)
+            }
+            guard case .carried = transfers[link.first.path] else { return .null }
+            return relationshipMatches[side.path]?.first { $0.entities.contains(entity) }?.old
+                .map { .copy(old.column(of: $0.path)) } ?? .null
+        case .position(let side):
+            let link: Link = new.index.link(of: side)
+            guard new.index.entity(successor, isKindOf: link.first.owner) else { return .null }
+            switch transfers[link.first.path] ?? .empty {
+            case .empty: return .null
+            case .pairs(let table): return .pair(table: table, column: "target_position", end: Column.source)
+            case .carried(let first):
+                return old.index.entity(entity, isKindOf: first.owner) ? carriedPosition(of: side) : .null
+            }
+        }
+    }
+
+    private mutating func source(of attribute: Owned<Attribute>, for entity: String) -> ColumnSource {
+        let former: Owned<Attribute>? = attributeMatches[attribute.path]?.first { $0.entities.contains(entity) }?.old
+        let type: ValueType = attribute.property.type
+        guard let (sql, isFillOnly) = expression(for: attribute.property.name, ofOld: entity) else {
+            return former.flatMap { carry($0, to: attribute, for: entity) } ?? initialValue(of: attribute.property)
+        }
+        // SQL has no Decimal, Float or UUID, so an expression cannot be expected to give their stored forms.
+        var value: SQL = sql
+        if let scalar = type.scalar, [.decimal, .float, .uuid].contains(scalar) {
+            value = "schemagen_store_as('\(raw: scalar.rawValue)', \(sql))"
+        }
+        guard isFillOnly, let former, let kept = carry(former, to: attribute, for: entity) else {
+            return .expression(value)
+        }
+        let table: String = old.table(of: entity)
+        let present: SQL = .column(old.column(of: former.path), of: table)
+        let unset: SQL = .literal(former.property.storedDefault ?? .null)
+        return .expression(
+            "CASE WHEN coalesce(\(present) = \(unset), \(present) IS NULL) THEN \(value) ELSE \(kept.sql(in: table)) END"
+        )
+    }
+
+    private func initialValue(of attribute: Attribute) -> ColumnSource {
+        switch attribute.defaultValue {
+        case .now: .fill("schemagen_now()")
+        case .random: .fill("schemagen_uuid()")
+        default: attribute.storedDefault.map { .fill(.literal($0)) } ?? .null
+        }
+    }
+
+    /// The old values in their new form, with a check that none is changed by it. Nil if they cannot be kept.
+    private mutating func carry(_ former: Owned<Attribute>, to attribute: Owned<Attribute>, for entity: String)
+        -> ColumnSource?
+    {
+        let (from, to): (ValueType, ValueType) = (former.property.type, attribute.property.type)
+        let column: String = old.column(of: former.path)
+        if from == to, to.scalar != nil { return .copy(column) }
+        guard matching.risk(from: from, to: to) != .destructive else { return nil }
+        let conversion: ValueConversion = ValueConversion(matching: matching, from: from, to: to)
+        if !conversion.rewrites || (from.storageClass == .real && to.storageClass == .real) { return .copy(column) }
+        let table: String = old.table(of: entity)
+        let value: SQL = .column(column, of: table)
+        var source: ColumnSource = .cast(column, to.storageClass)
+        // SQLite compares an integer with a real exactly.
+        var isChanged: SQL = "\(source.sql(in: table)) <> \(value)"
+        if from.storageClass == .text || to.storageClass == .text {
+            let known: Int? = plan.conversions.firstIndex { $0.from == from && $0.to == to }
+            let number: Int = known ?? plan.conversions.count
+            source = .convert(column, number)
+            if known == nil { plan.conversions.append(conversion) }
+            isChanged = "NOT schemagen_converts(\(raw: String(number)), \(value))"
+        }
+        if isDoubted(attribute.path) {
+            let check: RowCheck = RowCheck(
+                query: "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))",
+                entity: attribute.owner, property: attribute.property.name,
+                problem: "\(attribute.path) holds a number that its new type cannot hold exactly")
+            plan.steps.append(.check(blame(check, on: attribute.path)))
+        }
+        return source
+    }
+
+    /// An old column is continued by the first new one that holds the same property.
+    private func origins(for move: TableMove) -> [String?] {
+        var free: Set<String> = Set(move.predecessor?.columns.map(\.name) ?? [])
+        var formerColumns: [[PropertyPath?]: String] = [:]
+        for column in move.predecessor?.columns ?? [] { formerColumns[column.identity(column.path)] = column.name }
+        return move.table.columns.map { column in
+            guard let path = column.path else { return free.remove(column.name) }
+            let formers: [PropertyPath?] =
+                attributeMatches[path]?.map(\.old?.path) ?? relationshipMatches[path]?.map(\.old?.path) ?? []
+            return formers.compactMap { $0 }.compactMap { formerColumns[column.identity($0)] }
+                .first(where: free.contains).flatMap { free.remove($0) }
+        }
+    }
+
+    private func canAlter(_ move: TableMove, successors: [String: String]) -> Bool {
+        guard let before = move.predecessor, move.batches.allSatisfy({ $0.table == before.name }) else { return false }
+        if before.isJoin {
+            if move.batches.isEmpty { return false }
+        } else {
+            let staying: Set<String?> = Set(move.batches.map(\.entity))
+            let family: [String] = old.index.concreteFamily(of: before.name)
+            if family.contains(where: { matching.entities.newNames[$0] != nil && !staying.contains($0) }) {
+                return false
+            }
+        }
+        // Each DROP COLUMN rewrites the table, so beyond two a rebuild is quicker.
+        let dropped: [String] = move.droppedColumns
+        if dropped.count > 2 || dropped.contains(Column.entity) { return false }
+        let formers: [String?: Column] = Dictionary(before.columns.map { ($0.name, $0) }) { first, _ in first }
+        return move.table.columns.enumerated().allSatisfy { offset, column in
+            let origin: String? = move.origins[offset]
+            let isReadable: Bool = move.batches.allSatisfy { batch in
+                switch batch.sources[offset] {
+                case .expression: false
+                case .pair, .null: !column.isRequired
+                case let source: source.oldColumn == nil || source.oldColumn == origin
+                }
+            }
+            guard let former = formers[origin] else {
+                return isReadable && (!column.isRequired || column.defaultLiteral != nil)
+            }
+            return isReadable && former.type == column.type && former.isRequired == column.isRequired
+                && former.defaultLiteral == column.defaultLiteral
+                && former.references.map { successors[$0] ?? "" } == column.references
+        }
+    }
+}
+
+extension Column {
+    /// Tells the column of a to-one from that of the order which the same relationship has as a to-many.
+    fileprivate func identity(_ path: PropertyPath?) -> [PropertyPath?] {
+        if case .position = role { [path, nil] } else { [path] }
+    }
+}

@@ -1,0 +1,160 @@
+import SchemaIR
+
+extension MigrationPlan {
+    package init(_ leg: MigrationLeg) {
+        var planner: MigrationPlanner = MigrationPlanner(leg)
+        self = planner.makePlan()
+    }
+}
+
+/// Works out a plan. All that reads the old tables comes first, so that the author's expressions see the old names.
+struct MigrationPlanner {
+    let leg: MigrationLeg
+    let matching: SchemaMatching
+    let old: StoreLayout
+    let new: StoreLayout
+    let oldTables: [String: Table]
+    /// The changes that put each property of the new schema in doubt.
+    private var doubts: [PropertyPath: [String]] = [:]
+    var attributeMatches: [PropertyPath?: [PropertyMatch<Attribute>]]
+    var relationshipMatches: [PropertyPath?: [PropertyMatch<Relationship>]]
+    /// How each link gets its pairs, under the path of its first side.
+    var transfers: [PropertyPath: LinkTransfer] = [:]
+    var plan: MigrationPlan
+
+    init(_ leg: MigrationLeg) {
+        self.leg = leg
+        matching = leg.diff.matching
+        old = StoreLayout(matching.old.schema)
+        new = StoreLayout(matching.new.schema)
+        oldTables = Dictionary(old.tables.map { ($0.name, $0) }) { first, _ in first }
+        attributeMatches = Dictionary(grouping: matching.attributes, by: \.new?.path)
+        relationshipMatches = Dictionary(grouping: matching.relationships, by: \.new?.path)
+        plan = MigrationPlan(leg: leg, old: old, new: new)
+        for change in leg.diff.changes {
+            for path in change.doubts where doubts[path]?.last != change.id {
+                doubts[path, default: []].append(change.id)
+            }
+        }
+    }
+
+    mutating func makePlan() -> MigrationPlan {
+        planRepairs()
+        validateExpressions()
+        checkAbstractEntities()
+        let links: [Link] = new.index.links()
+        for link in links { planTransfer(of: link) }
+        let moves: [TableMove] = planMoves(links: links)
+        planTables(moves)
+        for case .pairs(let table) in links.compactMap({ transfers[$0.first.path] }) {
+            run("DROP TABLE temp.\(name: table)", "Tidying up")
+        }
+        checkResult()
+        return plan
+    }
+
+    mutating func run(_ sql: SQL, _ activity: String, explanations: [RowCheck] = []) {
+        plan.steps.append(.run(sql, activity: activity, explanations: explanations))
+    }
+
+    /// Names the changes and decisions behind a check of a property of the new schema.
+    func blame(_ check: RowCheck, on path: PropertyPath) -> RowCheck {
+        var result: RowCheck = check
+        result.changes = doubts[path] ?? []
+        result.followsDecision = isSet(path)
+        return result
+    }
+
+    func isDoubted(_ path: PropertyPath) -> Bool { doubts[path] != nil }
+
+    func isSet(_ path: PropertyPath) -> Bool {
+        leg.migration?.values.isEmpty == false
+            && new.index.family(of: path.entity).contains { leg.expression(for: path.name, of: $0.name) != nil }
+    }
+
+    /// The author's expression for a property of an old entity's objects. The line break ends a trailing comment.
+    func expression(for property: String, ofOld entity: String) -> (sql: SQL, isFillOnly: Bool)? {
+        leg.expression(for: property, of: matching.entities.translate(entity)).map { key, sql in
+            ("(\(raw: sql)\(raw: sql.utf8.contains(UInt8(ascii: "-")) ? "\n" : ""))", leg.fillOnly.contains(key))
+        }
+    }
+
+    private mutating func planRepairs() {
+        guard let repairs = leg.migration?.repairs, !repairs.isEmpty else { return }
+        plan.repairs = repairs.map(MigrationPlan.Step.repair)
+        for entity in old.index.schema.entities {
+            let tables: [String] = old.tables(around: entity)
+            for var check in old.linkChecks(of: entity) {
+                check.onlyIfRepaired = tables
+                check.followsDecision = true
+                plan.repairs.append(.check(check))
+            }
+        }
+    }
+
+    private mutating func validateExpressions() {
+        for (key, expression) in leg.migration?.values.sorted(by: { $0.key < $1.key }) ?? [] {
+            let entities: [String] = matching.formerEntities(within: String(key.prefix { $0 != "." }))
+            for table in Set(entities.map(old.table(of:))).sorted() {
+                plan.steps.append(.validate(key: key, expression: expression, table: table))
+            }
+        }
+    }
+
+    private mutating func checkAbstractEntities() {
+        for change in leg.diff.changes where change.kind == .abstractChanged && change.risk != .safe {
+            guard let name = matching.entities.oldNames[change.subject.name] else { continue }
+            plan.steps.append(
+                .check(
+                    RowCheck(
+                        query: old.keys(of: [name], in: old.table(of: name)), entity: change.subject.name,
+                        problem: "\(change.subject) has objects of its own", changes: [change.id])))
+        }
+    }
+
+    /// Checks whatever a change, an expression or a repair may have left invalid, and nothing else.
+    private mutating func checkResult() {
+        let hasRepairs: Bool = !plan.repairs.isEmpty
+        for entity in new.index.schema.entities.sortedByName() {
+            var checks: [(RowCheck?, PropertyPath)] = []
+            for attribute in entity.attributes where !attribute.isTransient {
+                let owned: Owned<Attribute> = Owned(attribute, owner: entity.name)
+                if hasRepairs || isDoubted(owned.path) || isSet(owned.path) {
+                    checks.append((new.valueCheck(of: owned), owned.path))
+                }
+            }
+            for side in entity.relationships.map({ Owned($0, owner: entity.name) }) {
+                if isSet(side.path) { checks += new.linkChecks(of: side).map { ($0, side.path) } }
+                let inverse: PropertyPath? = new.index.inverse(of: side.property)?.path
+                let cause: PropertyPath = inverse.flatMap { isSet($0) ? $0 : nil } ?? side.path
+                if hasRepairs || isDoubted(cause) || isSet(cause) { checks.append((new.countCheck(of: side), cause)) }
+            }
+            let repaired: [String] = hasRepairs ? formerTables(around: entity) : []
+            for case (let found?, let path) in checks {
+                var check: RowCheck = blame(found, on: path)
+                if check.changes.isEmpty && !check.followsDecision {
+                    if repaired.isEmpty { continue }
+                    check.onlyIfRepaired = repaired
+                    check.followsDecision = true
+                }
+                plan.steps.append(.check(check))
+            }
+        }
+    }
+
+    private func formerTables(around entity: Entity) -> [String] {
+        let relatives: [String] = [entity.name] + entity.relationships.map(\.destination)
+        return relatives.flatMap(matching.formerEntities(within:)).flatMap(old.index.lineage(of:))
+            .flatMap(old.tables(around:))
+    }
+}
+
+extension StoreLayout {
+    /// The tables that hold an entity's rows, its own links, and the objects at their other ends.
+    fileprivate func tables(around entity: Entity) -> [String] {
+        [table(of: entity.name)]
+            + entity.relationships.flatMap {
+                [table(of: $0.destination), pairs(of: Owned($0, owner: entity.name)).table]
+            }
+    }
+}

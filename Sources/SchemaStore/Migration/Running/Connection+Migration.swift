@@ -1,0 +1,55 @@
+import SchemaIR
+import SchemagenCSQLite
+
+#if canImport(FoundationEssentials)
+import FoundationEssentials
+#else
+import Foundation
+#endif
+
+extension Connection {
+    /// Defines the functions that plans call. The author's SQL may call the first two as well.
+    package func addMigrationFunctions() throws {
+        try addFunction("schemagen_now", arguments: 0, isDeterministic: false) { _ in
+            .real(Date().timeIntervalSinceReferenceDate)
+        }
+        try addFunction("schemagen_uuid", arguments: 0, isDeterministic: false) { _ in .text(UUID().uuidString) }
+        try addFunction("schemagen_store_as", arguments: 2) { arguments in
+            switch (arguments[0].text.flatMap(ScalarType.init), arguments[1]) {
+            case (.uuid, .text(let text)): .text(text.uppercased())
+            case (.float, .real(let real)) where Float(real).isFinite: .real(Double(Float(real)))
+            case (.decimal, let value): ScalarType.decimal.exactly(value) ?? value
+            case (_, let value): value
+            }
+        }
+        try addCollation("schemagen_numeric") { left, right in
+            guard let left = DecimalText(utf8: left), let right = DecimalText(utf8: right) else { return 0 }
+            return left < right ? -1 : left == right ? 0 : 1
+        }
+    }
+
+    /// Defines `schemagen_converts`, which says whether a value can be converted exactly, and `schemagen_convert`.
+    func addConversions(_ conversions: [ValueConversion]) throws {
+        let converters: [(SQLValue) -> SQLValue?] = conversions.map { $0.converter() }
+        func convert(_ arguments: [SQLValue]) -> SQLValue? {
+            arguments[0].integer.map(Int.init).flatMap {
+                converters.indices.contains($0) ? converters[$0](arguments[1]) : nil
+            }
+        }
+        try addFunction("schemagen_converts", arguments: 2) { .integer(convert($0) == nil ? 0 : 1) }
+        try addFunction("schemagen_convert", arguments: 2, isDeterministic: false) { arguments in
+            guard let value = convert(arguments) else {
+                throw StoreError(.sqlite, "a value cannot be converted exactly")
+            }
+            return value
+        }
+    }
+
+    /// The first rows that a check finds.
+    package func rows(foundBy check: RowCheck, limit: Int) throws -> [[SQLValue]] {
+        if let judge = check.judge {
+            try addFunction("schemagen_problem", arguments: 1) { judge($0[0]).map(SQLValue.text) ?? .null }
+        }
+        return try rows("\(check.query) LIMIT \(raw: String(limit))")
+    }
+}

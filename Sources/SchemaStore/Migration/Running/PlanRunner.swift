@@ -1,0 +1,127 @@
+import SchemaIR
+
+/// Carries out plans, inside a transaction that its caller holds.
+final class PlanRunner {
+    private let connection: Connection
+    private let metadata: StoreMetadata
+    private let progress: ((MigratorProgress) -> Void)?
+    private let observer: ((Migrator.Stage) throws -> Void)?
+    private var status: MigratorProgress = MigratorProgress(activity: "", completedSteps: 0, totalSteps: 0)
+    private var repairedTables: Set<String> = []
+    private var userObjects: UserObjects?
+
+    init(
+        _ connection: Connection, progress: ((MigratorProgress) -> Void)?, observer: ((Migrator.Stage) throws -> Void)?
+    ) {
+        self.connection = connection
+        metadata = StoreMetadata(connection)
+        self.progress = progress
+        self.observer = observer
+    }
+
+    func run(_ plans: [MigrationPlan]) throws {
+        status.totalSteps = plans.reduce(0) { $0 + $1.repairs.count + $1.steps.count }
+        try connection.addMigrationFunctions()
+        for plan in plans {
+            repairedTables = []
+            try connection.addConversions(plan.conversions)
+            for step in plan.repairs { try run(step, of: plan) }
+            if !plan.repairs.isEmpty, let difference = try plan.old.differences(in: connection).first {
+                throw failure(of: "a repair", in: plan, "it altered the store's own tables: \(difference)")
+            }
+            try observer?(.repaired(plan))
+            try retireKeys()
+            userObjects = try UserObjects(in: connection, plan: plan)
+            for step in plan.steps { try run(step, of: plan) }
+            try recordFormerNames(plan.leg.diff.matching.entities)
+            try observer?(.migrated(plan))
+        }
+        report("Committing")
+    }
+
+    private func report(_ activity: String) {
+        status.activity = activity
+        progress?(status)
+    }
+
+    private func run(_ step: MigrationPlan.Step, of plan: MigrationPlan) throws {
+        defer { status.completedSteps += 1 }
+        switch step {
+        case .repair(let text):
+            report("Repairing rows")
+            try attributing("the repair '\(text)'", in: plan) {
+                repairedTables.formUnion(try connection.runRepair(text, in: plan.old))
+            }
+        case .check(let check):
+            guard check.onlyIfRepaired.isEmpty || check.onlyIfRepaired.contains(where: repairedTables.contains) else {
+                return
+            }
+            report("Checking \(check.entity)")
+            try refuse(ifFoundBy: check, in: plan)
+        case .validate(let key, let expression, let table):
+            try attributing("the expression for \(key)", in: plan) {
+                // A WHERE clause takes no aggregate, which in the rebuild would fold all the rows into one.
+                let query: SQL = "SELECT 1 FROM \(name: table) WHERE (\(raw: expression)\n) IS NULL"
+                guard try connection.statement(query.text).parameterCount == 0 else {
+                    throw StoreError(.sqlite, "it has a parameter")
+                }
+            }
+        case .run(let sql, let activity, let explanations):
+            report(activity)
+            do {
+                try UserObjects.refusingIfBroken { try connection.execute(sql) }
+            } catch let error as StoreError where error.isConstraintViolation {
+                for check in explanations { try refuse(ifFoundBy: check, in: plan) }
+                throw error
+            } catch let error as StoreError
+                where error.kind == .sqlite && explanations.contains(where: \.followsDecision)
+            {
+                throw failure(of: "an expression", in: plan, error.message)
+            }
+        case .follow(let sql):
+            if userObjects?.isEmpty == false { try UserObjects.refusingIfBroken { try connection.execute(sql) } }
+        case .suspendUserObjects(let tables): try userObjects?.suspend(on: tables)
+        case .restoreUserObjects: try userObjects?.restore()
+        }
+    }
+
+    private func refuse(ifFoundBy check: RowCheck, in plan: MigrationPlan) throws {
+        let found: [[SQLValue]] = try connection.rows(foundBy: check, limit: MigrationRefusal.rowLimit + 1)
+        if !found.isEmpty { throw MigrationRefusal(check, found: found, migration: plan.leg.migration?.name) }
+    }
+
+    /// Lays an SQL error at the author's door. A full disk and the like stay what they are.
+    private func attributing(_ what: String, in plan: MigrationPlan, _ body: () throws -> Void) throws {
+        do {
+            try body()
+        } catch let error as StoreError where error.kind == .sqlite {
+            throw failure(of: what, in: plan, error.message)
+        }
+    }
+
+    private func failure(of what: String, in plan: MigrationPlan, _ message: String) -> MigrationRefusal {
+        MigrationRefusal(
+            cause: .decision, reason: "\(what) failed: \(message)",
+            wayOut: "Correct it in the migration '\(plan.leg.migration?.name ?? "")'")
+    }
+
+    /// A dropped table takes its AUTOINCREMENT mark with it, and its keys must still never come back.
+    private func retireKeys() throws {
+        guard try connection.value("SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_sequence'") != .null else {
+            return
+        }
+        try metadata.set(.retiredKey, to: .integer(metadata.highestKey()))
+    }
+
+    private func recordFormerNames(_ entities: NameMap) throws {
+        let before: [String: [String]] = try metadata.formerNames()
+        var names: [String: [String]] = before.mapValues { $0.compactMap { entities.newNames[$0] } }
+        for (former, present) in entities.newNames where former != present {
+            names[former, default: []].append(present)
+        }
+        guard names != before else { return }
+        let members: [JSON.Member] = names.filter { !$1.isEmpty }.sorted { $0.key < $1.key }
+            .map { JSON.Member($0, .strings(Set($1).sorted())) }
+        try metadata.set(.formerNames, to: .text(JSON.object(members).text))
+    }
+}

@@ -1,0 +1,84 @@
+import SchemaIR
+
+extension StoreLayout {
+    /// Says how a store's real tables differ from this layout. The order of columns makes no difference, and nor do
+    /// tables, indexes, triggers and views of the user's own.
+    package func differences(in connection: Connection) throws -> [String] {
+        var definitions: [String: String] = [:]
+        var indexNames: [String: [String]] = [:]
+        for row in try connection.rows("SELECT name, tbl_name, sql, type FROM main.sqlite_schema") {
+            guard let name = row[0].text, let table = row[1].text, row[3] != .text("trigger") else { continue }
+            definitions[name] = row[2].text
+            if row[3] == .text("index") { indexNames[table, default: []].append(name) }
+        }
+        return try tables.flatMap { table -> [String] in
+            guard let definition = definitions[table.name] else { return ["table \(table.name) is missing"] }
+            var found: [String] = try table.columnDifferences(in: connection)
+            if found.isEmpty, keywords(in: definition) != keywords(in: table.definition().text) {
+                found.append("table \(table.name) has other constraints or options")
+            }
+            for index in table.indexes where definitions[index.name] != index.definition.text {
+                found.append("index \(index.name) is \(definitions[index.name] == nil ? "missing" : "different")")
+            }
+            let own: Set<String> = Set(table.indexes.map(\.name))
+            for name in indexNames[table.name] ?? [] where !own.contains(name) {
+                if name.hasPrefix("\(table.name).index(") || name.hasPrefix("\(table.name).unique(") {
+                    found.append("index \(name) is no part of the schema")
+                }
+            }
+            return found
+        }
+    }
+
+    /// Counts the words of a definition that state what no pragma shows, such as a CHECK.
+    private func keywords(in definition: String) -> [String: Int] {
+        let telling: Set<String> = [
+            "CHECK", "COLLATE", "UNIQUE", "AUTOINCREMENT", "DEFERRED", "ON", "AS", "STRICT", "ROWID",
+        ]
+        var counts: [String: Int] = [:]
+        var quote: UInt8?
+        var word: [UInt8] = []
+        for byte in Array(definition.utf8) + [0x20] {
+            if let open = quote {
+                if byte == open { quote = nil }
+            } else if (0x41...0x5A).contains(byte & ~0x20) || byte == UInt8(ascii: "_") {
+                word.append(byte & ~0x20)
+            } else {
+                if byte == UInt8(ascii: "\"") || byte == UInt8(ascii: "'") { quote = byte }
+                if word.isEmpty { continue }
+                let text: String = String(decoding: word, as: UTF8.self)
+                if telling.contains(text) { counts[text, default: 0] += 1 }
+                word = []
+            }
+        }
+        return counts
+    }
+}
+
+extension Table {
+    fileprivate func columnDifferences(in connection: Connection) throws -> [String] {
+        var real: [String: [SQLValue]] = [:]
+        let query: SQL = """
+            SELECT c.name, upper(c.type), c."notnull", c.dflt_value, c.pk, k."table", k."to" \
+            FROM pragma_table_xinfo(\(.text(name)), 'main') AS c \
+            LEFT JOIN pragma_foreign_key_list(\(.text(name)), 'main') AS k ON k."from" = c.name
+            """
+        for row in try connection.rows(query) { real[row[0].text ?? ""] = Array(row.dropFirst()) }
+        let primaryKey: [String] = isJoin ? [Column.source, Column.target] : [Column.key]
+        var found: [String] = []
+        for column in columns {
+            let expected: [SQLValue] = [
+                .text(column.type.rawValue), .integer(column.isRequired ? 1 : 0),
+                column.defaultLiteral.map(SQLValue.text) ?? .null,
+                .integer(primaryKey.firstIndex(of: column.name).map { Int64($0 + 1) } ?? 0),
+                column.references.map(SQLValue.text) ?? .null, column.references == nil ? .null : .text(Column.key),
+            ]
+            guard let actual = real.removeValue(forKey: column.name) else {
+                found.append("column \(name).\(column.name) is missing")
+                continue
+            }
+            if actual != expected { found.append("column \(name).\(column.name) is not \(column.definition.text)") }
+        }
+        return found + real.keys.sorted().map { "column \(name).\($0) is no part of the schema" }
+    }
+}

@@ -10,6 +10,8 @@ package enum CommandLineTool {
         .check,
         .generate,
         .ir,
+        .explain,
+        .diagram,
     ]
 
     /// Runs the tool on the process's own streams, and returns its exit status.

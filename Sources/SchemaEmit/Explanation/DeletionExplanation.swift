@@ -1,0 +1,130 @@
+import SchemaIR
+
+/// What deleting one object of an entity does, to any depth, in plain words.
+package struct DeletionExplanation {
+    /// A kind of object that the delete reaches, and the cascade that leads to it.
+    private struct Arrival {
+        let entity: String
+        let route: Owned<Relationship>?
+        let depth: Int
+    }
+
+    /// Deeper cascades are not indented further.
+    private static let deepestIndent: Int = 16
+
+    private let index: SchemaIndex
+    private let subject: String
+    private var oneWaysByDestination: [String: [Owned<Relationship>]] = [:]
+    private var deleted: Set<String> = []
+    private var described: Set<PropertyPath> = []
+    private var describedOneWays: Set<PropertyPath> = []
+    private var deletes: [String] = []
+    private var unlinks: [String] = []
+    private var blocks: [String] = []
+    private var failsSave: [String] = []
+
+    package init(deleting entity: String, in schema: Schema) {
+        index = SchemaIndex(schema)
+        subject = entity
+        for link in index.links() where link.second == nil {
+            oneWaysByDestination[link.first.property.destination, default: []].append(link.first)
+        }
+        let arrivals: [Arrival] = followCascades()
+        deleted = Set(arrivals.dropFirst().flatMap { index.family(of: $0.entity).map(\.name) })
+        for arrival in arrivals { describeEffects(at: arrival) }
+    }
+
+    package var text: String {
+        var sections: [(title: String, lines: [String])] = [
+            ("Deletes", deletes), ("Unlinks", unlinks), ("Is blocked by", blocks),
+        ]
+        if !failsSave.isEmpty { sections.append(("Makes save() throw", failsSave)) }
+        return "Deleting one \(subject)\n"
+            + sections.map {
+                "\n\($0.title)\n" + ($0.lines.isEmpty ? ["nothing"] : $0.lines).map { "  \($0)\n" }.joined()
+            }
+            .joined()
+    }
+
+    private mutating func followCascades() -> [Arrival] {
+        var arrivals: [Arrival] = []
+        var pending: [Arrival] = [Arrival(entity: subject, route: nil, depth: 0)]
+        var followed: Set<PropertyPath> = []
+        while let arrival = pending.popLast() {
+            let cascades: [Owned<Relationship>] = sides(at: arrival).filter { $0.property.deleteRule == .cascade }
+            if let route = arrival.route {
+                guard followed.insert(route.path).inserted else { continue }
+                let indent: String = String(
+                    repeating: "  ", count: min(arrival.depth - 1, DeletionExplanation.deepestIndent))
+                let repeats: Bool = cascades.contains { followed.contains($0.path) }
+                deletes.append(indent + destinations(of: route) + (repeats ? ", and from there on as above" : ""))
+            }
+            arrivals.append(arrival)
+            pending += cascades.reversed().map {
+                Arrival(entity: $0.property.destination, route: $0, depth: arrival.depth + 1)
+            }
+        }
+        return arrivals
+    }
+
+    /// The relationships that such an object may have, but for a to-one that can only lead back to where it was reached.
+    private func sides(at arrival: Arrival) -> [Owned<Relationship>] {
+        let back: Owned<Relationship>? = arrival.route.flatMap { index.inverse(of: $0.property) }
+        return kinds(of: arrival.entity).flatMap { entity in entity.relationships.map { Owned($0, owner: entity.name) }
+        }
+        .filter { $0.path != back?.path || $0.property.isToMany }
+    }
+
+    private func kinds(of entity: String) -> [Entity] {
+        index.lineage(of: entity).dropLast() + index.family(of: entity)
+    }
+
+    private mutating func describeEffects(at arrival: Arrival) {
+        for side in sides(at: arrival) where described.insert(side.path).inserted { describe(side) }
+        for holder in kinds(of: arrival.entity).flatMap({ oneWaysByDestination[$0.name] ?? [] })
+        where describedOneWays.insert(holder.path).inserted {
+            let kind: String = holder.property.destination
+            let other: String = holder.path == arrival.route?.path ? "other " : ""
+            if holder.property.isRequired {
+                blocks.append(
+                    "any \(other)\(holder.owner) whose required \(holder.path) is a deleted \(kind)\(unlessDeleted(holder.owner))"
+                )
+            } else {
+                unlinks.append("a deleted \(kind) from \(holder.path), in every \(other)\(holder.owner) that holds it")
+                describeCount(of: holder)
+            }
+        }
+    }
+
+    private mutating func describe(_ side: Owned<Relationship>) {
+        let destination: String = side.property.destination
+        let inverse: Owned<Relationship>? = index.inverse(of: side.property)
+        switch side.property.deleteRule {
+        case .cascade: return
+        case .deny: blocks.append("any \(destination) in \(side.path) (deny)\(unlessDeleted(destination))")
+        case .noAction where inverse?.property.isToMany == false:
+            let name: String = inverse?.path.description ?? ""
+            failsSave.append("while \(name) still points at a deleted \(side.owner) (\(side.path) is noAction)")
+        case .nullify, .noAction:
+            let effect: String =
+                inverse.map { $0.property.isToMany ? "\($0.path) loses the \(side.owner)" : "\($0.path) becomes nil" }
+                ?? "it is kept as it is"
+            unlinks.append("\(destinations(of: side)): \(effect)")
+            if let inverse { describeCount(of: inverse) }
+        }
+    }
+
+    private mutating func describeCount(of side: Owned<Relationship>) {
+        guard side.property.minCount > 0 else { return }
+        failsSave.append(
+            "if a surviving \(side.owner) is left with fewer than \(side.property.minCount) in \(side.path) (minCount)")
+    }
+
+    private func destinations(of side: Owned<Relationship>) -> String {
+        "\(side.property.isToMany ? "every" : "the") \(side.property.destination) in \(side.path)"
+    }
+
+    private func unlessDeleted(_ entity: String) -> String {
+        index.family(of: entity).contains { deleted.contains($0.name) } ? ", unless the same delete removes it" : ""
+    }
+}

@@ -24,6 +24,13 @@ let package: Package = Package(
         .target(name: "SchemaCLI", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaStore"]),
         .executableTarget(name: "schemagen", dependencies: ["SchemaCLI"]),
         .plugin(name: "SchemagenPlugin", capability: .buildTool(), dependencies: ["schemagen"]),
+
+        .target(
+            name: "SchemaTestSupport", dependencies: ["SchemaIR", "SchemaCompiler"], path: "Tests/SchemaTestSupport"),
+        .testTarget(name: "SchemaIRTests", dependencies: ["SchemaTestSupport"]),
+        .testTarget(name: "SchemaCompilerTests", dependencies: ["SchemaTestSupport"], exclude: ["Fixtures"]),
+        .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaTestSupport"]),
+        .testTarget(name: "SchemaCLITests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
     ],
     swiftLanguageModes: [.v6]
 )

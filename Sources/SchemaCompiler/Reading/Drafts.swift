@@ -94,6 +94,8 @@ final class AttributeDraft: Draft {
 
 final class RelationshipDraft: Draft {
     var destination: String?
+    /// The destination, or else what it is probably a misspelling of. Nil if no name could be read at all.
+    var likelyDestination: String?
     var cardinality: Cardinality = .optional
     /// Nil if what was written is not a rule.
     var deleteRule: DeleteRule?

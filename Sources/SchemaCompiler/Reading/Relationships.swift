@@ -8,6 +8,8 @@ extension SchemaDraft {
         guard let node = keys.require("to", of: "'\(side.path)'", at: entry.position, example: "[Entity]"),
             let syntax = TypeSyntax(node, log: log)
         else { return side }
+        side.likelyDestination =
+            types[syntax.name]?.name ?? log.nearest(to: syntax.name, among: entities.map(\.name)) ?? syntax.name
         switch syntax.wrappers {
         case [], [.optional]:
             side.cardinality = syntax.wrappers.isEmpty ? .one : .optional

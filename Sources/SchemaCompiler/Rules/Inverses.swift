@@ -83,7 +83,7 @@ extension SchemaDraft {
         let first: RelationshipDraft = group[0]
         let others: [RelationshipDraft] = group.dropFirst().filter { $0.owner == first.destination }
         let isInDoubt: Bool = ends.compactMap(entity(named:)).contains { entity in
-            entity.relationships.contains { $0.isInverseInDoubt && $0.destination.map(ends.contains) ?? true }
+            entity.relationships.contains { $0.isInverseInDoubt && $0.likelyDestination.map(ends.contains) ?? true }
         }
         guard let other = others.first, !isInDoubt else { return }
         if group.count == 2, first.isToMany != other.isToMany {

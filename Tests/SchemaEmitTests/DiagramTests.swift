@@ -1,0 +1,60 @@
+import SchemaCompiler
+import SchemaEmit
+import SchemaIR
+import Testing
+
+@Suite struct DiagramTests {
+    private let schema: Schema
+
+    init() throws {
+        schema = try Compiler.schema(
+            #"""
+            schema: S
+            entities:
+              Shelf:
+                attributes: { '<b>{x}(\N)&': { type: "[Int]?", swiftName: x } }
+                relationships:
+                  items: { to: [Item], deleteRule: cascade, ordered: true, maxCount: 9 }
+                  next: Shelf?
+              Item: { abstract: true, relationships: { shelf: Shelf } }
+              class: { inherits: Item, attributes: { code: { type: String, unique: true } } }
+            """#)
+    }
+
+    @Test func drawsMermaid() {
+        #expect(
+            DiagramFormat.mermaid.render([schema]) == """
+                classDiagram
+                    class Item {
+                        <<abstract>>
+                    }
+                    class Shelf {
+                        #60;b#62;#123;x#125;#40;#92;N#41;#38;: [Int]?
+                    }
+                    class Entity_3["class"] {
+                        code: String, unique
+                    }
+                    Item <|-- Entity_3
+                    Shelf "1" -- "0..9" Item : Shelf.items (cascade, ordered)<br>Item.shelf (nullify)
+                    Shelf "*" --> "0..1" Shelf : Shelf.next (nullify)
+
+                """)
+    }
+
+    @Test func drawsDOT() {
+        let dot = DiagramFormat.dot.render([schema])
+        #expect(dot.contains(#"&#60;b&#62;&#123;x&#125;(\\N)&#38;: &#91;Int&#93;?<br"#))
+        #expect(dot.contains(#""Item" -> "Entity_3" [dir=back, arrowtail=empty];"#))
+        #expect(
+            dot.contains(
+                #""Shelf" -> "Item" [arrowhead=none, taillabel="1", headlabel="0..9", label=< Shelf.items (cascade, ordered) "#
+            ))
+    }
+
+    @Test func keepsSchemasApart() {
+        var other = schema
+        other.name = "T"
+        let text = DiagramFormat.mermaid.render([schema, other])
+        #expect(text.contains(#"class Entity_2["S.Shelf"]"#) && text.contains(#"class Entity_5["T.Shelf"]"#))
+    }
+}

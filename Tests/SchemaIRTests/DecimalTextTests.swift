@@ -1,0 +1,32 @@
+import SchemaIR
+import Testing
+
+@Suite struct DecimalTextTests {
+    @Test(arguments: [
+        ("0", "0"), ("-0.00", "0"), ("+007.50", "7.5"), (".5", "0.5"), ("5.", "5"), ("1e3", "1000"),
+        ("12.5E-3", "0.0125"),
+        ("-100", "-100"),
+    ])
+    func hasOneCanonicalText(written: String, canonical: String) {
+        #expect(DecimalText(written)?.description == canonical)
+    }
+
+    @Test(arguments: ["", "-", ".", "1.2.3", "1e", "e1", "0x1", "1 ", "nan", "1e99999"])
+    func refusesWhatIsNotANumber(text: String) { #expect(DecimalText(text) == nil) }
+
+    @Test func comparesAsNumbers() {
+        let ascending = ["-100", "-9.5", "-0.01", "0", "0.001", "0.01", "0.1", "0.11", "9", "10", "1e30"].compactMap {
+            DecimalText($0)
+        }
+        #expect(ascending.count == 11)
+        for (left, first) in ascending.enumerated() {
+            for (right, second) in ascending.enumerated() { #expect((first < second) == (left < right)) }
+        }
+    }
+
+    @Test func becomesADecimalOnlyExactly() {
+        #expect(
+            DecimalText(String(repeating: "9", count: 38))?.decimal?.description == String(repeating: "9", count: 38))
+        #expect(DecimalText(String(repeating: "9", count: 45))?.decimal == nil)
+    }
+}

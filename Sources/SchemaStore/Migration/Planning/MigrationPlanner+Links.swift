@@ -36,7 +36,7 @@ extension MigrationPlanner {
         } else if !isDecided, let first = firsts.first, isCarried(link, firsts: firsts, seconds: seconds) {
             transfers[link.first.path] = .carried(first.side)
         } else {
-            let table: String = "pairs of \(link.first.path)"
+            let table: String = ".pairs of \(link.first.path)"
             transfers[link.first.path] = .pairs(table)
             gather(link, into: table, isDecided: isDecided)
         }

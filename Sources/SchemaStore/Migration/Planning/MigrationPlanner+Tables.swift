@@ -173,7 +173,7 @@ extension MigrationPlanner {
         let activity: String = "Altering \(move.table.name)"
         let blockers: Set<String> = move.blockingColumns
         for name in move.droppedColumns {
-            let present: String = blockers.contains(name) ? "old \(name)" : name
+            let present: String = blockers.contains(name) ? ".old \(name)" : name
             run("ALTER TABLE \(name: move.table.name) DROP COLUMN \(name: present)", activity)
         }
         for (column, origin) in zip(move.table.columns, move.origins) where origin == nil {
@@ -198,7 +198,7 @@ extension MigrationPlanner {
             run("ALTER TABLE \(name: from) RENAME TO \(name: to)", "Renaming \(from)")
         }
         for move in moves {
-            let aside: [(String, String)] = move.blockingColumns.sorted().map { ($0, "old \($0)") }
+            let aside: [(String, String)] = move.blockingColumns.sorted().map { ($0, ".old \($0)") }
             for (from, to) in aside + ordered(move.columnRenames) {
                 let sql: SQL = "ALTER TABLE \(name: move.table.name) RENAME COLUMN \(name: from) TO \(name: to)"
                 plan.steps.append(move.isInPlace ? .run(sql, activity: "Altering \(move.table.name)") : .follow(sql))
@@ -211,7 +211,7 @@ extension MigrationPlanner {
         let renames: [(String, String)] = pairs.filter { $0 != $1 }
         let given: Set<String> = Set(renames.map { $0.0.lowercased() })
         guard renames.contains(where: { given.contains($0.1.lowercased()) }) else { return renames }
-        return renames.map { ($0.0, "moving \($0.0)") } + renames.map { ("moving \($0.0)", $0.1) }
+        return renames.map { ($0.0, ".moving \($0.0)") } + renames.map { (".moving \($0.0)", $0.1) }
     }
 }
 

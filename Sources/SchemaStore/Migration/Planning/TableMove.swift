@@ -56,8 +56,8 @@ struct TableMove {
     var origins: [String?] = []
     var isInPlace: Bool = false
 
-    /// The name under which the table is found until the old tables make way.
-    var interimName: String { isInPlace ? predecessor?.name ?? table.name : "new \(table.name)" }
+    /// The name under which the table is found until the old tables make way. No name in a schema holds a dot.
+    var interimName: String { isInPlace ? predecessor?.name ?? table.name : ".new \(table.name)" }
 
     /// The predecessor's columns that nothing continues.
     var droppedColumns: [String] {

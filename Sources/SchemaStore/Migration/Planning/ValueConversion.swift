@@ -12,6 +12,12 @@ package struct ValueConversion {
     let from: ValueType
     let to: ValueType
 
+    package init(matching: SchemaMatching, from: ValueType, to: ValueType) {
+        self.matching = matching
+        self.from = from
+        self.to = to
+    }
+
     /// Whether any value is stored differently afterwards.
     var rewrites: Bool {
         var seen: Set<String> = []
@@ -35,7 +41,7 @@ package struct ValueConversion {
 
     /// A function that gives the new value, or nil where a number would change. What is no valid old value passes
     /// through as it is, so that it is not lost and the checks can report it.
-    func converter() -> (SQLValue) -> SQLValue? {
+    package func converter() -> (SQLValue) -> SQLValue? {
         var tables: Tables = Tables()
         for type in matching.old.namedTypes(within: from) {
             if case .enumeration(let name) = type { tables.cases[name] = matching.cases(of: name) }

@@ -57,7 +57,7 @@ struct UserObjects {
         // Creating a trigger or a view does not resolve its names. A rename does, for all of them.
         try UserObjects.refusingIfBroken {
             try connection.executeScript(
-                #"CREATE TABLE "a probe" (x); ALTER TABLE "a probe" RENAME TO "the probe"; DROP TABLE "the probe""#)
+                #"CREATE TABLE ".probe" (x); ALTER TABLE ".probe" RENAME TO ".probed"; DROP TABLE ".probed""#)
         }
     }
 

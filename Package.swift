@@ -32,6 +32,7 @@ let package: Package = Package(
         .testTarget(name: "SchemaIRTests", dependencies: ["SchemaTestSupport"]),
         .testTarget(name: "SchemaCompilerTests", dependencies: ["SchemaTestSupport"], exclude: ["Fixtures"]),
         .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaTestSupport"]),
+        .testTarget(name: "MigrationTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"]),
         .testTarget(name: "SchemaCLITests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
     ],
     swiftLanguageModes: [.v6]

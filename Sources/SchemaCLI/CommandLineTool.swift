@@ -12,6 +12,11 @@ package enum CommandLineTool {
         .ir,
         .explain,
         .diagram,
+        .diff,
+        .migrationAdd,
+        .migrationVerify,
+        .migrate,
+        .sample,
     ]
 
     /// Runs the tool on the process's own streams, and returns its exit status.

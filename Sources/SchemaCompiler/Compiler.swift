@@ -6,6 +6,8 @@ package struct Compilation: Sendable {
     package var histories: [SchemaHistory] = []
     /// Each schema's positions, under its name.
     package var sourceMaps: [String: SourceMap] = [:]
+    /// Each schema's migration files, under its name, if it was compiled from paths.
+    package var migrationFolders: [String: MigrationFolder] = [:]
     /// Errors and warnings, in source order.
     package var diagnostics: [Diagnostic] = []
 
@@ -31,11 +33,11 @@ package enum Compiler {
         return schema
     }
 
-    /// Compiles the schema files at the paths, each a file or a folder to search.
+    /// Compiles the schema files at the paths, each a file or a folder to search, with their migrations.
     package static func compile(
         paths: [String], target: (SourceFile) -> String? = { _ in "" }
     ) throws(FileError) -> Compilation {
-        compile(try SchemaFiles.find(in: paths).map(SourceFile.init(contentsOf:)), target: target)
+        try compile(SchemaFiles.find(in: paths).map(SourceFile.init(contentsOf:)), target: target).withMigrations()
     }
 
     /// Compiles schema files. Those that give the same name form one schema.

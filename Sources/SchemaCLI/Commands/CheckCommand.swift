@@ -9,14 +9,21 @@ import Foundation
 extension Command {
     static let check: Command = Command(
         name: "check", operands: ["SCHEMA..."], summary: "Report the errors and warnings in schemas",
+        details: Revision.help,
         options: [
+            Option(
+                name: "--against", value: "OLD", isRepeatable: true,
+                help: "Fail on destructive changes since OLD that no migration allows"),
             Option(name: "--strict", help: "Fail on warnings too"),
             .choice("--format", of: DiagnosticFormat.self, help: "How to print the findings (default: text)"),
         ]
     ) { arguments, console in
         let format: DiagnosticFormat = try arguments.choice("--format") ?? .text
         let compilation: Compilation = try Compiler.compile(paths: arguments.operands, target: packageTarget)
-        let diagnostics: [Diagnostic] = compilation.diagnostics
+        let diagnostics: [Diagnostic] = try
+            (compilation.diagnostics + compilation.historyDiagnostics(against: arguments.values("--against"))).sorted {
+                $0.position < $1.position
+            }
         console.report(diagnostics, as: format)
         let errors: Int = diagnostics.count(where: \.isError)
         let warnings: Int = diagnostics.count - errors
@@ -34,6 +41,4 @@ extension Command {
         return folders.dropLast().lastIndex { $0 == "Sources" || $0 == "Tests" }
             .map { folders[...($0 + 1)].joined(separator: "/") }
     }
-
-    private static func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)\(count == 1 ? "" : "s")" }
 }

@@ -59,3 +59,6 @@ private func send(_ text: String, to descriptor: Int32) throws(FileError) {
         rest = rest.dropFirst(max(0, count))
     }
 }
+
+/// Such as "1 error" or "2 errors".
+func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)\(count == 1 ? "" : "s")" }

@@ -54,7 +54,7 @@ extension SchemaHistory {
             // After a fork, a store may have taken a later migration first. What that removed must not come back.
             let gone: Set<String> = Set(migrations[offset...].filter { applied.contains($0.name) }.flatMap(\.allowed))
             let (from, to): (Schema, Schema) = (migration.from.omitting(gone), migration.to.omitting(gone))
-            let start: Schema = SchemaBridge(from: present, toward: from, before: migration).schema
+            let start: Schema = SchemaBridge(from: present, toward: from, reading: migration).schema
             if start.fingerprint != present.fingerprint { legs.append(MigrationLeg(from: present, to: start)) }
             let isFinal: Bool = offset == lastMissing && to.fingerprint == goal
             present = isFinal ? to : SchemaBridge(from: start, toward: to, stepFrom: from).schema

@@ -10,10 +10,10 @@ struct SchemaBridge {
     /// The migration's SQL in lower case, when the target is its recorded start.
     private let sql: [UInt8]
 
-    init(from stored: Schema, toward target: Schema, before migration: Migration) {
+    init(from stored: Schema, toward target: Schema, reading migration: Migration?) {
         matching = SchemaMatching(from: stored, to: target.undoingRenames(in: stored))
         base = nil
-        sql = Array((migration.repairs + migration.values.values).joined(separator: " ").lowercased().utf8)
+        sql = migration.map { Array(($0.repairs + $0.values.values).joined(separator: " ").lowercased().utf8) } ?? []
     }
 
     init(from stored: Schema, toward target: Schema, stepFrom base: Schema) {

@@ -19,7 +19,7 @@ private final class RepairGuard {
 
 extension Connection {
     /// Runs one of the author's statements, and gives the tables that it or its triggers can write to.
-    func runRepair(_ text: String, in layout: StoreLayout) throws -> Set<String> {
+    package func runRepair(_ text: String, in layout: StoreLayout) throws -> Set<String> {
         let watcher: RepairGuard = RepairGuard()
         sqlite3_set_authorizer(
             handle,
@@ -42,5 +42,14 @@ extension Connection {
         }
         try statement.run()
         return watcher.writtenTables
+    }
+
+    /// Throws unless one of the author's expressions gives one value for each row of the table.
+    package func validate(expression: String, over table: String) throws {
+        // A WHERE clause takes no aggregate, which in a rebuild would fold all the rows into one.
+        let query: SQL = "SELECT 1 FROM \(name: table) WHERE (\(raw: expression)\n) IS NULL"
+        guard try Statement(query.text, on: self).parameterCount == 0 else {
+            throw StoreError(.sqlite, "it has a parameter")
+        }
     }
 }

@@ -60,11 +60,7 @@ final class PlanRunner {
             try refuse(ifFoundBy: check, in: plan)
         case .validate(let key, let expression, let table):
             try attributing("the expression for \(key)", in: plan) {
-                // A WHERE clause takes no aggregate, which in the rebuild would fold all the rows into one.
-                let query: SQL = "SELECT 1 FROM \(name: table) WHERE (\(raw: expression)\n) IS NULL"
-                guard try connection.statement(query.text).parameterCount == 0 else {
-                    throw StoreError(.sqlite, "it has a parameter")
-                }
+                try connection.validate(expression: expression, over: table)
             }
         case .run(let sql, let activity, let explanations):
             report(activity)

@@ -1,0 +1,56 @@
+import SchemaCompiler
+import SchemaIR
+import SchemaStore
+import SchemaTools
+
+#if canImport(FoundationEssentials)
+import FoundationEssentials
+#else
+import Foundation
+#endif
+
+extension Option {
+    static let rows: Option = Option(name: "--rows", value: "N", help: "How many rows each entity gets (default: 20)")
+    static let seed: Option = Option(name: "--seed", value: "N", help: "Another seed gives other rows (default: 1)")
+}
+
+extension Arguments {
+    /// The rows are made in memory, so there is a limit.
+    func rows() throws(UsageError) -> Int? {
+        let rows: Int? = try integer("--rows")
+        guard rows ?? 0 <= 1_000_000 else { throw UsageError("--rows takes at most 1000000") }
+        return rows
+    }
+}
+
+extension Command {
+    static let sample: Command = Command(
+        name: "sample", operands: ["SCHEMA"], summary: "Create a store of valid, linked, generated rows",
+        details: "The rows include nils and edge values. A file that exists is never replaced.",
+        options: [
+            Option(name: "--output", short: "-o", value: "STORE", isRequired: true, help: "The store to create"), .rows,
+            .seed,
+        ]
+    ) { arguments, console in
+        let path: String = try arguments.required("--output")
+        let rows: Int = try arguments.rows() ?? 20
+        let history: SchemaHistory = try Compilation.load(arguments.operands[0]).onlyHistory()
+        let sampler: Sampler = Sampler(history, rows: rows, seed: try arguments.integer("--seed") ?? 1)
+        guard !OutputFile(path).exists else { throw Refusal("\(path) already exists") }
+        let counts: [String: Int]
+        do {
+            counts = try sampler.fill(Connection(path: path))
+        } catch {
+            for suffix in ["", "-wal", "-shm"] { try? FileManager.default.removeItem(atPath: path + suffix) }
+            throw error is SampleError ? Refusal("\(error)".printable) : error
+        }
+        console.print("Wrote \(path), with \(counted(counts.values.reduce(0, +), "object")).")
+        for (entity, count) in counts.sorted(by: { $0.key < $1.key }) where count != rows {
+            console.print("\(entity) has \(counted(count, "row")), which the counts of its relationships need.")
+        }
+        for attribute in sampler.placeholders {
+            console.print("\(attribute) holds {} in place of an external type, which the app may be unable to decode.")
+        }
+        return .success
+    }
+}

@@ -1,0 +1,42 @@
+import SchemaIR
+
+extension MigrationFolder {
+    /// A new last migration, from where a store of `old` stands once it has taken all the others.
+    package func draft(named name: String, from old: Schema, applied: Set<String>, to current: Schema) -> MigrationDraft
+    {
+        let earlier: [MigrationFile] = chain(after: nil)
+        let from: Schema = SchemaHistory(current, migrations: earlier.map(\.migration)).end(
+            reachedFrom: old, applied: applied)
+        return MigrationDraft(
+            name: name, number: (files.last?.number ?? 0) + 1, after: earlier.last?.name, from: from, to: current,
+            replacing: nil)
+    }
+
+    /// Records a migration again at the end, and after it those that follow it, each with its decisions.
+    package func drafts(moving file: MigrationFile, from old: Schema?, to current: Schema) -> [MigrationDraft] {
+        let moved: [MigrationFile] = [file] + chain(after: file.name, without: [file.name])
+        let earlier: [MigrationFile] = chain(after: nil, without: Set(moved.map(\.name)))
+        let ancestors: Int =
+            earlier.firstIndex { $0.name == file.after }.map { $0 + 1 } ?? (file.after == nil ? 0 : earlier.count)
+        // The migrations of the other branch, which these were recorded without.
+        let others: [Migration] = earlier.dropFirst(ancestors).map(\.migration)
+        let highest: Int = files.filter { other in !moved.contains { $0.name == other.name } }.last?.number ?? 0
+        var drafts: [MigrationDraft] = []
+        for step in moved {
+            let isFirst: Bool = step.name == file.name
+            let from: Schema = (isFirst ? old ?? step.from : step.from).rebased(
+                over: others, taking: drafts.map(\.migration))
+            var to: Schema = step.to.rebased(over: others, taking: drafts.map(\.migration) + [step.migration])
+            // Should the other branch have renamed what this one sets, the last step leaves that rename to follow it.
+            let keys: [String] = SchemaMatching(from: from, to: current).settableKeys
+            if step.name == moved.last?.name, others.isEmpty || step.migration.values.keys.allSatisfy(keys.contains) {
+                to = current
+            }
+            drafts.append(
+                MigrationDraft(
+                    name: step.name, number: max(step.number, (drafts.last?.number ?? highest) + 1),
+                    after: drafts.last?.name ?? earlier.last?.name, from: from, to: to, replacing: step))
+        }
+        return drafts
+    }
+}

@@ -1,0 +1,31 @@
+extension SchemaHistory {
+    /// The schema that a store has after the last migration: the start of one that is recorded now. It includes
+    /// what the history still has and `old` has lost, so that a removal which was committed without a migration can
+    /// be allowed afterwards.
+    package func end(reachedFrom old: Schema, applied: Set<String>) -> Schema {
+        guard let first = migrations.first, let last = migrations.last else { return old }
+        let reached: Schema = applied.contains(last.name) ? old : last.to
+        var result: Schema = reached
+        for carried in [bridged(old, applied: applied), bridged(first.from, applied: [])]
+        where SchemaDiff(from: carried, to: result).risk == .destructive {
+            result = SchemaBridge(from: carried, toward: result, reading: nil).schema
+        }
+        return result
+    }
+
+    /// Where the last migration that a store lacks leaves it.
+    fileprivate func bridged(_ stored: Schema, applied: Set<String>) -> Schema {
+        SchemaHistory(Schema(name: ""), migrations: migrations).route(from: stored, applied: applied)
+            .last { $0.migration != nil }?.diff.matching.new.schema ?? stored
+    }
+}
+
+extension Schema {
+    /// This schema as it would be if another branch's migrations had come first. It keeps its own names, which the
+    /// SQL of its own branch reads. `own` are the migrations of that branch that it has had.
+    package func rebased(over others: [Migration], taking own: [Migration]) -> Schema {
+        if others.isEmpty { return self }
+        let merged: Schema = SchemaHistory(self, migrations: others + own).bridged(self, applied: Set(own.map(\.name)))
+        return SchemaBridge(from: merged, toward: omitting(Set(others.flatMap(\.allowed))), reading: nil).schema
+    }
+}

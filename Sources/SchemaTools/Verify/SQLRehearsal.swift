@@ -1,0 +1,41 @@
+import SchemaIR
+import SchemaStore
+
+#if canImport(FoundationEssentials)
+import FoundationEssentials
+#else
+import Foundation
+#endif
+
+/// Tries a migration's SQL on an empty store, by the migrator's own rules.
+package struct SQLRehearsal {
+    private let connection: Connection
+    private let layout: StoreLayout
+
+    package init(on schema: Schema) throws {
+        connection = try Connection(memoryNamed: UUID().uuidString)
+        layout = StoreLayout(schema)
+        try Migrator(connection, to: SchemaHistory(schema)).run()
+        try connection.addMigrationFunctions()
+        try connection.executeScript("PRAGMA foreign_keys = OFF")
+    }
+
+    /// Runs the statement, since a later one may use a temporary table that it makes.
+    package func problem(withRepair text: String) throws -> String? {
+        try problem { _ = try connection.runRepair(text, in: layout) }
+    }
+
+    package func problem(withExpression text: String, over entity: String) throws -> String? {
+        try problem { try connection.validate(expression: text, over: layout.table(of: entity)) }
+    }
+
+    private func problem(_ body: () throws -> Void) throws -> String? {
+        do {
+            try body()
+            return nil
+        } catch let error as StoreError where error.kind == .sqlite {
+            // What the rows of a real store would allow cannot be seen in an empty one.
+            return error.isConstraintViolation ? nil : error.message
+        }
+    }
+}

@@ -34,7 +34,9 @@ extension Connection {
                 }, nil, nil, { release($0) }))
     }
 
-    func addCollation(_ name: String, _ compare: @escaping (UnsafeRawBufferPointer, UnsafeRawBufferPointer) -> Int32)
+    package func addCollation(
+        _ name: String, _ compare: @escaping (UnsafeRawBufferPointer, UnsafeRawBufferPointer) -> Int32
+    )
         throws
     {
         try check(

@@ -105,6 +105,8 @@ package final class Connection {
     }
 
     package var changedRows: Int { Int(sqlite3_changes(handle)) }
+    /// How many values one statement may bind. Builds of SQLite differ.
+    package var variableLimit: Int { Int(sqlite3_limit(handle, SQLITE_LIMIT_VARIABLE_NUMBER, -1)) }
     package var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
 
     /// Runs `body` on one snapshot of the database.

@@ -36,6 +36,8 @@ package final class Statement {
 
     package var parameterCount: Int { Int(sqlite3_bind_parameter_count(handle)) }
     package var columnCount: Int { Int(sqlite3_column_count(handle)) }
+    /// Whether the statement gives rows and changes nothing.
+    package var isQuery: Bool { columnCount > 0 && sqlite3_stmt_readonly(handle) != 0 }
     package var columnNames: [String] {
         (0..<columnCount).map { String(cString: sqlite3_column_name(handle, Int32($0))) }
     }

@@ -1,0 +1,92 @@
+import SchemaStore
+
+extension ModelContext {
+    /// Inserts a new object, unless the context or the store has one with the same unique key. Then that one takes
+    /// the new object's stored attributes, the to-ones that it has set and its to-many members, and the new object
+    /// is discarded.
+    ///
+    /// ```swift
+    /// let tag = try context.upsert(Tag(name: "swift", color: "orange"), by: \.name)
+    /// ```
+    ///
+    /// - Returns: The object that is in the context.
+    /// - Throws: `invalidQuery` if the keys are not those of a unique constraint.
+    @discardableResult
+    public func upsert<Model: PersistentObject>(_ model: Model, by keys: PartialKeyPath<Fields<Model>>...) throws
+        -> Model
+    {
+        var query: Query<Model> = Query()
+        let node: Node = model.node
+        let slots: [Int?] = keys.map { (query.fields[keyPath: $0] as? any KeyField)?.ownSlot }
+        guard let unique = node.entity.uniques.first(where: { Set($0.properties.map(\.slot)) == Set(slots) }) else {
+            throw PersistenceError(
+                .invalidQuery, "an upsert needs the keys of one of \(node.entity.name)'s unique constraints",
+                entity: node.entity.name, rule: "unique")
+        }
+        try node.encodeBoxes()
+        query.plan.conditions = [.not((query.fields == model).term)]
+        for property in unique.properties {
+            let path: Path = query.fields.path
+            // Nil never collides, so it matches nothing.
+            if let side = property as? Side {
+                let destination: Term = model.destination(at: side.slot).map(Term.model) ?? .value(nil)
+                query.plan.conditions.append(.compare(.key(path.appending(side.slot)), .equal, destination))
+            } else {
+                let value: SQLValue = node.values[property.slot]
+                query.plan.conditions.append(
+                    .compare(.attribute(path, slot: property.slot), .equal, .value(value == .null ? nil : value)))
+            }
+        }
+        guard node.key.isProvisional, !graph.isDead(node), let existing = try first(query) else {
+            insert(model)
+            return model
+        }
+        guard existing.node.entity === node.entity, graph.adopt(model) else {
+            throw PersistenceError(
+                .uniqueViolation,
+                "the key of the upserted \(node.entity.name) belongs to an object that cannot take its values",
+                entity: unique.owner.name, property: unique.properties.map(\.path.name).joined(separator: ", "),
+                rule: "unique")
+        }
+        existing.takeOver(from: model)
+        // With no links left, no rule has anything to act on.
+        if node.isManaged { try delete(model) }
+        return existing
+    }
+}
+
+extension PersistentObject {
+    fileprivate func takeOver(from other: PersistentObject) {
+        for attribute in node.entity.attributes
+        where node.values[attribute.slot] != other.node.values[attribute.slot] || node.needsEncoding {
+            if attribute.codec == nil {
+                write(other.node.values[attribute.slot], at: attribute.slot)
+            } else {
+                edit(attribute.slot) { node.write(box: other.node[extra: attribute.slot], at: attribute.slot) }
+            }
+        }
+        for side in node.entity.sides {
+            let members: Members = other.members(at: side.slot)
+            let linked: [PersistentObject] =
+                side.isToMany ? members.objects : other.destination(at: side.slot).map { [$0] } ?? []
+            if side.isToMany { members.replaceAll(with: []) } else { other.setDestination(nil, at: side.slot) }
+            for object in linked { link(side, to: object === other ? self : object) }
+        }
+    }
+}
+
+/// A field that can be part of a unique constraint.
+private protocol KeyField {
+    /// The slot, if the field is a property of the queried object itself.
+    var ownSlot: Int? { get }
+}
+
+extension Field: KeyField {
+    fileprivate var ownSlot: Int? {
+        if case .attribute(let path, let slot) = term, path.slots.isEmpty { slot } else { nil }
+    }
+}
+
+extension Fields: KeyField {
+    fileprivate var ownSlot: Int? { path.slots.count == 1 ? path.slots[0] : nil }
+}

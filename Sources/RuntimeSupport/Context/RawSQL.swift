@@ -1,0 +1,92 @@
+import SchemaStore
+
+/// An SQL query whose interpolated values are bound, never spliced into the text.
+///
+/// Values take the form in which the store holds them, so a Date or a Decimal compares with its column.
+public struct RawSQL: ExpressibleByStringInterpolation, Sendable {
+    /// Collects the text and the values.
+    public struct StringInterpolation: StringInterpolationProtocol, Sendable {
+        fileprivate var sql: SQL = ""
+        /// The type of a value that has no form in the store.
+        fileprivate var unsupported: String?
+
+        /// Starts an empty query.
+        public init(literalCapacity: Int, interpolationCount: Int) {}
+
+        /// Adds SQL.
+        public mutating func appendLiteral(_ literal: String) { sql.appendLiteral(literal) }
+
+        /// Binds a value of a built-in type or a generated enum, or nil.
+        public mutating func appendInterpolation<Value>(_ value: Value?) {
+            let stored: SQLValue? = value.map { SQLValue(scalar: $0) } ?? .null
+            if stored == nil { unsupported = "\(Value.self)" }
+            sql.appendInterpolation(stored ?? .null)
+        }
+    }
+
+    fileprivate let parts: StringInterpolation
+
+    /// A query with no values.
+    public init(stringLiteral text: String) { parts = StringInterpolation(text) }
+
+    /// A query with values.
+    public init(stringInterpolation: StringInterpolation) { parts = stringInterpolation }
+}
+
+extension RawSQL.StringInterpolation {
+    fileprivate init(_ text: String) {
+        self.init(literalCapacity: 0, interpolationCount: 0)
+        appendLiteral(text)
+    }
+}
+
+/// One row of the result of a `RawSQL` query.
+public struct RawRow: Sendable {
+    /// The names of the columns, in order.
+    public let columns: [String]
+    fileprivate let values: [SQLValue]
+
+    /// A column as a built-in type or a generated enum, or nil if it is NULL.
+    ///
+    /// - Throws: `invalidQuery` if there is no such column, or its value is not exactly one of the type.
+    public func value<Value>(_ column: String, as type: Value.Type = Value.self) throws -> Value? {
+        guard let offset = columns.firstIndex(of: column) else {
+            throw PersistenceError(.invalidQuery, "the result has no column '\(column)', only \(columns)")
+        }
+        if values[offset] == .null { return nil }
+        guard let value = values[offset].scalar(as: type) else {
+            throw PersistenceError(.invalidQuery, "the column '\(column)' does not hold a \(type)")
+        }
+        return value
+    }
+}
+
+extension ModelContainer {
+    /// Runs one SQL query on what has been saved. It cannot write.
+    ///
+    /// ```swift
+    /// let rows = try container.rows("SELECT format, count(*) AS n FROM Book WHERE publishedYear > \(year) GROUP BY 1")
+    /// let count = try rows.first?.value("n", as: Int.self)
+    /// ```
+    public func rows(_ query: RawSQL) throws -> [RawRow] {
+        if let type = query.parts.unsupported {
+            throw PersistenceError(.invalidQuery, "this \(type) cannot be bound in SQL")
+        }
+        return try translatingErrors {
+            // A connection of its own, so that no PRAGMA or BEGIN can outlast the call.
+            let session: Session = try Session(store.connect(.readWrite), definition: store.definition)
+            let sql: SQL = query.parts.sql
+            let statement: Statement = try session.connection.statement(sql.text)
+            guard statement.isQuery, statement.parameterCount == sql.bindings.count else {
+                throw PersistenceError(
+                    .invalidQuery, "raw SQL must be a query that only reads, with its values interpolated")
+            }
+            let columns: [String] = statement.columnNames
+            var rows: [RawRow] = []
+            try session.read(sql) { row in
+                rows.append(RawRow(columns: columns, values: columns.indices.map { row[$0] }))
+            }
+            return rows
+        }
+    }
+}

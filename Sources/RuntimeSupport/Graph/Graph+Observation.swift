@@ -1,0 +1,101 @@
+/// What a graph keeps in order to tell observers of its changes.
+struct Observers {
+    /// The registrar whose numbers are being handed out to nodes, and the first that is free.
+    var shared: Signals?
+    var nextSignal: Int = 0
+    /// By side: for changes that reach any number of objects, such as a delete or another writer's save.
+    var sides: Signals?
+    /// By table: for `Results`.
+    var tables: Signals?
+    var tableStamps: [Int] = []
+    /// Notices wait for the end of an operation, so that no observer sees one side of a link without the other.
+    var pending: [(signals: Signals, number: Int)] = []
+    var hasEdits: Bool = false
+    /// Called after each operation that edits something.
+    var onEdit: ((Graph) -> Void)?
+}
+
+extension Node {
+    /// Tells the current observer, if there is one, that it depends on a slot.
+    @inline(__always)
+    func access(_ slot: Int, in graph: Graph?) {
+        if signals == nil { takeSignals(from: graph) }
+        signals?.access(Int(firstSignal) &+ slot)
+    }
+
+    private func takeSignals(from graph: Graph?) {
+        guard let graph else {
+            signals = Signals()
+            return
+        }
+        if graph.observers.shared == nil || graph.observers.nextSignal + lifeSlot >= Signals.capacity {
+            graph.observers.shared = Signals()
+            graph.observers.nextSignal = 0
+        }
+        signals = graph.observers.shared
+        firstSignal = UInt8(truncatingIfNeeded: graph.observers.nextSignal)
+        graph.observers.nextSignal += lifeSlot + 1
+    }
+}
+
+extension Graph {
+    @inline(__always)
+    func observe(_ side: Side, of node: Node) {
+        node.access(side.slot, in: self)
+        if observers.sides == nil { observers.sides = Signals() }
+        observers.sides?.access(side.number)
+    }
+
+    /// Returns a number that moves whenever the table's objects change in this graph.
+    func observe(_ table: TableMap) -> Int {
+        if observers.tables == nil {
+            observers.tables = Signals()
+            observers.tableStamps = Array(repeating: 0, count: mapping.tables.count)
+        }
+        observers.tables?.access(table.number)
+        return observers.tableStamps[table.number]
+    }
+
+    @inline(__always)
+    func notify(_ node: Node, _ slot: Int) {
+        if let signals = node.signals { observers.pending.append((signals, Int(node.firstSignal) &+ slot)) }
+    }
+
+    func notify(_ sides: [Side]) {
+        guard let signals = observers.sides else { return }
+        for side in sides { observers.pending.append((signals, side.number)) }
+    }
+
+    func notifyAllSides() { notify(mapping.sides) }
+
+    /// Notes that an attribute has a new value.
+    @inline(__always)
+    func resort(by attribute: AttributeMap) {
+        guard !attribute.sortedSides.isEmpty else { return }
+        viewStamp &+= 1
+        notify(attribute.sortedSides)
+    }
+
+    @inline(__always)
+    func noteChange(in table: TableMap) {
+        observers.hasEdits = true
+        if observers.tables != nil { invalidateResults(of: table) }
+    }
+
+    func invalidateResults(of table: TableMap) {
+        guard let signals = observers.tables else { return }
+        observers.tableStamps[table.number] &+= 1
+        if let last = observers.pending.last, last.signals === signals, last.number == table.number { return }
+        observers.pending.append((signals, table.number))
+    }
+
+    /// Ends an operation. Observers may call back in from here.
+    @inline(__always)
+    func deliverNotices() {
+        while let notice = observers.pending.popLast() { notice.signals.fire(notice.number) }
+        if observers.hasEdits {
+            observers.hasEdits = false
+            observers.onEdit?(self)
+        }
+    }
+}

@@ -1,0 +1,124 @@
+import SchemaIR
+import SchemaStore
+
+// Turns rows into nodes.
+extension Graph {
+    /// How much of a node that is already in memory a row replaces.
+    enum Refresh {
+        /// For a lazy load. The attributes of an object that the app holds stay as it read them, or else an
+        /// edit that was based on them would overwrite another writer's without a conflict.
+        case unheld
+        /// For a fetch: every object that has no edits.
+        case unedited
+        /// Every object, beneath its edits.
+        case all
+    }
+
+    /// Whether a node may be handed out as it is. A stale one that nobody holds is read again, as if it had been
+    /// swept, so that what an app sees does not depend on when sweeps happen.
+    @inline(__always)
+    func isUsable(_ node: Node) -> Bool {
+        node.valueEpoch == epoch || node.state != .stored || node.isTouched || node.object != nil
+    }
+
+    @inline(__always)
+    func usableNode(_ key: Int64, in table: TableMap) -> Node? {
+        node(key, in: table).flatMap { isUsable($0) ? $0 : nil }
+    }
+
+    /// The node for a row that begins with the table's `columnNames`.
+    @inline(__always)
+    func absorb(_ row: Statement, of table: TableMap, _ refresh: Refresh) throws -> Node {
+        let key: Int64 = row.integer(at: 0)
+        if let node = node(key, in: table), node.key == key {
+            if node.state == .stored, node.valueEpoch != epoch { try update(node, from: row, refresh) }
+            return node
+        }
+        let node: Node = try read(row, key: key, of: table)
+        nodes.insert(node, at: table.tag(key))
+        return node
+    }
+
+    func load(_ keys: [Int64], of table: TableMap, _ refresh: Refresh, each body: (Node) -> Void = { _ in }) throws {
+        guard !keys.isEmpty else { return }
+        try access?.withSession { session in
+            try session.read(table.rows(keys)) { row in body(try absorb(row, of: table, refresh)) }
+        }
+    }
+
+    @inline(__always)
+    private func read(_ row: Statement, key: Int64, of table: TableMap) throws -> Node {
+        let kind: EntityMap? = table.isShared ? row[1].text.flatMap(mapping.entity(named:)) : table.family[0]
+        guard let entity = kind, entity.table === table, key.isRowKey else {
+            throw PersistenceError(
+                .invalidStoredValue, "row \(key) of \(table.name) has an _id out of range or an unknown _entity",
+                entity: table.name)
+        }
+        let node: Node = Node(entity, key: key, state: .stored)
+        (node.valueEpoch, node.linkEpoch) = (epoch, epoch)
+        for attribute in entity.attributes {
+            guard let value = row.exactValue(at: attribute.columnOffset), attribute.canRead(value) else {
+                throw unreadable(attribute, as: attribute.declaration.type.spelling, in: key)
+            }
+            if attribute.codec != nil, value != .null {
+                guard let box = attribute.codec?.decode(value) else {
+                    throw unreadable(attribute, as: attribute.declaration.type.spelling, in: key)
+                }
+                node[extra: attribute.slot] = box
+            }
+            node.values[attribute.slot] = value
+        }
+        for side in entity.toOnes {
+            switch row[side.columnOffset] {
+            case .integer(let destination) where destination.isRowKey: node[side] = destination
+            case .null where !side.isRequired: break
+            default: throw unreadable(side, as: side.declaration.spelling, in: key)
+            }
+        }
+        return node
+    }
+
+    func unreadable(_ property: Property, as type: String, in key: Int64) -> PersistenceError {
+        PersistenceError(.invalidStoredValue, at: property, rule: "type", "is not a valid \(type) in row \(key)")
+    }
+
+    private func update(_ node: Node, from row: Statement, _ refresh: Refresh) throws {
+        let takesValues: Bool = refresh == .all || (refresh == .unedited ? node.originals.isEmpty : !isUsable(node))
+        guard takesValues || node.linkEpoch != epoch else { return }
+        let fresh: Node = try read(row, key: node.key, of: node.entity.table)
+        guard fresh.entity === node.entity else {
+            throw PersistenceError(
+                .invalidStoredValue, "row \(node.key) is no longer a \(node.entity.name)", entity: node.entity.name)
+        }
+        for property in takesValues ? node.entity.columns : node.entity.toOnes {
+            let slot: Int = property.slot
+            if let offset = node.originals.firstIndex(where: { $0.slot == slot }) {
+                guard refresh == .all else { continue }
+                node.originals[offset] = Node.Original(slot: slot, value: fresh.values[slot], box: fresh[extra: slot])
+            } else if node.values[slot] != fresh.values[slot] {
+                node.values[slot] = fresh.values[slot]
+                node[extra: slot] = fresh[extra: slot]
+                if node.isTouched { access?.overlay?.enqueue(node) }
+                // Those who watch links were told when the epoch moved.
+                guard let attribute = property as? AttributeMap, refresh != .unheld else { continue }
+                notify(node, slot)
+                resort(by: attribute)
+            }
+        }
+        node.linkEpoch = epoch
+        if takesValues { node.valueEpoch = epoch }
+    }
+
+    /// A deleted object with blank values, for where one must be returned and there is none.
+    func placeholder(for entity: EntityMap) -> PersistentObject {
+        let node: Node = Node(entity, state: .gone)
+        for attribute in entity.attributes where !attribute.declaration.type.isOptional {
+            if let codec = attribute.codec {
+                node[extra: attribute.slot] = codec.blank()
+            } else if case .enumeration(let name) = attribute.declaration.type {
+                node.values[attribute.slot] = .text(mapping.layout.index.enums[name]?.cases.first?.name ?? "")
+            }
+        }
+        return object(for: node)
+    }
+}

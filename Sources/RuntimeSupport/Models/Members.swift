@@ -1,0 +1,81 @@
+/// One to-many of one object, without its element type. `ToMany` and `OrderedToMany` wrap it.
+public struct Members {
+    let owner: PersistentObject
+    let slot: Int
+
+    var side: Side { owner.node.entity.side(at: slot) }
+
+    /// The graph, with the current observer told of the read.
+    private var observedGraph: Graph {
+        let graph: Graph = owner.home()
+        graph.observe(side, of: owner.node)
+        return graph
+    }
+
+    var count: Int { observedGraph.memberCount(side, of: owner.node) }
+
+    @usableFromInline
+    var objects: [PersistentObject] {
+        let graph: Graph = observedGraph
+        return graph.members(graph.memberKeys(side, of: owner.node, withRows: true), side, of: owner.node)
+    }
+
+    subscript(offset: Int) -> PersistentObject { observedGraph.member(at: offset, side, of: owner.node) }
+
+    /// Whether a load has failed, so that a position which the app believes in may be out of range.
+    var hasFailed: Bool { owner.graph?.failure != nil }
+
+    func offset(of member: PersistentObject) -> Int? {
+        let graph: Graph = observedGraph
+        guard member.graph === graph, member.node.entity.table === side.destination.table else { return nil }
+        return graph.memberKeys(side, of: owner.node).firstIndex(of: member.node.key)
+    }
+
+    func contains(_ member: PersistentObject) -> Bool {
+        let graph: Graph = observedGraph
+        guard member.graph === graph, !graph.isDead(member.node) else { return false }
+        return graph.loadedList(side, of: owner.node)?.contains(member.node.key) ?? false
+    }
+
+    @usableFromInline
+    func append(_ member: PersistentObject) { owner.link(side, to: member) }
+
+    func remove(_ member: PersistentObject) {
+        owner.node.rarities?.refusals.removeAll { $0.slot == slot && $0.other == ObjectIdentifier(member.node) }
+        guard let graph = owner.graph, member.graph === graph, !graph.isDead(member.node),
+            !graph.isDead(owner.node) || contains(member)
+        else { return }
+        graph.unlink(owner.node, side, from: member.node)
+        graph.deliverNotices()
+    }
+
+    func replaceAll(with wanted: [PersistentObject]) {
+        owner.node.rarities?.refusals.removeAll { $0.slot == slot }
+        let kept: Set<PersistentObject> = Set(wanted)
+        for member in objects where !kept.contains(member) { remove(member) }
+        for member in wanted { append(member) }
+        if side.isOrdered { arrange(wanted) }
+    }
+
+    /// Puts the given members first, in the given order.
+    func arrange(_ members: [PersistentObject]) {
+        let graph: Graph = owner.home()
+        reorder { keys in
+            var unplaced: Set<Int64> = Set(keys)
+            var order: [Int64] = members.filter { $0.graph === graph }.compactMap { unplaced.remove($0.node.key) }
+            order += keys.filter(unplaced.contains)
+            // Members that match at the start or the end stay where the store has them.
+            let head: Int = zip(order, keys).prefix(while: ==).count
+            let tail: Int = zip(order[head...].reversed(), keys.reversed()).prefix(while: ==).count
+            keys = order
+            return Array(order[head...].dropLast(tail))
+        }
+    }
+
+    /// `change` returns the keys that it moved.
+    func reorder(_ change: (inout [Int64]) -> [Int64]) {
+        let graph: Graph = owner.home()
+        graph.reorder(side, of: owner.node, change)
+        graph.deliverNotices()
+    }
+}

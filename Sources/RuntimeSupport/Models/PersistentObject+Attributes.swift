@@ -1,0 +1,162 @@
+import SchemaStore
+
+// What generated attributes call, by slot. Every value was checked when its row was read. Only a placeholder has
+// empty slots, and they read as zero.
+@_spi(V1)
+extension PersistentObject {
+    /// An optional String.
+    public final subscript(_stringOrNil slot: Int) -> String? {
+        get { if case .text(let text) = read(slot).pointee { text } else { nil } }
+        set { write(newValue.map(SQLValue.text) ?? .null, at: slot) }
+    }
+
+    /// A String.
+    public final subscript(_string slot: Int) -> String {
+        get { self[_stringOrNil: slot] ?? "" }
+        set { write(.text(newValue), at: slot) }
+    }
+
+    /// A column of integers.
+    @usableFromInline
+    final subscript(integer slot: Int) -> Int64? {
+        get { if case .integer(let integer) = read(slot).pointee { integer } else { nil } }
+        set { write(newValue.map(SQLValue.integer) ?? .null, at: slot) }
+    }
+
+    /// A column of reals.
+    @usableFromInline
+    final subscript(real slot: Int) -> Double? {
+        get { if case .real(let real) = read(slot).pointee { real } else { nil } }
+        set { write(newValue.map(SQLValue.real) ?? .null, at: slot) }
+    }
+
+    /// An optional integer of any width.
+    @inlinable
+    public final subscript<Value: FixedWidthInteger>(_integerOrNil slot: Int) -> Value? {
+        get { self[integer: slot].map { Value(truncatingIfNeeded: $0) } }
+        set { self[integer: slot] = newValue.map { Int64(truncatingIfNeeded: $0) } }
+    }
+
+    /// An integer of any width.
+    @inlinable
+    public final subscript<Value: FixedWidthInteger>(_integer slot: Int) -> Value {
+        get { self[_integerOrNil: slot] ?? 0 }
+        set { self[_integerOrNil: slot] = newValue }
+    }
+
+    /// An optional Double or Float.
+    @inlinable
+    public final subscript<Value: BinaryFloatingPoint>(_realOrNil slot: Int) -> Value? {
+        get { self[real: slot].map { Value($0) } }
+        set { self[real: slot] = newValue.map { Double($0) } }
+    }
+
+    /// A Double or a Float.
+    @inlinable
+    public final subscript<Value: BinaryFloatingPoint>(_real slot: Int) -> Value {
+        get { self[_realOrNil: slot] ?? 0 }
+        set { self[_realOrNil: slot] = newValue }
+    }
+
+    /// An optional Bool.
+    public final subscript(_boolOrNil slot: Int) -> Bool? {
+        get { self[integer: slot].map { $0 != 0 } }
+        set { self[integer: slot] = newValue.map { $0 ? 1 : 0 } }
+    }
+
+    /// A Bool.
+    public final subscript(_bool slot: Int) -> Bool {
+        get { self[_boolOrNil: slot] ?? false }
+        set { self[_boolOrNil: slot] = newValue }
+    }
+
+    /// An optional Date.
+    public final subscript(_dateOrNil slot: Int) -> Date? {
+        get { self[real: slot].map(Date.init(timeIntervalSinceReferenceDate:)) }
+        set { self[real: slot] = newValue?.timeIntervalSinceReferenceDate }
+    }
+
+    /// A Date.
+    public final subscript(_date slot: Int) -> Date {
+        get { Date(timeIntervalSinceReferenceDate: self[real: slot] ?? 0) }
+        set { self[_dateOrNil: slot] = newValue }
+    }
+
+    /// An optional enum.
+    @inlinable
+    public final subscript<Value: RawRepresentable<String> & CaseIterable>(_caseOrNil slot: Int) -> Value? {
+        get { self[_stringOrNil: slot].flatMap { Value(rawValue: $0) } }
+        set { self[_stringOrNil: slot] = newValue?.rawValue }
+    }
+
+    /// An enum, which always has a case.
+    @inlinable
+    public final subscript<Value: RawRepresentable<String> & CaseIterable>(_case slot: Int) -> Value {
+        get { self[_caseOrNil: slot] ?? Value.allCases[Value.allCases.startIndex] }
+        set { self[_caseOrNil: slot] = newValue }
+    }
+
+    /// An optional of a type that is kept decoded.
+    public final subscript<Value>(_boxOrNil slot: Int) -> Value? {
+        get { box(at: slot)?.value }
+        set { edit(slot) { node.write(box: newValue.map(Box.init), at: slot) } }
+    }
+
+    /// A type that is kept decoded.
+    public final subscript<Value>(_box slot: Int) -> Value {
+        get {
+            guard let value: Value = self[_boxOrNil: slot] else {
+                preconditionFailure(
+                    "\(node.entity.properties[slot].path) was read on a placeholder, and its external type cannot be "
+                        + "decoded from blank values. Check isDeleted first, or make the attribute optional.")
+            }
+            return value
+        }
+        set { self[_boxOrNil: slot] = newValue }
+    }
+
+    /// An attribute that is never stored. A fetched object takes the default at its first read.
+    public final func _transient<Value>(_ slot: Int, _ defaultValue: @autoclosure () -> Value) -> Value {
+        if let box: Box<Value> = box(at: slot) { return box.value }
+        let value: Value = defaultValue()
+        node[extra: slot] = Box(value)
+        return value
+    }
+
+    /// Sets an attribute that is never stored.
+    public final func _setTransient<Value>(_ slot: Int, _ value: Value) {
+        observed(slot) { node[extra: slot] = Box(value) }
+    }
+}
+
+extension PersistentObject {
+    @inline(__always)
+    fileprivate final func read(_ slot: Int) -> UnsafeMutablePointer<SQLValue> {
+        node.access(slot, in: graph)
+        return node.values + slot
+    }
+
+    fileprivate final func box<Value>(at slot: Int) -> Box<Value>? {
+        node.access(slot, in: graph)
+        return node[extra: slot].map { unsafeDowncast($0, to: Box<Value>.self) }
+    }
+
+    final func write(_ value: SQLValue, at slot: Int) { edit(slot) { node.write(value, at: slot) } }
+
+    @inline(__always)
+    final func edit(_ slot: Int, _ change: () -> Void) {
+        observed(slot) {
+            change()
+            graph?.touch(node)
+            graph?.resort(by: node.entity.attribute(at: slot))
+        }
+        graph?.deliverNotices()
+    }
+
+    @inline(__always)
+    private final func observed(_ slot: Int, _ change: () -> Void) {
+        node.signals?.willSet(Int(node.firstSignal) &+ slot)
+        change()
+        node.signals?.didSet(Int(node.firstSignal) &+ slot)
+    }
+}

@@ -1,0 +1,51 @@
+import SchemaIR
+import SchemaStore
+
+extension Connection {
+    /// Defines what compiled queries call. SQLite's own JSON functions round decimals and cut text at a NUL.
+    func addQueryFunctions() throws {
+        try addCollation("schemagen_decimal") { left, right in
+            switch (DecimalText(utf8: left), DecimalText(utf8: right)) {
+            case (let left?, let right?): left == right ? 0 : left < right ? -1 : 1
+            case (let left, let right): (left == nil ? 0 : 1) - (right == nil ? 0 : 1)
+            }
+        }
+        try addFunction("schemagen_fold", arguments: 1) { $0[0].text.map { .text($0.caseFolded) } ?? .null }
+        try addFunction("schemagen_member", arguments: 3) { arguments in
+            let type: ValueType = arguments[2].text.flatMap(ScalarType.init).map(ValueType.scalar) ?? .external("")
+            return arguments[0].json?[arguments[1].text ?? ""].flatMap(type.columnValue(of:)) ?? .null
+        }
+        try addFunction("schemagen_length", arguments: 1) { arguments in
+            let json: JSON? = arguments[0].json
+            return (json?.elements?.count ?? json?.members?.count).map { .integer(Int64($0)) } ?? .null
+        }
+        try addFunction("schemagen_same", arguments: 2) {
+            .integer($0[0].json?.normalized == $0[1].json?.normalized ? 1 : 0)
+        }
+        // The element comes inside an array of one, so that nil can be one.
+        try addFunction("schemagen_holds", arguments: 2) { arguments in
+            let wanted: JSON? = arguments[1].json?.normalized.elements?.first
+            return .integer(arguments[0].json?.normalized.elements?.contains { $0 == wanted } == true ? 1 : 0)
+        }
+    }
+}
+
+extension SQLValue {
+    fileprivate var json: JSON? { text.flatMap { try? JSON(parsing: $0) } }
+}
+
+extension JSON {
+    /// A form that is the same whichever program wrote the value.
+    fileprivate var normalized: JSON {
+        switch self {
+        case .number(let digits): .number(DecimalText(digits)?.description ?? digits)
+        case .array(let elements): .array(elements.map(\.normalized))
+        case .object(let members):
+            .object(
+                members.filter { $0.value != .null }.map { Member($0.key, $0.value.normalized) }.sorted {
+                    $0.key < $1.key
+                })
+        case .null, .bool, .string: self
+        }
+    }
+}

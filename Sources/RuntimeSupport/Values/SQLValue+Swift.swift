@@ -1,0 +1,84 @@
+import SchemaIR
+import SchemaStore
+
+extension SQLValue {
+    /// The column value of a built-in type or a generated enum. It is nil for what a store cannot hold exactly.
+    init?<Value>(scalar value: Value) {
+        // A failed cast is slow, so the commonest types are told apart by their metatypes.
+        if Value.self == String.self {
+            self = .text(unsafeBitCast(value, to: String.self))
+        } else if Value.self == Int.self {
+            self = .integer(Int64(unsafeBitCast(value, to: Int.self)))
+        } else if let converted = SQLValue.convert(value) {
+            if case .real(let real) = converted, real.isNaN { return nil }
+            self = converted
+        } else {
+            return nil
+        }
+    }
+
+    private static func convert(_ value: Any) -> SQLValue? {
+        switch value {
+        case let value as UUID: .text(value.uuidString)
+        case let value as Date: .real(value.timeIntervalSinceReferenceDate)
+        case let value as Decimal: DecimalText(value.description).map { .text($0.description) }
+        case let value as URL: value.baseURL == nil ? .text(value.absoluteString) : nil
+        case let value as Data: .blob(Array(value))
+        case let value as any BinaryInteger: Int64(exactly: value).map(SQLValue.integer)
+        case let value as any BinaryFloatingPoint: .real(Double(value))
+        case let value as Bool: .integer(value ? 1 : 0)
+        case let value as String: .text(value)
+        case let value as any RawRepresentable: convert(value.rawValue)
+        default: nil
+        }
+    }
+
+    /// The column value of a struct, an array, a dictionary or an external type.
+    init?(json value: some Encodable) {
+        let encoder: JSONEncoder = JSONEncoder()
+        encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
+        guard let data = try? encoder.encode(value) else { return nil }
+        self = .text(String(decoding: data, as: UTF8.self))
+    }
+
+    /// The reverse of `init(scalar:)`. It is nil unless the value is exactly one of the type.
+    func scalar<Value>(as type: Value.Type) -> Value? {
+        let result: Any? =
+            switch self {
+            case .null: nil
+            case .blob(let bytes): Data(bytes)
+            case .integer(let integer) where type == Bool.self: integer == 0 || integer == 1 ? integer == 1 : nil
+            case .integer(let integer) where type == Decimal.self: Decimal(integer)
+            case .integer(let integer): (type as? any Numeric.Type)?.init(exactly: integer)
+            case .real(let real) where type == Date.self: Date(timeIntervalSinceReferenceDate: real)
+            case .real(let real): (type as? any BinaryFloatingPoint.Type)?.init(exactly: real)
+            case .text(let text) where type == String.self: text
+            case .text(let text) where type == UUID.self:
+                UUID(uuidString: text).flatMap { $0.uuidString == text ? $0 : nil }
+            case .text(let text) where type == URL.self:
+                URL(string: text).flatMap { $0.absoluteString == text ? $0 : nil }
+            case .text(let text) where type == Decimal.self: DecimalText(text)?.decimal
+            case .text(let text): (type as? any RawRepresentable.Type)?.make(from: text)
+            }
+        return result as? Value
+    }
+
+    /// Orders two values of one attribute as a query does: nil first, text by its bytes, decimals as numbers.
+    func precedes(_ other: SQLValue, isDecimal: Bool) -> Bool {
+        switch (self, other) {
+        case (_, .null): return false
+        case (.null, _): return true
+        case (.integer(let left), .integer(let right)): return left < right
+        case (.real(let left), .real(let right)): return left < right
+        case (.text(let left), .text(let right)):
+            if isDecimal, let left = DecimalText(left), let right = DecimalText(right) { return left < right }
+            return left.utf8.lexicographicallyPrecedes(right.utf8)
+        case (.blob(let left), .blob(let right)): return left.lexicographicallyPrecedes(right)
+        default: return false
+        }
+    }
+}
+
+extension RawRepresentable {
+    fileprivate static func make(from text: String) -> Self? { (text as? RawValue).flatMap(Self.init(rawValue:)) }
+}

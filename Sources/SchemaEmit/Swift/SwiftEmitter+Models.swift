@@ -1,0 +1,135 @@
+import SchemaIR
+
+// Writes a model class. Its properties only name a slot and a type: the runtime holds the values.
+extension SwiftEmitter {
+    mutating func emit(_ entity: Entity, number: Int) {
+        var slots: [String: String] = [:]
+        for (slot, name) in index.numberedProperties(of: entity.name).enumerated() { slots[name] = String(slot) }
+        let access: String = access
+        let base: String = entity.parent.map(className) ?? "RuntimeSupport.PersistentObject, Swift.Identifiable"
+        code.line()
+        code.doc(entity.naming.doc)
+        code.open(
+            "\(access)nonisolated \(index.hasChildren(entity.name) ? "" : "final ")class \(SwiftText.name(entity.swiftName)): \(base) {"
+        )
+        if entity.parent == nil {
+            let own: Attribute? = entity.attributes.first { $0.swiftName == "id" && isHashable($0.type) }
+            code.line("\(access)typealias ID = \(own.map { spelling(of: $0.type) } ?? "RuntimeSupport.ModelID")")
+            code.line()
+        }
+        for attribute in entity.attributes { emit(attribute, slot: slots[attribute.name] ?? "") }
+        for relationship in entity.relationships { emit(relationship, slot: slots[relationship.name] ?? "") }
+        if !entity.isAbstract { emitInitializer(of: entity, number: number) }
+        code.line()
+        code.open(
+            "\(index.schema.access == .public ? "@_spi(V1) " : "")\(access)required init(_backing: RuntimeSupport.ObjectBacking) {"
+        )
+        code.line("super.init(_backing: _backing)")
+        code.close()
+        if entity.hasSnapshot {
+            code.line()
+            code.line("/// The stored attributes at one moment, as a value that can cross tasks.")
+            emitStruct("Snapshot", fields: storedAttributes(of: entity))
+        }
+        code.close()
+        if entity.hasSnapshot { emitSnapshotGetter(of: entity) }
+        emitFields(of: entity, slots: slots)
+    }
+
+    private func storedAttributes(of entity: Entity) -> [Attribute] {
+        index.attributes(of: entity.name).map(\.property).filter { !$0.isTransient }
+    }
+
+    private mutating func emit(_ attribute: Attribute, slot: String) {
+        code.doc(attribute.naming.doc)
+        code.open("\(access)final var \(SwiftText.name(attribute.swiftName)): \(spelling(of: attribute.type)) {")
+        if attribute.isTransient {
+            code.line("get { _transient(\(slot), \(defaultValue(of: attribute) ?? "nil")) }")
+            code.line("set { _setTransient(\(slot), newValue) }")
+        } else {
+            emitAccessors("self[\(accessor(for: attribute.type))\(attribute.type.isOptional ? "OrNil" : ""): \(slot)]")
+        }
+        code.close()
+    }
+
+    private func accessor(for type: ValueType) -> String {
+        switch type.scalar {
+        case .string: "_string"
+        case .bool: "_bool"
+        case .date: "_date"
+        case .double, .float, .timeInterval: "_real"
+        case .decimal, .uuid, .url, .data: "_box"
+        case .int, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32: "_integer"
+        case nil: type.isStructured ? "_box" : "_case"
+        }
+    }
+
+    private mutating func emitAccessors(_ storage: String) {
+        code.line("get { \(storage) }")
+        code.line("set { \(storage) = newValue }")
+    }
+
+    private mutating func emit(_ relationship: Relationship, slot: String) {
+        let start: String = "\(access)final var \(SwiftText.name(relationship.swiftName)): "
+        let destination: String = className(of: relationship.destination)
+        code.doc(relationship.naming.doc)
+        if relationship.isToMany {
+            let (type, label): (String, String) =
+                relationship.order == .manual ? ("OrderedToMany", "_ordered") : ("ToMany", "_toMany")
+            return code.line("\(start)RuntimeSupport.\(type)<\(destination)> { self[\(label): \(slot)] }")
+        }
+        code.open("\(start)\(destination)\(relationship.isRequired ? "" : "?") {")
+        emitAccessors("self[\(relationship.isRequired ? "_toOne" : "_toOneOrNil"): \(slot)]")
+        code.close()
+    }
+
+    private mutating func emitInitializer(of entity: Entity, number: Int) {
+        let attributes: [Attribute] = index.attributes(of: entity.name).map(\.property)
+        let toOnes: [Relationship] = index.relationships(of: entity.name).map(\.property).filter { !$0.isToMany }
+        let parameters: [String] =
+            attributes.map(parameter)
+            + toOnes.map {
+                "\(SwiftText.name($0.swiftName)): \(className(of: $0.destination))\($0.isRequired ? "" : "? = nil")"
+            }
+        let overrides: Bool =
+            entity.parent.flatMap { index.entities[$0] }?.isAbstract == false && entity.attributes.isEmpty
+            && entity.relationships.allSatisfy(\.isToMany)
+        code.line()
+        code.open("\(access)\(overrides ? "override " : "")init(\(parameters.joined(separator: ", "))) {")
+        code.line("super.init(_backing: \(mapping).new(\(number)))")
+        for name in attributes.map(\.swiftName) + toOnes.map(\.swiftName) {
+            let escaped: String = SwiftText.name(name)
+            code.line("self.\(escaped) = \(escaped)")
+        }
+        code.close()
+    }
+
+    /// In a protocol extension, since a subclass could not give a class member another type.
+    private mutating func emitSnapshotGetter(of entity: Entity) {
+        let name: String = typeName(entity.swiftName)
+        let arguments: [String] = storedAttributes(of: entity).map {
+            "\(SwiftText.label($0.swiftName)): self.\(SwiftText.name($0.swiftName))"
+        }
+        code.line()
+        code.open("nonisolated extension RuntimeSupport.PersistentModel where Self: \(name) {")
+        code.line("/// The stored attributes as they are now.")
+        code.line("\(access)var snapshot: \(name).Snapshot { .init(\(arguments.joined(separator: ", "))) }")
+        code.close()
+    }
+
+    private mutating func emitFields(of entity: Entity, slots: [String: String]) {
+        code.line()
+        code.open("nonisolated extension RuntimeSupport.Fields where Model: \(typeName(entity.swiftName)) {")
+        for attribute in entity.attributes where !attribute.isTransient {
+            emitQueryField(attribute, key: slots[attribute.name] ?? "")
+        }
+        for relationship in entity.relationships {
+            let (type, method): (String, String) =
+                relationship.isToMany ? ("ToManyField", "_toMany") : ("Fields", "_toOne")
+            code.line(
+                "\(access)var \(SwiftText.name(relationship.swiftName)): RuntimeSupport.\(type)<\(className(of: relationship.destination))> "
+                    + "{ \(method)(\(slots[relationship.name] ?? "")) }")
+        }
+        code.close()
+    }
+}

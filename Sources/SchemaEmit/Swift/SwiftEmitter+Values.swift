@@ -1,0 +1,68 @@
+import SchemaIR
+
+// Writes enums and structs.
+extension SwiftEmitter {
+    mutating func emit(_ type: EnumType) {
+        code.line()
+        code.doc(type.naming.doc)
+        code.open(
+            "\(access)nonisolated enum \(SwiftText.name(type.swiftName)): "
+                + "Swift.String, Swift.CaseIterable, Swift.Codable, Swift.Hashable, Swift.Sendable {")
+        for item in type.cases {
+            code.doc(item.naming.doc)
+            code.line("case \(SwiftText.name(item.swiftName)) = \(SwiftText.literal(item.name))")
+        }
+        code.close()
+    }
+
+    mutating func emit(_ type: StructType) {
+        code.line()
+        code.doc(type.naming.doc)
+        emitStruct(SwiftText.name(type.swiftName), fields: type.fields)
+        code.line()
+        code.open("nonisolated extension RuntimeSupport.StructuredField where Value == \(typeName(type.swiftName)) {")
+        for field in type.fields { emitQueryField(field, key: SwiftText.literal(field.name)) }
+        code.close()
+    }
+
+    mutating func emitStruct(_ name: String, fields: [Attribute]) {
+        let hashable: String = fields.allSatisfy { isHashable($0.type) } ? " Swift.Hashable," : ""
+        code.open("\(access)nonisolated struct \(name): Swift.Codable,\(hashable) Swift.Sendable {")
+        for field in fields {
+            code.doc(field.naming.doc)
+            code.line("\(access)var \(SwiftText.name(field.swiftName)): \(spelling(of: field.type))")
+        }
+        code.line()
+        code.open("\(access)init(\(fields.map(parameter).joined(separator: ", "))) {")
+        for field in fields {
+            code.line("self.\(SwiftText.name(field.swiftName)) = \(SwiftText.name(field.swiftName))")
+        }
+        code.close()
+        code.line()
+        code.open("\(access)init(from decoder: any Swift.Decoder) throws {")
+        code.line("let \(fields.isEmpty ? "_" : "fields"): RuntimeSupport.FieldReader = try .init(decoder)")
+        for field in fields {
+            let method: String = field.type.isOptional ? "optional" : "required"
+            code.line(
+                "self.\(SwiftText.name(field.swiftName)) = try fields.\(method)(\(SwiftText.literal(field.name)))")
+        }
+        code.close()
+        code.line()
+        code.open("\(access)func encode(to encoder: any Swift.Encoder) throws {")
+        code.line("let \(fields.isEmpty ? "_" : "fields"): RuntimeSupport.FieldWriter = .init(encoder)")
+        for field in fields {
+            code.line("try fields.write(self.\(SwiftText.name(field.swiftName)), \(SwiftText.literal(field.name)))")
+        }
+        code.close()
+        code.close()
+    }
+
+    /// `key` is a slot, or the literal of a field's stored name.
+    mutating func emitQueryField(_ attribute: Attribute, key: String) {
+        let (type, method): (String, String) =
+            attribute.type.isStructured ? ("StructuredField", "_structured") : ("Field", "_field")
+        code.line(
+            "\(access)var \(SwiftText.name(attribute.swiftName)): RuntimeSupport.\(type)<\(spelling(of: attribute.type.unwrapped))> { \(method)(\(key)) }"
+        )
+    }
+}

@@ -1,0 +1,34 @@
+/// Collects lines of Swift, and owns their indentation.
+struct SwiftWriter {
+    private(set) var text: String = ""
+    private var indent: String = ""
+
+    mutating func line() { text += "\n" }
+
+    mutating func line(_ content: String) {
+        text += indent
+        text += content
+        text += "\n"
+    }
+
+    mutating func open(_ content: String) {
+        line(content)
+        indent += "    "
+    }
+
+    mutating func close(_ content: String = "}") {
+        indent.removeLast(4)
+        line(content)
+    }
+
+    /// Writes a user's text as a documentation comment, whatever it holds.
+    mutating func doc(_ text: String?) {
+        guard let text else { return }
+        var lines: [Substring] = text.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline)
+        while lines.last?.isEmpty == true { lines.removeLast() }
+        for content in lines {
+            let scalars: [Unicode.Scalar] = content.unicodeScalars.map { SwiftText.isUnprintable($0) ? " " : $0 }
+            line(scalars.isEmpty ? "///" : "/// " + String(String.UnicodeScalarView(scalars)))
+        }
+    }
+}

@@ -1,0 +1,25 @@
+import SchemagenCSQLite
+
+/// SQLite's own mutex, which is the same on every platform. Swift's needs macOS 15.
+package final class Lock: @unchecked Sendable {
+    private let mutex: OpaquePointer? = sqlite3_mutex_alloc(SQLITE_MUTEX_FAST)
+
+    package init() {}
+
+    deinit { sqlite3_mutex_free(mutex) }
+
+    package func holding<Result>(_ body: () throws -> Result) rethrows -> Result {
+        sqlite3_mutex_enter(mutex)
+        defer { sqlite3_mutex_leave(mutex) }
+        return try body()
+    }
+}
+
+nonisolated(unsafe) private let serialCounter: UnsafeMutablePointer<sqlite3_int64> = {
+    let counter: UnsafeMutablePointer<sqlite3_int64> = .allocate(capacity: 1)
+    counter.initialize(to: 0)
+    return counter
+}()
+
+/// A positive number that no other call in this process returns.
+package func nextSerialNumber() -> Int64 { schemagen_increment(serialCounter) }

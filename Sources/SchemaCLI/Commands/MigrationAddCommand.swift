@@ -78,6 +78,10 @@ extension Command {
         }
         try file.write(draft.text)
         console.print("Wrote \(file.path), with \(counted(draft.leg.diff.changes.count, "change")).")
+        if draft.replaced == nil, draft.leg.diff.changes.isEmpty {
+            console.print(
+                "If the change is committed already, run this again with --from git:REF:PATH, for a REF before it.")
+        }
         if draft.openCount > 0 {
             console.print(
                 "It has \(counted(draft.openCount, "decision")) marked TODO, and 'check' fails until each is made.")

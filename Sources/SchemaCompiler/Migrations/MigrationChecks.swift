@@ -38,7 +38,7 @@ extension DiagnosticLog {
     package func report(
         uncovered change: SchemaChange, since origin: String? = nil, in map: SourceMap, folder: MigrationFolder
     ) {
-        let record: String = "record the decision with: \(folder.command(recording: "NAME"))"
+        let record: String = "record the decision with: \(folder.command(recording: "NAME", from: origin))"
         report(
             .destructiveChange,
             "no migration allows \(change.id)\(origin.map { ", a change since \($0)" } ?? ""): \(change.summary)",

@@ -50,11 +50,14 @@ package struct MigrationFolder: Sendable {
     }
 
     /// The command that records a migration of this schema.
-    package func command(recording name: String) -> String {
-        let isBare: Bool = schemaPath.allSatisfy { $0.isLetter || $0.isNumber || "/._-".contains($0) }
-        let word: String =
-            isBare ? schemaPath : "\"" + schemaPath.map { "\"$`\\".contains($0) ? "\\\($0)" : "\($0)" }.joined() + "\""
-        return "schemagen migration add \(name) --schema \(word)"
+    package func command(recording name: String, from old: String? = nil) -> String {
+        "schemagen migration add \(name) --schema \(shellWord(schemaPath))"
+            + (old.map { " --from \(shellWord($0))" } ?? "")
+    }
+
+    private func shellWord(_ text: String) -> String {
+        if text.allSatisfy({ $0.isLetter || $0.isNumber || "/._-:".contains($0) }) { return text }
+        return "'" + text.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
     }
 
     /// The files that follow one another from the one after `name`. At a fork it takes the lowest number.

@@ -74,9 +74,7 @@ package struct MigrationVerifier {
                 outcome.failures = try migrateAndCompare(connection)
             } catch let refusal as MigrationRefusal {
                 outcome.failures = [refusal.description]
-                let isConditional: Bool =
-                    refusal.cause == .rows && legs.contains { $0.diff.risk != .safe || $0.migration != nil }
-                if isConditional { continue }
+                if refusal.cause == .rows, !refusal.changes.isEmpty { continue }
             } catch let error as StoreError {
                 outcome.failures = [error.description]
             } catch let error as SampleError {

@@ -34,6 +34,9 @@ let package: Package = Package(
         .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaTestSupport"]),
         .testTarget(name: "MigrationTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"]),
         .testTarget(name: "SchemaCLITests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
+        .testTarget(
+            name: "GeneratedCodeTests", dependencies: ["RuntimeSupport", "SchemaEmit", "SchemaTestSupport"],
+            exclude: ["Fixtures"]),
     ],
     swiftLanguageModes: [.v6]
 )

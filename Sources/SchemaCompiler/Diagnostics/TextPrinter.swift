@@ -1,3 +1,5 @@
+import SchemaIR
+
 /// Prints findings for a person at a terminal, and for the editors that parse a compiler's output.
 struct TextPrinter {
     /// The most of a source line that is shown on each side of the caret.
@@ -53,10 +55,16 @@ struct TextPrinter {
 
 extension String {
     /// The text with its control characters spelt out, so that it stays on one line and cannot drive a terminal.
+    /// Spaces that cannot be told from ordinary ones, or from none, are spelt out too.
     package var printable: String {
+        guard containsByte(where: { $0 < 0x20 || $0 >= 0x7F }) else { return self }
         var text: String = ""
         for scalar in unicodeScalars {
-            if scalar.isControl { text += scalar.escaped(asASCII: true) } else { text.unicodeScalars.append(scalar) }
+            if scalar.isControl || scalar == "\u{A0}" || scalar == "\u{200B}" || scalar == "\u{FEFF}" {
+                text += scalar.escaped(asASCII: true)
+            } else {
+                text.unicodeScalars.append(scalar)
+            }
         }
         return text
     }

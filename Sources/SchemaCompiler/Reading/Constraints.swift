@@ -47,6 +47,7 @@ extension SchemaDraft {
                 .invalidValue, "'\(use)' names no property here", at: list.position, fix: "name one, or remove this")
         }
         var keys: [SortKey] = []
+        var named: Set<String> = []
         for node in list.items {
             guard let text = node.text(for: "a property in '\(use)'", log: log) else { continue }
             let key: SortKey = SortKey(spelling: text)
@@ -54,7 +55,7 @@ extension SchemaDraft {
                 reportUnknownProperty(key.property, of: entity, at: node)
                 continue
             }
-            if keys.contains(where: { $0.property == key.property }) {
+            if !named.insert(key.property).inserted {
                 log.report(
                     .invalidKeyProperty, "'\(key.property)' is named twice in one list of '\(use)'", at: node.position,
                     fix: "remove the second")

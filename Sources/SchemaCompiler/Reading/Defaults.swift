@@ -103,7 +103,7 @@ private struct DefaultReader {
     }
 
     private func structure(_ node: YAMLNode, of type: StructDraft, depth: Int) -> JSON? {
-        guard let first = type.fields.first else { return nil }
+        guard let first = type.fields.first, schema.filledValues <= Limits.filledValues else { return nil }
         guard node.kind == .mapping else {
             return reject(node, "\(node.summary) is not a mapping of fields", fix: "write { \(first.name): ... }")
         }
@@ -134,8 +134,8 @@ private struct DefaultReader {
         case .constant(let value): return count(value, depth: depth) ? value : rejectAsTooLarge(node)
         case .now, .random:
             return reject(node, "'\(field.path)' has no constant default", fix: fix, notes: [field.note()])
-        case nil:
-            return type.isOptional ? .null : reject(node, "'\(field.path)' is missing", fix: fix, notes: [field.note()])
+        case nil where type.isOptional: return count(.null, depth: depth) ? .null : rejectAsTooLarge(node)
+        case nil: return reject(node, "'\(field.path)' is missing", fix: fix, notes: [field.note()])
         }
     }
 

@@ -14,9 +14,19 @@ extension SchemaDraft {
         var groups: [[String]: [RelationshipDraft]] = [:]
         for side in sides where side.inverse == nil && side.keys["inverse"] == nil {
             guard let owner = side.owner, let destination = side.destination else { continue }
-            groups[[min(owner, destination), max(owner, destination)], default: []].append(side)
+            groups[[owner, destination].sorted(), default: []].append(side)
         }
-        for (ends, group) in groups { inferPair(among: group, between: ends) }
+        // A side that is at fault may be the one that was meant, so nothing is said of the entities that it may join.
+        var unsure: Set<String> = []
+        for side in sides where side.isInverseInDoubt {
+            guard let owner = side.owner else { continue }
+            if let other = side.likelyDestination {
+                groups[[owner, other].sorted()] = nil
+            } else {
+                unsure.insert(owner)
+            }
+        }
+        for (ends, group) in groups where unsure.isDisjoint(with: ends) { inferPair(among: group) }
     }
 
     private func pair(_ side: RelationshipDraft, with name: String) -> Bool {
@@ -66,8 +76,8 @@ extension SchemaDraft {
         guard !destination.lineage.contains(where: \.isIncomplete) else { return }
         // An attribute that was meant to be a relationship has an error of its own.
         if let attribute = destination.property(named: name) as? AttributeDraft, attribute.type == nil { return }
-        let candidates: [String] = destination.relationships.filter { $0.destination == side.owner && $0 !== side }.map(
-            \.name)
+        let candidates: [String] = destination.relationships.lazy.filter { $0.destination == side.owner && $0 !== side }
+            .prefix(2).map(\.name)
         let advice: String =
             candidates.count == 1
             ? "did you mean '\(candidates[0])'?" : "declare it in '\(destination.name)', or write 'inverse: none'"
@@ -79,13 +89,10 @@ extension SchemaDraft {
     }
 
     /// `group` holds every relationship between two entities, in either direction, that says nothing of an inverse.
-    private func inferPair(among group: [RelationshipDraft], between ends: [String]) {
+    private func inferPair(among group: [RelationshipDraft]) {
         let first: RelationshipDraft = group[0]
         let others: [RelationshipDraft] = group.dropFirst().filter { $0.owner == first.destination }
-        let isInDoubt: Bool = ends.compactMap(entity(named:)).contains { entity in
-            entity.relationships.contains { $0.isInverseInDoubt && $0.likelyDestination.map(ends.contains) ?? true }
-        }
-        guard let other = others.first, !isInDoubt else { return }
+        guard let other = others.first else { return }
         if group.count == 2, first.isToMany != other.isToMany {
             (first.inverse, other.inverse) = (other, first)
             return

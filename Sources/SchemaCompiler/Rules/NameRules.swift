@@ -39,7 +39,8 @@ package enum NameRules {
             if modules.contains(name) { return "generated code needs the module of that name" }
             return role == .valueType && ScalarType(rawValue: name) != nil ? "it is a built-in type" : nil
         case .property: return modelMembers.contains(name) ? "every model has a property of that name" : nil
-        case .field, .enumCase: return nil
+        case .enumCase: return name == "RawValue" ? "every enum has a type of that name" : nil
+        case .field: return nil
         }
     }
 

@@ -96,10 +96,15 @@ private struct YAMLParser {
     }
 
     private func advice(_ problem: String, at place: SourcePosition) -> String {
-        let line: [Unicode.Scalar] = Array((file.lines().dropFirst(place.line - 1).first ?? "").unicodeScalars)
+        let lines: [String] = file.lines()
+        let line: [Unicode.Scalar] = Array((lines.dropFirst(place.line - 1).first ?? "").unicodeScalars)
         let culprit: Unicode.Scalar? = line.dropFirst(place.column - 1).first
         if culprit == "?" { return "YAML cannot read this '?' in a type: quote it, as in \"[String]?\"" }
         if culprit == "\t" { return "indent with spaces, not tabs" }
+        if culprit == "`" { return "remove the Markdown fence, or quote text that starts with '`'" }
+        if lines.dropFirst(max(0, place.line - 2)).prefix(2).contains(where: { $0.contains("\u{A0}") }) {
+            return "replace the non-breaking spaces on this line and the one above with ordinary ones"
+        }
         if line.starts(with: "<<<<<<<".unicodeScalars) || line.starts(with: "=======".unicodeScalars) {
             return "resolve the merge conflict"
         }

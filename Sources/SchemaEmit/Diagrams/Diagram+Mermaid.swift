@@ -4,7 +4,7 @@ extension Diagram {
         var text: [String] = ["classDiagram"]
         for box in boxes {
             let head: String = "    class \(box.id)" + (box.id == box.title ? "" : "[\"\(escaped(box.title))\"]")
-            // Brackets would turn a row into a method.
+            // Parentheses would turn a row into a method.
             let rows: [String] =
                 (box.isAbstract ? ["<<abstract>>"] : []) + box.rows.map { escaped($0, keeping: ":?[]") }
             text += rows.isEmpty ? [head] : [head + " {"] + rows.map { "        " + $0 } + ["    }"]

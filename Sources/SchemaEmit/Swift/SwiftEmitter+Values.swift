@@ -51,9 +51,24 @@ extension SwiftEmitter {
         code.open("\(access)func encode(to encoder: any Swift.Encoder) throws {")
         code.line("let \(fields.isEmpty ? "_" : "fields"): RuntimeSupport.FieldWriter = .init(encoder)")
         for field in fields {
-            code.line("try fields.write(self.\(SwiftText.name(field.swiftName)), \(SwiftText.literal(field.name)))")
+            code.line("try fields.write(\(reading(field)), \(SwiftText.literal(field.name)))")
         }
         code.close()
+        if !hashable.isEmpty, fields.contains(where: { $0.swiftName == "hashValue" }) { emitHash(of: fields) }
+        code.close()
+    }
+
+    /// A Hashable struct has a `hashValue` of its own beside a field of that name, so the field is told by its type.
+    private func reading(_ field: Attribute) -> String {
+        "self." + SwiftText.name(field.swiftName)
+            + (field.swiftName == "hashValue" ? " as \(spelling(of: field.type))" : "")
+    }
+
+    /// The compiler takes a field named `hashValue` for an outdated conformance, and then writes no hash itself.
+    private mutating func emitHash(of fields: [Attribute]) {
+        code.line()
+        code.open("\(access)func hash(into hasher: inout Swift.Hasher) {")
+        for field in fields { code.line("hasher.combine(\(reading(field)))") }
         code.close()
     }
 

@@ -8,8 +8,10 @@ package func swiftSource(for histories: [SchemaHistory]) -> String {
     code.line("// swiftlint:disable all")
     code.line()
     code.line("@_spi(V1) public import RuntimeSupport")
-    for module in Set(histories.flatMap(\.schema.imports)).subtracting(["RuntimeSupport", "Swift"]).sorted() {
-        let levels: [AccessLevel] = histories.filter { $0.schema.imports.contains(module) }.map(\.schema.access)
+    // A public import that nothing uses is a warning.
+    let importers: [Schema] = histories.map(\.schema).filter { !$0.usedExternalTypes.isEmpty }
+    for module in Set(importers.flatMap(\.imports)).subtracting(["RuntimeSupport", "Swift"]).sorted() {
+        let levels: [AccessLevel] = importers.filter { $0.imports.contains(module) }.map(\.access)
         guard let level = [AccessLevel.public, .package].first(where: levels.contains) else {
             code.line("import \(SwiftText.name(module))")
             continue
@@ -30,6 +32,15 @@ package func swiftSource(for histories: [SchemaHistory]) -> String {
     return code.text
 }
 
+extension Schema {
+    fileprivate var usedExternalTypes: [String] {
+        guard !externalTypes.isEmpty else { return [] }
+        return (entities.flatMap(\.attributes) + structs.flatMap(\.fields)).compactMap {
+            if case .external(let name) = $0.type.leaf { name } else { nil }
+        }
+    }
+}
+
 /// Writes the declarations of one schema.
 ///
 /// Any name of the user's may shadow one of ours. So library types are qualified, and an expression inside a user's
@@ -48,7 +59,7 @@ struct SwiftEmitter {
         emitDefinition(history)
         let names: [String] =
             entities.map(\.swiftName) + schema.enums.map(\.swiftName) + schema.structs.map(\.swiftName)
-            + schema.externalTypes
+            + schema.usedExternalTypes
         for name in Set(names.map(SwiftEmitter.head)).intersection(SwiftEmitter.shadowedNames).sorted()
         where aliased.insert(name).inserted {
             code.line()

@@ -1,0 +1,127 @@
+#!/usr/bin/env bash
+# Uses this package as a stranger would: from a package elsewhere that depends on it by a git URL.
+# It takes the files of the working tree, committed or not. Pass --debug-only to leave out the slow release build.
+set -euo pipefail
+
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+work=$(cd "$(mktemp -d)" && pwd -P)
+trap 'rm -rf "$work"' EXIT
+log="$work/build.log"
+
+fail() {
+    cat "$log" >&2
+    echo "FAILED: $1" >&2
+    exit 1
+}
+
+build() {
+    swift build "$@" >"$log" 2>&1 || fail "swift build $*"
+    if grep -q 'warning:' "$log"; then fail "swift build $* gave a warning"; fi
+}
+
+expect_output() {
+    local actual
+    actual=$("$(swift build -c "$1" --show-bin-path)/App" "$work/notes.sqlite")
+    [ "$actual" = "$2" ] || fail "the $1 app printed '$actual', not '$2'"
+}
+
+generated() { grep -q 'Generating models for App' "$log"; }
+
+mkdir "$work/schemagen"
+git -C "$checkout" ls-files -z --cached --others --exclude-standard |
+    tar -C "$checkout" --null -T - -cf - | tar -C "$work/schemagen" -xf -
+cd "$work/schemagen"
+git init -q
+git add -A
+git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm Release
+git -c tag.gpgsign=false tag 1.0.0
+
+# The space in the folder's name is on purpose.
+mkdir -p "$work/my app/Sources/App"
+cd "$work/my app"
+cat >Package.swift <<SWIFT
+// swift-tools-version: 6.1
+import PackageDescription
+
+let package = Package(
+    name: "App",
+    platforms: [.macOS(.v14)],
+    dependencies: [.package(url: "file://$work/schemagen", from: "1.0.0")],
+    targets: [
+        .executableTarget(
+            name: "App",
+            dependencies: [.product(name: "RuntimeSupport", package: "schemagen")],
+            plugins: [.plugin(name: "SchemagenPlugin", package: "schemagen")])
+    ]
+)
+SWIFT
+schema=Sources/App/Notes.schema.yaml
+cat >"$schema" <<'YAML'
+schema: Notes
+entities:
+  Folder:
+    relationships:
+      notes: { to: [Note], deleteRule: cascade }
+  Note:
+    relationships:
+      folder: Folder?
+    attributes:
+      title: String
+YAML
+cat >Sources/App/main.swift <<'SWIFT'
+import Foundation
+import RuntimeSupport
+
+let context = ModelContext(try ModelContainer(for: NotesSchema.self, at: URL(filePath: CommandLine.arguments[1])))
+context.insert(Note(title: "Hello", folder: Folder()))
+try context.save()
+print(try context.fetch(Folder.all).map(\.notes.count))
+SWIFT
+
+echo "A debug build runs, with no warnings"
+build
+generated || fail "the first build did not run the plugin"
+expect_output debug "[1]"
+
+echo "A build with no edit generates nothing"
+build
+if generated; then fail "the plugin ran again"; fi
+
+echo "An edit to the schema regenerates the models, and the store follows"
+echo "      stars: { type: Int, default: 3 }" >>"$schema"
+echo 'print(try context.fetch(Note.all).map(\.stars))' >>Sources/App/main.swift
+build
+expect_output debug $'[1, 1]\n[3, 3]'
+
+echo "A new migration file, and an edit to it, run the generator"
+tool="$(swift build --show-bin-path)/schemagen-tool"
+[ -x "$tool" ] || tool="$(swift build --show-bin-path)/schemagen"
+"$tool" migration add start --schema "$schema" --from "$work/notes.sqlite" >"$log" 2>&1 || fail "migration add"
+build
+generated || fail "a new migration did not run the plugin"
+echo "# Reviewed." >>Sources/App/Migrations/Notes/0001-start.migration.yaml
+build
+generated || fail "an edited migration did not run the plugin"
+
+echo "A schema error fails the build at its line"
+cp "$schema" "$work/good.yaml"
+echo "      body: Strng" >>"$schema"
+if swift build >"$log" 2>&1; then fail "a broken schema built"; fi
+grep -qF "$schema:12:13: error: unknown type 'Strng'" "$log" || fail "the error has no position"
+cp "$work/good.yaml" "$schema"
+
+if [ "${1:-}" = --debug-only ]; then exit 0; fi
+
+echo "A release build runs, with no warnings"
+build -c release
+expect_output release $'[1, 1, 1]\n[3, 3, 3]'
+
+echo "The release tool works when copied away from its build"
+build -c release --product schemagen
+mkdir "$work/elsewhere"
+cp "$(swift build -c release --show-bin-path)/schemagen" "$work/elsewhere/"
+cd "$work/elsewhere"
+rm -rf "$work/my app" "$work/schemagen"
+{ ./schemagen init Demo && ./schemagen check . --strict && ./schemagen generate . -o out; } >"$log" 2>&1 ||
+    fail "the copied tool"
+grep -q 'class Note' out/Schemas.generated.swift || fail "the copied tool wrote no models"

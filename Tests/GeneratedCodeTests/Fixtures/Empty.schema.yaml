@@ -1,0 +1,5 @@
+# Nothing, not even what it imports, is used.
+schema: Empty
+access: public
+imports: Dispatch
+externalTypes: DispatchData

@@ -21,9 +21,11 @@ let package: Package = Package(
         .target(name: "SchemaEmit", dependencies: ["SchemaIR"]),
         .target(name: "SchemaStore", dependencies: ["SchemaIR", "SchemagenCSQLite"]),
         .target(name: "RuntimeSupport", dependencies: ["SchemaIR", "SchemaStore"]),
+        .target(name: "SchemaImport", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore"]),
         .target(name: "SchemaTools", dependencies: ["SchemaIR", "SchemaStore"]),
         .target(
-            name: "SchemaCLI", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaStore", "SchemaTools"]),
+            name: "SchemaCLI",
+            dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaStore", "SchemaTools", "SchemaImport"]),
         .executableTarget(name: "schemagen", dependencies: ["SchemaCLI"]),
         .plugin(name: "SchemagenPlugin", capability: .buildTool(), dependencies: ["schemagen"]),
 

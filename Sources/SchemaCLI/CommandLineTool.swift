@@ -17,6 +17,7 @@ package enum CommandLineTool {
         .migrationVerify,
         .migrate,
         .sample,
+        .importSource,
     ]
 
     /// Runs the tool on the process's own streams, and returns its exit status.

@@ -9,10 +9,7 @@ extension Command {
         ]
     ) { arguments, console in
         let name: String = arguments.operands[0]
-        guard NameRules.isSchemaName(name) else {
-            throw UsageError(
-                "\(name.quotedForMessage) cannot name a schema; start with a letter, and use letters, digits and '_'")
-        }
+        guard NameRules.isSchemaName(name) else { throw UsageError(schemaName: name) }
         let file: OutputFile = OutputFile("\(name).schema.yaml", in: arguments.value("--output") ?? ".")
         guard !file.exists else { throw Refusal("\(file.path) already exists") }
         try file.write(starterSchema(named: name))

@@ -63,6 +63,10 @@ struct UsageError: Error, CustomStringConvertible {
 
     init(_ description: String) { self.description = description }
 
+    init(schemaName name: String) {
+        self.init("\(name.quotedForMessage) cannot name a schema; start with a letter, and use letters, digits and '_'")
+    }
+
     init(unknown kind: String, _ word: String, among known: [String]) {
         let hint: String = Spelling.nearest(to: word, among: known).map { "; did you mean '\($0)'?" } ?? ""
         self.init("unknown \(kind) \(word.quotedForMessage)\(hint)")

@@ -13,17 +13,18 @@ struct LiteralError: Error {
 }
 
 /// Reads a scalar by its declared type, into the one form that the IR has for each value.
-enum ScalarLiteral {
+package enum ScalarLiteral {
     static func json(of node: YAMLNode, as type: ScalarType) throws(LiteralError) -> JSON {
-        if node.kind == .scalar, let value = value(of: node, as: type) { return value }
+        let value: JSON? = type == .bool ? node.boolean.map(JSON.bool) : json(of: node.text, as: type)
+        if node.kind == .scalar, let value { return value }
         throw LiteralError(message: "\(node.summary) is not a valid \(type.rawValue)", fix: advice(for: node, as: type))
     }
 
-    private static func value(of node: YAMLNode, as type: ScalarType) -> JSON? {
-        let text: String = node.text
+    /// The value that a schema means by the text, or nil if that is not one of the type.
+    package static func json(of text: String, as type: ScalarType) -> JSON? {
         switch type {
         case .string: return .string(text)
-        case .bool: return node.boolean.map(JSON.bool)
+        case .bool: return Bool(text).map(JSON.bool)
         case .int, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32:
             return NumberText.integer(text).flatMap { type.integerRange?.contains($0) == true ? .integer($0) : nil }
         case .double, .timeInterval: return NumberText.real(text, as: Double.self).map(JSON.number)

@@ -112,7 +112,7 @@ extension Attribute {
 extension ScalarType {
     /// The same number as this type stores it, or nil if it cannot. A Decimal and a binary fraction are the same
     /// number when they print alike. The ranges of the integer types are left to the checks.
-    func exactly(_ value: SQLValue, isFloat: Bool = false) -> SQLValue? {
+    package func exactly(_ value: SQLValue, isFloat: Bool = false) -> SQLValue? {
         if self == .decimal {
             let text: String? =
                 switch value {

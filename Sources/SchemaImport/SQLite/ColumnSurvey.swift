@@ -1,0 +1,93 @@
+import SchemaCompiler
+import SchemaIR
+import SchemaStore
+
+#if canImport(FoundationEssentials)
+import FoundationEssentials
+#else
+import Foundation
+#endif
+
+/// Chooses a column's type. SQLite lets any column hold anything, so the values have a say beside the declaration.
+struct ColumnSurvey {
+    private static let undeclared: [ScalarType] = [.int, .double, .string, .data]
+
+    /// The type that the declaration names, if it names one.
+    let declared: ScalarType?
+    private(set) var hasNull: Bool = false
+    /// The first value that is not of the declared type, and its row.
+    private(set) var misfit: String?
+    /// The types that hold every value so far, the best first.
+    private var candidates: [ScalarType]
+    private var hasValue: Bool = false
+    private var hasFit: Bool = false
+    /// What else the column may become while some of its values are of the declared type.
+    private let fallbacks: [ScalarType]
+
+    init(declaredType: String) {
+        let name: String = declaredType.uppercased()
+        let word: Substring = name.prefix { $0.isLetter }
+        func has(_ parts: String...) -> Bool { parts.contains { name.utf8.firstRange(of: Array($0.utf8)) != nil } }
+        // SQLite has none of the first four, so they are guesses that the values may overrule. The rest follow its affinities.
+        (declared, fallbacks) =
+            switch word {
+            case "BOOL", "BOOLEAN", "BIT": (.bool, ColumnSurvey.undeclared)
+            case "DATE", "DATETIME", "TIMESTAMP", "TIMESTAMPTZ", "SMALLDATETIME": (.date, ColumnSurvey.undeclared)
+            case "DECIMAL", "NUMERIC", "NUMBER", "MONEY", "CURRENCY": (.decimal, ColumnSurvey.undeclared)
+            case "UUID", "GUID", "UNIQUEIDENTIFIER": (.uuid, ColumnSurvey.undeclared)
+            case _ where has("INT"): (.int, [.double])
+            case _ where has("CHAR", "CLOB", "TEXT"): (.string, [])
+            case _ where has("BLOB", "BINARY"): (.data, [])
+            case _ where has("REAL", "FLOA", "DOUB"): (.double, [])
+            default: (nil, ColumnSurvey.undeclared)
+            }
+        candidates = (declared.map { [$0] } ?? []) + ColumnSurvey.undeclared.filter { [declared] in $0 != declared }
+    }
+
+    /// Takes in a value, which is nil for text that is not UTF-8.
+    mutating func add(_ value: SQLValue?, row: () -> String) {
+        guard value != .null else {
+            hasNull = true
+            return
+        }
+        hasValue = true
+        if let declared, misfit == nil || !hasFit {
+            if value.flatMap(declared.importing) != nil {
+                hasFit = true
+            } else if misfit == nil {
+                misfit = "the row where \(row()) holds \(value?.shown ?? "text that is not UTF-8")"
+            }
+        }
+        candidates.removeAll { $0 != declared && value.flatMap($0.importing) == nil }
+    }
+
+    /// The type, and whether it holds every value.
+    var choice: (type: ScalarType, holdsAll: Bool) {
+        if let declared, misfit == nil { return (declared, true) }
+        guard hasValue else { return (.string, true) }
+        let other: ScalarType? = candidates.first { $0 != declared && (!hasFit || fallbacks.contains($0)) }
+        return (other ?? declared ?? .string, other != nil)
+    }
+}
+
+extension ScalarType {
+    /// A source's value as a store holds this type, or nil if it is not one.
+    func importing(_ value: SQLValue) -> SQLValue? {
+        switch (self, value) {
+        case (_, .null), (.string, .text), (.data, .blob), (.bool, .integer(0...1)): value
+        case (.int, .integer), (.int, .real), (.double, .integer), (.double, .real): exactly(value)
+        case (.decimal, .integer), (.decimal, .real), (.decimal, .text): exactly(value)
+        case (.string, .integer(let number)): .text(String(number))
+        case (.string, .real(let number)): .text(String(number))
+        case (.data, .text(let text)): .blob(Array(text.utf8))
+        case (.bool, .text(let text)): ["t": 1, "true": 1, "f": 0, "false": 0][text.lowercased()].map(SQLValue.integer)
+        // As in SQLite's own date functions, a time with no zone is UTC.
+        case (.date, .text(let text)):
+            (DateText.seconds(from: text + "Z") ?? DateText.seconds(from: text)).map(SQLValue.real)
+        case (.uuid, .text(let text)): UUID(uuidString: text).map { .text($0.uuidString) }
+        case (.uuid, .blob(let bytes)) where bytes.count == 16:
+            .text(UUID(uuid: bytes.withUnsafeBytes { $0.loadUnaligned(as: uuid_t.self) }).uuidString)
+        default: nil
+        }
+    }
+}

@@ -35,6 +35,18 @@ let package: Package = Package(
         .testTarget(name: "SchemaCompilerTests", dependencies: ["SchemaTestSupport"], exclude: ["Fixtures"]),
         .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaTestSupport"]),
         .testTarget(name: "MigrationTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"]),
+        // The first release of the app in docs/migrations.md. The last is part of ReleaseTests.
+        .target(
+            name: "FirstContactsRelease", dependencies: ["RuntimeSupport"], path: "Tests/FirstContactsRelease",
+            plugins: ["SchemagenPlugin"]),
+        // Code and a store as version 1.0 wrote them, which every later version must compile and open.
+        .target(
+            name: "Version1Models", dependencies: ["RuntimeSupport"], path: "Tests/Fixtures/Version1",
+            exclude: ["Archive.schema.yaml", "Migrations", "archive.store", "make.sh"]),
+        .testTarget(
+            name: "ReleaseTests",
+            dependencies: ["FirstContactsRelease", "Version1Models", "SchemaCLI", "SchemaTestSupport"],
+            plugins: ["SchemagenPlugin"]),
         .testTarget(name: "SchemaCLITests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
         .testTarget(
             name: "GeneratedCodeTests", dependencies: ["RuntimeSupport", "SchemaEmit", "SchemaTestSupport"],

@@ -64,7 +64,10 @@ struct DecisionTests {
             set: ["Item.shelf": "(SELECT _id FROM Shelf WHERE code = Item.place)"],
             repair: ["INSERT INTO Shelf (code) SELECT place FROM Item EXCEPT SELECT code FROM Shelf"])
         try store.migrate(to: step.to, through: [step])
-        #expect(try store.rows("SELECT _id, shelf, _shelf_position FROM Item") == ["2|1|9", "3|1|5", "4|5|NULL"])
+        #expect(
+            try store.rows("SELECT _id, shelf, _shelf_position FROM Item ORDER BY _id") == [
+                "2|1|9", "3|1|5", "4|5|NULL",
+            ])
     }
 
     @Test func aToOneThatIsSetToNoObjectRefuses() throws {

@@ -98,7 +98,7 @@ extension PersistentObject {
 
     /// An optional of a type that is kept decoded.
     public final subscript<Value>(_boxOrNil slot: Int) -> Value? {
-        get { box(at: slot)?.value }
+        get { (box(at: slot) as Box<Value>?)?.value }
         set { edit(slot) { node.write(box: newValue.map(Box.init), at: slot) } }
     }
 

@@ -4,12 +4,7 @@ import SchemaStore
 extension Connection {
     /// Defines what compiled queries call. SQLite's own JSON functions round decimals and cut text at a NUL.
     func addQueryFunctions() throws {
-        try addCollation("schemagen_decimal") { left, right in
-            switch (DecimalText(utf8: left), DecimalText(utf8: right)) {
-            case (let left?, let right?): left == right ? 0 : left < right ? -1 : 1
-            case (let left, let right): (left == nil ? 0 : 1) - (right == nil ? 0 : 1)
-            }
-        }
+        try addDecimalCollation()
         try addFunction("schemagen_fold", arguments: 1) { $0[0].text.map { .text($0.caseFolded) } ?? .null }
         try addFunction("schemagen_member", arguments: 3) { arguments in
             let type: ValueType = arguments[2].text.flatMap(ScalarType.init).map(ValueType.scalar) ?? .external("")

@@ -103,7 +103,9 @@ extension SchemaDiff {
         }
         // A Float's bounds are rounded to a Float, so the same text is another limit for a Double.
         let isRounded: Bool = before.type.scalar == .float && after.type.scalar != .float && !after.bounds.isEmpty
-        if before.bounds != after.bounds || isRounded {
+        let isSame: Bool = before.bounds.admits(after.bounds) && after.bounds.admits(before.bounds)
+        // The same limit is written 1 for an integer and 1.0 for a Double.
+        if isRounded || (before.bounds != after.bounds && !(isSame && before.type != after.type)) {
             found.append(
                 SchemaChange(
                     .boundsChanged, subject, after.bounds.admits(before.bounds) && !isRounded ? .safe : .conditional,

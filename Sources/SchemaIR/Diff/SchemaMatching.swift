@@ -107,6 +107,9 @@ package struct SchemaMatching: Sendable {
                 fates.excluded.append(name)
             }
         }
+        let isNarrowed: Bool =
+            entities.newNames[before.destination].map { new.entity(after.destination, isKindOf: $0) } ?? false
+        fates.isRetargeted = fates.kept.isEmpty && !fates.excluded.isEmpty && !isNarrowed
         return fates
     }
 }
@@ -119,7 +122,7 @@ package struct MemberFates: Sendable {
     package var removed: [String] = []
 
     /// Whether it now points at something else altogether, so that none of its links can stay.
-    package var isRetargeted: Bool { kept.isEmpty && !excluded.isEmpty }
+    package var isRetargeted: Bool = false
 }
 
 extension SchemaIndex {

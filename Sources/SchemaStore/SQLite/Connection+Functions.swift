@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemagenCSQLite
 
 private final class Callback<Body> {
@@ -32,6 +33,16 @@ extension Connection {
                         sqlite3_result_error(context, String(describing: error), -1)
                     }
                 }, nil, nil, { release($0) }))
+    }
+
+    /// Defines `schemagen_decimal`, which orders stored Decimals as numbers.
+    package func addDecimalCollation() throws {
+        try addCollation("schemagen_decimal") { left, right in
+            switch (DecimalText(utf8: left), DecimalText(utf8: right)) {
+            case (let left?, let right?): left == right ? 0 : left < right ? -1 : 1
+            case (let left, let right): (left == nil ? 0 : 1) - (right == nil ? 0 : 1)
+            }
+        }
     }
 
     package func addCollation(

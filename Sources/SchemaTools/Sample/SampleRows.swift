@@ -70,7 +70,7 @@ struct SampleRows {
                 var row: [String: SQLValue] = rows[Int(key) - 1].columns
                 for attribute in attributes {
                     row[layout.column(of: attribute.path)] = try value(
-                        of: attribute, in: entity, key: key, prefers: prefers)
+                        of: attribute, in: entity, row: made, key: key, prefers: prefers)
                 }
                 func tuple(_ index: TableIndex) -> [SQLValue] { index.keys.map { row[$0.property] ?? .null } }
                 var attempts: Int = 0
@@ -99,10 +99,12 @@ struct SampleRows {
     }
 
     private mutating func value(
-        of attribute: Owned<Attribute>, in entity: String, key: Int64, prefers: ((String, Attribute, SQLValue) -> Bool)?
+        of attribute: Owned<Attribute>, in entity: String, row: Int, key: Int64,
+        prefers: ((String, Attribute, SQLValue) -> Bool)?
     ) throws -> SQLValue {
         let first: SQLValue? =
-            isPlain ? values.ordinary(attribute.property, serial: Int(key)) : values.varied(attribute.property)
+            isPlain
+            ? values.ordinary(attribute.property, serial: Int(key)) : values.varied(attribute.property, row: row)
         guard let first else {
             throw SampleError(description: "no value was found that fits the type and bounds of \(attribute.path)")
         }

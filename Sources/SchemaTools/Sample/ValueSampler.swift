@@ -9,10 +9,21 @@ struct ValueSampler {
     let index: SchemaIndex
     var random: SampleRandom
 
+    /// The value for an entity's nth row. Every other row takes the next of nil and the edge values, until each has
+    /// had its turn, so that whether a fault shows does not depend on luck.
+    mutating func varied(_ attribute: Attribute, row: Int) -> SQLValue? {
+        guard row % 2 == 1, row < 32 else { return varied(attribute) }
+        let special: [SQLValue] = ([.null] + edges(of: attribute)).filter { isValid($0, for: attribute) }
+        // Starting at different places keeps one row from holding all the nils.
+        return row / 2 < special.count
+            ? special[(row / 2 + attribute.name.utf8.count) % special.count] : varied(attribute)
+    }
+
     /// Now and then nil, often an edge value, and otherwise an ordinary one.
     mutating func varied(_ attribute: Attribute, depth: Int = 0) -> SQLValue? {
         if attribute.type.isOptional, random.oneIn(5) { return .null }
-        if random.oneIn(3), let edge = random.pick(edges(of: attribute)), isValid(edge, for: attribute),
+        if random.oneIn(depth == 0 ? 10 : 3), let edge = random.pick(edges(of: attribute)),
+            isValid(edge, for: attribute),
             depth == 0 || attribute.type.json(of: edge) != nil
         {
             return edge

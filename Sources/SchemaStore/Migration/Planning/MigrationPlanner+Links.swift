@@ -191,7 +191,7 @@ extension StoreLayout {
         let attributes: [Owned<Attribute>] = index.storedAttributes(of: entity)
         let terms: [SQL] = keys.compactMap { sortKey in
             guard let attribute = attributes.first(where: { $0.property.name == sortKey.property }) else { return nil }
-            let collation: String = attribute.property.type.scalar == .decimal ? " COLLATE schemagen_numeric" : ""
+            let collation: String = attribute.property.type.scalar == .decimal ? " COLLATE schemagen_decimal" : ""
             return """
                 (SELECT sorted.\(name: column(of: attribute.path)) FROM \(name: table(of: entity)) AS sorted \
                 WHERE sorted.\(name: Column.key) = \(key))\(raw: collation)\(raw: sortKey.isDescending ? " DESC" : "")

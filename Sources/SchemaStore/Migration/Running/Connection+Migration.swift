@@ -22,10 +22,7 @@ extension Connection {
             case (_, let value): value
             }
         }
-        try addCollation("schemagen_numeric") { left, right in
-            guard let left = DecimalText(utf8: left), let right = DecimalText(utf8: right) else { return 0 }
-            return left < right ? -1 : left == right ? 0 : 1
-        }
+        try addDecimalCollation()
     }
 
     /// Defines `schemagen_converts`, which says whether a value can be converted exactly, and `schemagen_convert`.

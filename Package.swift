@@ -51,6 +51,16 @@ let package: Package = Package(
         .testTarget(
             name: "GeneratedCodeTests", dependencies: ["RuntimeSupport", "SchemaEmit", "SchemaTestSupport"],
             exclude: ["Fixtures"]),
+        .target(
+            name: "LabModels", dependencies: ["RuntimeSupport"], path: "Tests/LabModels", plugins: ["SchemagenPlugin"]),
+        .target(
+            name: "LibraryModels", dependencies: ["RuntimeSupport"], path: "Tests/LibraryModels",
+            plugins: ["SchemagenPlugin"]),
+        // The runtime's tests start this as another process, and kill it.
+        .executableTarget(name: "StoreWorker", dependencies: ["LabModels"], path: "Tests/StoreWorker"),
+        .testTarget(
+            name: "RuntimeTests", dependencies: ["LabModels", "LibraryModels", "SchemaTestSupport"],
+            plugins: ["SchemagenPlugin"]),
     ],
     swiftLanguageModes: [.v6]
 )

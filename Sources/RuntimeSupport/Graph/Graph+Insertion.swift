@@ -59,6 +59,8 @@ extension Graph {
 
     private func adopt(_ node: Node, from source: Graph) -> Bool {
         guard let moving = source.access == nil ? source.nodes.values : source.release(node) else { return false }
+        // They come in the order of their hashes, and would pile up in a table that grew as they came.
+        nodes.reserve(nodes.count + moving.count)
         for node in moving {
             receive(node)
             node.object?.graph = self

@@ -83,7 +83,9 @@ extension Graph {
     }
 
     private func update(_ node: Node, from row: Statement, _ refresh: Refresh) throws {
-        let takesValues: Bool = refresh == .all || (refresh == .unedited ? node.originals.isEmpty : !isUsable(node))
+        // A fetch gets an edited object's row from the unsaved changes, so there is nothing to learn from it.
+        if refresh == .unedited, !node.originals.isEmpty { return }
+        let takesValues: Bool = refresh != .unheld || !isUsable(node)
         guard takesValues || node.linkEpoch != epoch else { return }
         let fresh: Node = try read(row, key: node.key, of: node.entity.table)
         guard fresh.entity === node.entity else {

@@ -17,7 +17,7 @@ struct KeyMap<Value> {
     /// Adds the value unless the key is present, and says whether it did.
     @discardableResult
     mutating func insert(_ value: Value, at key: Int64) -> Bool {
-        if count &* 2 >= entries.count { reserve(max(16, count &* 2)) }
+        if count &* 2 >= entries.count { reserve(count &+ 1) }
         let position: Int = position(of: key)
         if entries[position].key != 0 { return false }
         entries[position] = (key, value)
@@ -45,7 +45,7 @@ struct KeyMap<Value> {
     mutating func reserve(_ wanted: Int) {
         guard wanted &* 2 > entries.count else { return }
         var old: [(key: Int64, value: Value?)] = Array(
-            repeating: (0, nil), count: 1 << (Int.bitWidth - (wanted * 2 - 1).leadingZeroBitCount))
+            repeating: (0, nil), count: max(16, 1 << (Int.bitWidth - (wanted * 2 - 1).leadingZeroBitCount)))
         swap(&old, &entries)
         while let entry = old.popLast() {
             if entry.key != 0 { entries[position(of: entry.key)] = entry }

@@ -98,34 +98,34 @@ extension PersistentObject {
 
     /// An optional of a type that is kept decoded.
     public final subscript<Value>(_boxOrNil slot: Int) -> Value? {
-        get { (box(at: slot) as Box<Value>?)?.value }
-        set { edit(slot) { node.write(box: newValue.map(Box.init), at: slot) } }
+        get { box(at: slot, of: Value.self)?.value }
+        set { edit(slot) { node.write(box: newValue.map(Box<Value>.init), at: slot) } }
     }
 
     /// A type that is kept decoded.
     public final subscript<Value>(_box slot: Int) -> Value {
         get {
-            guard let value: Value = self[_boxOrNil: slot] else {
+            guard let box = box(at: slot, of: Value.self) else {
                 preconditionFailure(
                     "\(node.entity.properties[slot].path) was read on a placeholder, and its external type cannot be "
                         + "decoded from blank values. Check isDeleted first, or make the attribute optional.")
             }
-            return value
+            return box.value
         }
-        set { self[_boxOrNil: slot] = newValue }
+        set { edit(slot) { node.write(box: Box<Value>(newValue), at: slot) } }
     }
 
     /// An attribute that is never stored. A fetched object takes the default at its first read.
     public final func _transient<Value>(_ slot: Int, _ defaultValue: @autoclosure () -> Value) -> Value {
-        if let box: Box<Value> = box(at: slot) { return box.value }
+        if let box = box(at: slot, of: Value.self) { return box.value }
         let value: Value = defaultValue()
-        node[extra: slot] = Box(value)
+        node[extra: slot] = Box<Value>(value)
         return value
     }
 
     /// Sets an attribute that is never stored.
     public final func _setTransient<Value>(_ slot: Int, _ value: Value) {
-        observed(slot) { node[extra: slot] = Box(value) }
+        observed(slot) { node[extra: slot] = Box<Value>(value) }
     }
 }
 
@@ -136,7 +136,7 @@ extension PersistentObject {
         return node.values + slot
     }
 
-    fileprivate final func box<Value>(at slot: Int) -> Box<Value>? {
+    fileprivate final func box<Value>(at slot: Int, of _: Value.Type) -> Box<Value>? {
         node.access(slot, in: graph)
         return node[extra: slot].map { unsafeDowncast($0, to: Box<Value>.self) }
     }

@@ -21,7 +21,7 @@ struct IntegrityCheck {
         if !damage.isEmpty { return damage.map { PersistenceError(.corruptStore, $0) } }
         let differences: [String] = try mapping.layout.differences(in: connection)
         if !differences.isEmpty { return differences.map { PersistenceError(.storeWasAltered, $0) } }
-        return try mapping.tables.flatMap(rowProblems) + mapping.sides.flatMap(linkProblems)
+        return try mapping.tables.flatMap(rowProblems) + mapping.entities.flatMap(linkProblems)
     }
 
     private func rowProblems(in table: TableMap) throws -> [PersistenceError] {
@@ -61,64 +61,17 @@ struct IntegrityCheck {
         return found.map { located($0.error, in: $0.keys) }
     }
 
-    private func linkProblems(of side: Side) throws -> [PersistenceError] {
-        let (owner, member): (SQL, SQL) = ("p.\(name: side.pairs.owner)", "p.\(name: side.pairs.member)")
-        let pairs: SQL = "FROM \(name: side.pairs.table) AS p WHERE \(owner) IS NOT NULL AND \(member) IS NOT NULL"
-        let count: SQL = "(SELECT count(*) \(pairs) AND \(owner) = t._id)"
-        var checks: [(kind: PersistenceError.Kind, rule: String?, text: String, rows: SQL)] = []
-        if side.foreignKey == nil, !side.isToMany || side.writesPairs {
-            let strays: SQL =
-                "\(owner) NOT IN (\(rows(of: side.owner))) OR \(member) NOT IN (\(rows(of: side.destination)))"
-            checks.append(
-                (
-                    .invalidStoredValue, nil, "links a row that is missing or of another entity",
-                    "SELECT \(owner) \(pairs) AND (\(strays))"
-                ))
+    /// The checks that a migration makes. Its checks of values are left out, since `rowProblems` also tries
+    /// whether the app's own types can read them.
+    private func linkProblems(of entity: EntityMap) throws -> [PersistenceError] {
+        try mapping.layout.checks(of: entity.declaration).compactMap { check in
+            guard check.property.flatMap(entity.property(named:)) is Side else { return nil }
+            let keys: [Int64] = try connection.rows(foundBy: check, limit: IntegrityCheck.rowsShown + 1).compactMap(
+                \.first?.integer)
+            let error: PersistenceError = PersistenceError(
+                .invalidStoredValue, check.problem, entity: check.entity, property: check.property)
+            return keys.isEmpty ? nil : located(error, in: keys)
         }
-        if let inverse = side.inverse, inverse === side || !(side.isToMany || inverse.isToMany) {
-            let mirror: SQL = """
-                SELECT 1 FROM \(name: inverse.pairs.table) AS q \
-                WHERE q.\(name: inverse.pairs.owner) = \(member) AND q.\(name: inverse.pairs.member) = \(owner)
-                """
-            checks.append(
-                (
-                    .invalidStoredValue, "inverse", "disagrees with its inverse",
-                    "SELECT \(owner) \(pairs) AND NOT EXISTS (\(mirror))"
-                ))
-        }
-        if side.isRequired {
-            checks.append(
-                (
-                    .missingRelationship, "required", "is required and empty",
-                    "\(rows(of: side.owner)) AND t.\(side.column) IS NULL"
-                ))
-        }
-        if side.declaration.minCount > 0 {
-            checks.append(
-                (
-                    .countViolation, "minCount", "has too few members",
-                    "\(rows(of: side.owner)) AND \(count) < \(.integer(Int64(side.declaration.minCount)))"
-                ))
-        }
-        if let most = side.declaration.maxCount {
-            checks.append(
-                (
-                    .countViolation, "maxCount", "has too many members",
-                    "\(rows(of: side.owner)) AND \(count) > \(.integer(Int64(most)))"
-                ))
-        }
-        return try checks.compactMap { check in
-            let keys: [Int64] = try connection.rows(
-                "\(check.rows) LIMIT \(.integer(Int64(IntegrityCheck.rowsShown + 1)))"
-            ).compactMap(\.first?.integer)
-            return keys.isEmpty
-                ? nil : located(PersistenceError(check.kind, at: side, rule: check.rule, check.text), in: keys)
-        }
-    }
-
-    /// Selects the keys of an entity and its descendants. More conditions on `t` may follow.
-    private func rows(of entity: EntityMap) -> SQL {
-        "SELECT t._id FROM \(name: entity.table.name) AS t WHERE \(entity.kindTest(on: "t") ?? "1")"
     }
 
     private func located(_ error: PersistenceError, in keys: [Int64]) -> PersistenceError {

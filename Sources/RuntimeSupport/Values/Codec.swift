@@ -31,8 +31,8 @@ struct Codec {
         encode: @escaping (Value) -> SQLValue?, decode: @escaping (SQLValue) -> Value?
     ) {
         self.encode = { encode(unsafeDowncast($0, to: Box<Value>.self).value) }
-        self.decode = { decode($0).map(Box.init) }
-        blank = { (try? BlankDecoder.make(Value.self)).map(Box.init) }
+        self.decode = { decode($0).map(Box<Value>.init) }
+        blank = { (try? BlankDecoder.make(Value.self)).map(Box<Value>.init) }
     }
 
     private static func scalar<Value: Decodable & Sendable>(_: Value.Type) -> Codec {

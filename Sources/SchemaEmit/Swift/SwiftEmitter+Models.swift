@@ -44,7 +44,10 @@ extension SwiftEmitter {
         code.doc(attribute.naming.doc)
         code.open("\(access)final var \(SwiftText.name(attribute.swiftName)): \(spelling(of: attribute.type)) {")
         if attribute.isTransient {
-            code.line("get { _transient(\(slot), \(defaultValue(of: attribute) ?? "nil")) }")
+            // Without the cast, the getter of an optional could box its wrapped type and the setter the optional.
+            code.line(
+                "get { _transient(\(slot), \(defaultValue(of: attribute) ?? "nil") as \(spelling(of: attribute.type))) }"
+            )
             code.line("set { _setTransient(\(slot), newValue) }")
         } else {
             emitAccessors("self[\(accessor(for: attribute.type))\(attribute.type.isOptional ? "OrNil" : ""): \(slot)]")

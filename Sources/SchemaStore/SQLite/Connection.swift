@@ -140,6 +140,7 @@ package final class Connection {
             case SQLITE_CORRUPT: .corruptStore
             case SQLITE_READONLY, SQLITE_PERM: .readOnly
             case SQLITE_FULL: .diskFull
+            case SQLITE_IOERR where schemagen_is_out_of_room(handle) != 0: .diskFull
             case SQLITE_BUSY, SQLITE_LOCKED: .busy
             case SQLITE_CANTOPEN: .cannotOpen
             default: .sqlite

@@ -1,0 +1,1 @@
+../../Schemas/Library.schema.yaml

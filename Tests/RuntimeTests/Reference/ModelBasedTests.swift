@@ -1,0 +1,275 @@
+import Foundation
+import LabModels
+import SchemaTestSupport
+import Testing
+
+@testable import RuntimeSupport
+
+@Suite struct ModelBasedTests {
+    /// Set SCHEMAGEN_STEPS for a longer run.
+    @Test func randomStepsAgreeWithTheReference() throws {
+        let steps = ProcessInfo.processInfo.environment["SCHEMAGEN_STEPS"].flatMap(Int.init) ?? 20_000
+        for seed in 0..<steps / 250 {
+            let run = try Run(seed: seed)
+            do {
+                for _ in 0..<250 { try run.step() }
+                try run.finish()
+            } catch {
+                Issue.record("Seed \(seed): \(error)\n\(run.log.joined(separator: "\n"))")
+                return
+            }
+        }
+    }
+}
+
+private struct Disagreement: Error, CustomStringConvertible {
+    let description: String
+}
+
+private final class Run {
+    private(set) var log: [String] = []
+    private let store: TestStore
+    private let access = WebAccess.byName
+    private var container: ModelContainer
+    private var context: ModelContext
+    private var random: SeededGenerator
+    private var reference = Reference()
+    private var saved = Reference()
+    private var held: [Int: any WebObject] = [:]
+    private var nextSerial = 0
+    /// Reading everything loads everything. So most runs read through a query after each step, which loads no
+    /// relationship, and read all the objects only now and then.
+    private let readChance: Int
+
+    init(seed: Int) throws {
+        random = SeededGenerator(seed: seed)
+        readChance = [100, 20, 4, 1][seed % 4]
+        store = try TestStore(WebSchema.self)
+        container = try ModelContainer(for: WebSchema.self, at: store.url)
+        context = ModelContext(container)
+    }
+
+    func step() throws {
+        switch random.number(in: 1...100) {
+        case ...12: try insert()
+        case ...48: try link()
+        case ...58: try unlink()
+        case ...68: try reorder()
+        case ...76: try edit()
+        case ...81: try delete()
+        case ...91: try save()
+        case ...93: rollback()
+        case ...95: try reopen()
+        case ...97:
+            log.append("let go and sweep")
+            held = held.filter { $0.key % 3 == log.count % 3 }
+            context.graph.sweep(keepingCaches: random.chance(50))
+        case ...98:
+            log.append("refresh")
+            try context.refresh()
+        default:
+            // Another writer, whose change no step can see, makes this context read its links again.
+            log.append("another writer")
+            try store.tamper("PRAGMA synchronous = OFF; UPDATE _schemagen SET value = value + 1 WHERE key = 'revision'")
+        }
+        try compareQuery()
+        if random.chance(readChance) { try compareAll() }
+    }
+
+    func finish() throws {
+        try compareAll()
+        try save()
+        try reopen()
+        try compareAll()
+        try agree(container.checkIntegrity(), [], "integrity")
+    }
+
+    private func agree<Value: Equatable>(_ actual: Value, _ expected: Value, _ what: @autoclosure () -> String) throws {
+        if actual != expected { throw Disagreement(description: "\(what()) is \(actual), not \(expected)") }
+    }
+
+    private func object(_ serial: Int) throws -> any WebObject {
+        if let object = held[serial] { return object }
+        let found: (any WebObject)? =
+            reference.objects[serial]?.kind == .pin
+            ? try context.first(Pin.where { $0.serial == serial })
+            : try context.first(Thing.where { $0.serial == serial })
+        guard let found else { throw Disagreement(description: "\(serial) is missing") }
+        held[serial] = found
+        return found
+    }
+
+    private func pick(_ kinds: [Reference.Kind]) -> Int? {
+        let serials = reference.serials(of: kinds)
+        return serials.isEmpty ? nil : random.pick(serials)
+    }
+
+    private func insert() throws {
+        guard reference.objects.count < 12 else { return try delete() }
+        let (kind, serial) = (random.pick(Reference.Kind.allCases), nextSerial)
+        var links: [(String, Int)] = []
+        let made: any WebObject
+        switch kind {
+        case .crate: made = Crate(serial: serial)
+        case .ball: made = Ball(serial: serial)
+        case .pin: made = Pin(serial: serial)
+        case .part:
+            guard let whole = pick([.crate]), let anchor = pick([.pin]) else { return }
+            links = [("whole", whole), ("anchor", anchor)]
+            made = try Part(serial: serial, whole: object(whole) as! Crate, anchor: object(anchor) as! Pin)
+        }
+        log.append("insert \(kind) \(serial) \(links)")
+        nextSerial += 1
+        reference.objects[serial] = Reference.Object(kind: kind)
+        for (name, target) in links { reference.link(serial, Reference.byName[name]!, target) }
+        held[serial] = made
+        // Sometimes it brings another with it, linked while both were in no context.
+        let relation = random.pick(Reference.relations)
+        if kind != .part, relation.owners.contains(kind), relation.targets.contains(.ball) || relation.targets == [.pin]
+        {
+            let other: any WebObject = relation.targets == [.pin] ? Pin(serial: nextSerial) : Ball(serial: nextSerial)
+            log.append("  with \(relation.name) \(nextSerial)")
+            reference.objects[nextSerial] = Reference.Object(kind: other is Pin ? .pin : .ball)
+            reference.link(serial, relation, nextSerial)
+            access[relation.name]!.link(made, other)
+            nextSerial += 1
+        }
+        context.insert(made)
+    }
+
+    private func link() throws {
+        let relation = random.pick(Reference.relations)
+        guard let owner = pick(relation.owners), let target = pick(relation.targets) else { return }
+        log.append("link \(owner).\(relation.name) \(target)")
+        try access[relation.name]!.link(object(owner), object(target))
+        reference.link(owner, relation, target)
+    }
+
+    private func unlink() throws {
+        let relation = random.pick(Reference.relations)
+        guard let owner = pick(relation.owners), let unlink = access[relation.name]!.unlink else { return }
+        // Sometimes it is no member.
+        let members = reference[owner, relation.name]
+        guard
+            let target = members.isEmpty || (!relation.isToOne && random.chance(20))
+                ? pick(relation.targets) : random.pick(members)
+        else { return }
+        log.append("unlink \(owner).\(relation.name) \(target)")
+        try unlink(object(owner), object(relation.isToOne ? owner : target))
+        reference.unlink(owner, relation, target)
+    }
+
+    private func reorder() throws {
+        let relation = random.pick(Reference.relations.filter { $0.shape == .ordered })
+        guard let owner = pick(relation.owners), let target = pick(relation.targets) else { return }
+        let list = access[relation.name]!
+        let count = reference[owner, relation.name].count
+        if random.chance(10) {
+            log.append("reverse \(owner).\(relation.name)")
+            try list.reverse?(object(owner))
+            reference[owner, relation.name].reverse()
+        } else if count > 1, random.chance(50) {
+            let (from, to) = (random.number(in: 0...count - 1), random.number(in: 0...count - 1))
+            log.append("move \(owner).\(relation.name) from \(from) to \(to)")
+            try list.move?(object(owner), from, to)
+            let member = reference[owner, relation.name].remove(at: from)
+            reference[owner, relation.name].insert(member, at: to)
+        } else {
+            let position = random.number(in: 0...count)
+            log.append("put \(target) in \(owner).\(relation.name) at \(position)")
+            try list.insert?(object(owner), object(target), position)
+            reference.link(owner, relation, target)
+            var members = reference[owner, relation.name].filter { $0 != target }
+            members.insert(target, at: min(position, members.count))
+            reference[owner, relation.name] = members
+        }
+    }
+
+    private func edit() throws {
+        guard let serial = pick(Reference.Kind.allCases) else { return }
+        let (weight, code) = (random.number(in: 0...3), random.chance(50) ? random.number(in: 0...9) : nil)
+        log.append("edit \(serial) weight \(weight) code \(code ?? -1)")
+        // Taking a code that is in use mostly gives ours away in return.
+        if let code, let rival = reference.objects.filter({ $0.value.code == code }).keys.min(), random.chance(80) {
+            try object(rival).code = reference.objects[serial]?.code
+            reference.objects[rival]!.code = reference.objects[serial]!.code
+        }
+        (try object(serial).weight, try object(serial).code) = (weight, code)
+        reference.objects[serial]?.weight = weight
+        reference.objects[serial]?.code = code
+    }
+
+    private func delete() throws {
+        guard let serial = pick(Reference.Kind.allCases) else { return }
+        let weight = random.chance(15) ? random.number(in: 1...3) : nil
+        let roots =
+            weight.map { weight in reference.serials(of: [.ball]).filter { reference.objects[$0]?.weight == weight } }
+            ?? [serial]
+        log.append("delete \(roots)")
+        var isAllowed = true
+        do {
+            if let weight {
+                try context.delete(Ball.where { $0.weight == weight })
+            } else {
+                try context.delete(object(serial))
+            }
+        } catch let error as PersistenceError where error.kind == .deleteDenied {
+            isAllowed = false
+        }
+        try agree(isAllowed, reference.delete(roots), "whether the delete is allowed")
+        for (serial, object) in held {
+            try agree(object.isDeleted, reference.objects[serial] == nil, "\(serial).isDeleted")
+        }
+        held = held.filter { reference.objects[$0.key] != nil }
+    }
+
+    private func save() throws {
+        log.append("save")
+        let result = Result { try context.save() }
+        try agree((try? result.get()) != nil, reference.canSave, "whether the save works (\(result))")
+        if reference.canSave { saved = reference } else if random.chance(50) { rollback() }
+    }
+
+    private func rollback() {
+        log.append("rollback")
+        context.rollback()
+        reference = saved
+        held = held.filter { reference.objects[$0.key] != nil }
+    }
+
+    private func reopen() throws {
+        log.append("reopen")
+        container = try ModelContainer(for: WebSchema.self, at: store.url)
+        (context, reference, held) = (ModelContext(container), saved, [:])
+    }
+
+    private func compareQuery() throws {
+        let (relation, least) = (random.pick(Reference.relations), random.number(in: 0...2))
+        let expected = reference.serials(of: relation.owners).filter { owner in
+            reference[owner, relation.name].contains { (reference.objects[$0]?.weight ?? -1) >= least }
+        }
+        try agree(
+            access[relation.name]!.query(context, least), expected, "the query over \(relation.name) from \(least)")
+    }
+
+    /// The reference keeps both sides of each link, so agreeing with it on every side is agreeing with each other.
+    private func compareAll() throws {
+        let things = reference.serials(of: Reference.things).map { (-reference.objects[$0]!.weight, $0) }.sorted(by: <)
+            .map(\.1)
+        try agree(context.fetch(Thing.order(by: \.weight, .descending)).map(\.serial), things, "the things")
+        try agree(context.count(Pin.all), reference.serials(of: [.pin]).count, "the number of pins")
+        for (serial, expected) in reference.objects.sorted(by: { $0.key < $1.key }) {
+            let object = try object(serial)
+            try agree([object.weight, object.code], [expected.weight, expected.code], "the values of \(serial)")
+            for relation in Reference.relations where relation.owners.contains(expected.kind) {
+                let members = reference.shown(serial, relation)
+                // An orphan shows its last destination.
+                if relation.shape == .required, members.isEmpty { continue }
+                if serial % 2 == 0 {
+                    try agree(access[relation.name]!.count(object), members.count, "\(serial).\(relation.name).count")
+                }
+                try agree(access[relation.name]!.read(object), members, "\(serial).\(relation.name)")
+            }
+        }
+    }
+}

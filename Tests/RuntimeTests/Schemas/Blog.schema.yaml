@@ -1,0 +1,1 @@
+../../../Schemas/Blog.schema.yaml

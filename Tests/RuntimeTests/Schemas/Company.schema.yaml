@@ -1,0 +1,1 @@
+../../../Schemas/Company.schema.yaml

@@ -1,0 +1,1 @@
+../../../Schemas/Music.schema.yaml

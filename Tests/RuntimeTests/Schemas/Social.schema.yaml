@@ -1,0 +1,1 @@
+../../../Schemas/Social.schema.yaml

@@ -1,0 +1,1 @@
+../../../Schemas/Travel.schema.yaml

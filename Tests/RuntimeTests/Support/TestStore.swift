@@ -1,0 +1,92 @@
+import Foundation
+import RuntimeSupport
+import SchemaStore
+import SchemaTestSupport
+import Testing
+
+/// A store in a temporary file, which records the SQL that runs on it.
+final class TestStore: @unchecked Sendable {
+    let folder: TemporaryFolder
+    private let schema: any PersistentSchema.Type
+    private let lock = NSLock()
+    private var statements: [String] = []
+
+    init(_ schema: any PersistentSchema.Type) throws {
+        folder = try TemporaryFolder()
+        self.schema = schema
+    }
+
+    var path: String { folder.path("store.sqlite") }
+    var url: URL { URL(filePath: path) }
+
+    func container() throws -> ModelContainer {
+        try ModelContainer(for: schema, at: url, trace: { [self] sql in lock.withLock { statements.append(sql) } })
+    }
+
+    /// A context on a new container, as after a relaunch.
+    func open() throws -> ModelContext { ModelContext(try container()) }
+
+    /// Saves some objects through a container of their own.
+    func seed(_ objects: PersistentObject...) throws {
+        let context = try open()
+        for object in objects { context.insert(object) }
+        try context.save()
+    }
+
+    /// Checks something in a context, and again after saving it and reopening the file.
+    func checkTwice(_ context: ModelContext, _ check: (ModelContext) throws -> Void) throws {
+        try check(context)
+        try context.save()
+        try check(context)
+        try check(open())
+        #expect(try container().checkIntegrity() == [])
+    }
+
+    /// The statements that `work` runs on the app's tables.
+    func sql(_ work: () throws -> Void) rethrows -> [String] {
+        lock.withLock { statements = [] }
+        try work()
+        return lock.withLock { statements }.filter { sql in
+            !sql.contains("_schemagen") && !["BEGIN", "COMMIT", "PRAGMA"].contains { sql.hasPrefix($0) }
+        }
+    }
+
+    /// Runs SQL as another program would.
+    func tamper(_ sql: String) throws { try Connection(path: path).executeScript("PRAGMA foreign_keys = OFF; " + sql) }
+
+    func rows(_ sql: String) throws -> [[SQLValue]] { try Connection(path: path).rows(SQL(raw: sql)) }
+}
+
+/// Expects a failure of the given kind, at `Entity.property` if one is given.
+func expectFailure(
+    _ kind: PersistenceError.Kind, at path: String? = nil, rule: String? = nil,
+    sourceLocation: SourceLocation = #_sourceLocation, _ work: () throws -> Any
+) {
+    guard let error = #expect(throws: PersistenceError.self, sourceLocation: sourceLocation, performing: work) else {
+        return
+    }
+    #expect(error.kind == kind, "\(error)", sourceLocation: sourceLocation)
+    if let path {
+        #expect("\(error.entity ?? "").\(error.property ?? "")" == path, "\(error)", sourceLocation: sourceLocation)
+    }
+    if let rule { #expect(error.rule == rule, sourceLocation: sourceLocation) }
+}
+
+extension ModelContext {
+    /// The first match, which must exist.
+    func one<Model>(_ query: Query<Model>, sourceLocation: SourceLocation = #_sourceLocation) throws -> Model {
+        try #require(try first(query), sourceLocation: sourceLocation)
+    }
+}
+
+/// Whether `change` notifies an observer of what `read` reads.
+func notifies(_ read: () -> Any?, when change: () throws -> Void) rethrows -> Bool {
+    let flag = Flag()
+    withObservationTracking({ _ = read() }, onChange: { flag.isSet = true })
+    try change()
+    return flag.isSet
+}
+
+final class Flag: @unchecked Sendable {
+    var isSet = false
+}

@@ -1,0 +1,61 @@
+import Foundation
+import LabModels
+import RuntimeSupport
+
+// Usage: StoreWorker append|increment|fill|unprivileged STORE [COUNT]
+
+let arguments = CommandLine.arguments
+let count = arguments.count > 3 ? Int(arguments[3]) ?? 0 : 0
+
+func say(_ line: String) { FileHandle.standardOutput.write(Data((line + "\n").utf8)) }
+
+func counter(in context: ModelContext) throws -> Counter {
+    guard let counter = try context.first(Counter.all) else { exit(2) }
+    return counter
+}
+
+/// One save that changes a row and adds three, so that half of it would show.
+func step(_ counter: Counter, in context: ModelContext) throws {
+    counter.value += 1
+    for _ in 0..<3 { _ = Entry(number: counter.value, padding: String(repeating: "x", count: 3000), counter: counter) }
+    try context.save()
+}
+
+do {
+    if arguments[1] == "unprivileged", getuid() == 0, setuid(65534) != 0 { exit(2) }
+    let context = ModelContext(try ModelContainer(for: LabSchema.self, at: URL(filePath: arguments[2])))
+    let target = try counter(in: context)
+    switch arguments[1] {
+    case "increment":
+        var done = 0
+        while done < count {
+            try counter(in: context).value += 1
+            do {
+                try context.save()
+                done += 1
+            } catch let error as PersistenceError where error.kind == .conflict {
+                context.rollback()
+            }
+        }
+    case "unprivileged":
+        say("read \(target.value)")
+        try step(target, in: context)
+    default:
+        if arguments[1] == "fill" {
+            signal(SIGXFSZ, SIG_IGN)
+            var limit = rlimit(rlim_cur: rlim_t(count), rlim_max: rlim_t(count))
+            #if os(Linux)
+            setrlimit(__rlimit_resource_t(RLIMIT_FSIZE.rawValue), &limit)
+            #else
+            setrlimit(RLIMIT_FSIZE, &limit)
+            #endif
+        }
+        while true {
+            say("saved \(target.value)")
+            try step(target, in: context)
+        }
+    }
+} catch let error as PersistenceError {
+    say("error \(error.kind)")
+    exit(1)
+}

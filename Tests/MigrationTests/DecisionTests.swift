@@ -70,6 +70,17 @@ struct DecisionTests {
             ])
     }
 
+    @Test func aTemporaryTableLastsForItsOwnMigration() throws {
+        let first = try step(
+            set: ["Item.name": "(SELECT name || '+' FROM saved WHERE saved._id = Item._id)"],
+            repair: ["CREATE TEMP TABLE saved AS SELECT _id, name FROM Item"])
+        var second = first
+        second.name = "again"
+        let store = try store()
+        try store.migrate(to: first.to, through: [first, second])
+        #expect(try store.rows("SELECT name FROM Item WHERE _id = 2") == ["pen++"])
+    }
+
     @Test func aToOneThatIsSetToNoObjectRefuses() throws {
         let step = try step(set: ["Item.shelf": "99"])
         #expect(try store().refusal(to: step.to, through: [step]).rows == [2, 3, 4])

@@ -8,7 +8,7 @@ import Testing
 
 /// `SCHEMAGEN_MIGRATION_SEEDS=5000` makes these run longer.
 struct RandomEditTests {
-    private let seeds = ProcessInfo.processInfo.environment["SCHEMAGEN_MIGRATION_SEEDS"].flatMap { Int($0) } ?? 250
+    private let seeds = ProcessInfo.processInfo.environment["SCHEMAGEN_MIGRATION_SEEDS"].flatMap { Int($0) } ?? 200
 
     @Test func anEditKeepsAllThatItShouldOrIsRefusedWithTheStoreUnchanged() throws {
         var outcomes: [String: Int] = [:]

@@ -64,7 +64,8 @@ struct Revision {
     }
 
     private static func store(at path: String) throws -> Revision {
-        let connection: Connection = try Connection(path: path, mode: .readOnly)
+        // Nothing is written, but a read-only connection would leave its -wal and -shm files behind.
+        let connection: Connection = try Connection(path: path, mode: .readWrite)
         let metadata: StoreMetadata = StoreMetadata(connection)
         return try connection.reading {
             guard try metadata.exists() else {

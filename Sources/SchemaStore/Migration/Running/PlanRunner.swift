@@ -24,6 +24,7 @@ final class PlanRunner {
         try connection.addMigrationFunctions()
         for plan in plans {
             repairedTables = []
+            let scratch: [[SQLValue]] = try temporaryObjects()
             try connection.addConversions(plan.conversions)
             for step in plan.repairs { try run(step, of: plan) }
             if !plan.repairs.isEmpty, let difference = try plan.old.differences(in: connection).first {
@@ -33,10 +34,19 @@ final class PlanRunner {
             try retireKeys()
             userObjects = try UserObjects(in: connection, plan: plan)
             for step in plan.steps { try run(step, of: plan) }
+            // A store that takes several migrations at once must not meet one's temporary tables in the next.
+            for object in try temporaryObjects() where !scratch.contains(object) {
+                try connection.execute("DROP \(raw: object[0].text ?? "") IF EXISTS temp.\(name: object[1].text ?? "")")
+            }
             try recordFormerNames(plan.leg.diff.matching.entities)
             try observer?(.migrated(plan))
         }
         report("Committing")
+    }
+
+    private func temporaryObjects() throws -> [[SQLValue]] {
+        try connection.rows(
+            "SELECT type, name FROM temp.sqlite_schema WHERE type <> 'index' AND name NOT GLOB 'sqlite_*'")
     }
 
     private func report(_ activity: String) {

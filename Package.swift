@@ -49,6 +49,8 @@ let package: Package = Package(
             plugins: ["SchemagenPlugin"]),
         .testTarget(name: "SchemaCLITests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
         .testTarget(
+            name: "ImportTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"], exclude: ["Fixtures"]),
+        .testTarget(
             name: "GeneratedCodeTests", dependencies: ["RuntimeSupport", "SchemaEmit", "SchemaTestSupport"],
             exclude: ["Fixtures"]),
         .target(

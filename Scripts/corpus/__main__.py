@@ -1,0 +1,75 @@
+"""Proves the tool on real Core Data models and SQLite databases.
+
+Every model version is imported and checked, a store of sample rows is migrated through each history, each database is
+copied and compared, and the generated code is compiled and run. The comparisons read the XML and the SQLite files
+themselves, and share no code with the tool.
+"""
+
+import sys
+
+sys.dont_write_bytecode = True
+
+import argparse
+import os
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from databases import copy_database, is_database
+from journey import travel
+from models import import_versions, versions_of
+from programs import run_generated_code
+from tool import Failure, Tool, run
+
+
+def prove_model(tool, bundle, work):
+    schemas, line = import_versions(tool, bundle, work)
+    return [line] + (travel(tool, versions_of(bundle), schemas, work) if len(schemas) > 1 else [])
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python3 Scripts/corpus", description=__doc__)
+    parser.add_argument("folder", type=Path, help="searched for .xcdatamodeld folders and SQLite files")
+    parser.add_argument("--products", type=Path, help="a build's products (default: a debug build of this checkout)")
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the schemas, migrations and stores")
+    arguments = parser.parse_args()
+    bundles = sorted(arguments.folder.rglob("*.xcdatamodeld"), key=lambda bundle: (-len(versions_of(bundle)), bundle))
+    databases = sorted(filter(is_database, arguments.folder.rglob("*")))
+    if not bundles and not databases:
+        parser.error(f"{arguments.folder} holds no model and no database")
+
+    root = Path(__file__).resolve().parents[2]
+    products = arguments.products
+    if not products:
+        for part in (["--product", "schemagen"], ["--target", "RuntimeSupport"]):
+            run("swift", "build", "--package-path", root, *part)
+        products = root / ".build" / "debug"
+    tool = Tool(root, products.resolve())
+
+    failures = 0
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(os.cpu_count()) as pool:
+        work = (arguments.keep or Path(scratch)).resolve()
+        tasks = [(source, prove_model) for source in bundles] + [(source, copy_database) for source in databases]
+        tasks += [(source, run_generated_code) for source in bundles + databases]
+        jobs = []
+        for number, (source, task) in enumerate(tasks):
+            folder = work / f"{number}-{source.stem}"
+            folder.mkdir(parents=True)
+            jobs.append((source.relative_to(arguments.folder), pool.submit(task, tool, source, folder)))
+        for name, job in jobs:
+            try:
+                lines = job.result()
+            except Failure as failure:
+                failures += 1
+                lines = [f"FAILED: {failure}"]
+            print("\n".join(f"{name}: {line}" for line in lines), flush=True)
+    count = sum(len(versions_of(bundle)) for bundle in bundles)
+    print(f"Model versions: {count}. Databases: {len(databases)}. Failures: {failures}.")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except Failure as failure:
+        sys.exit(str(failure))

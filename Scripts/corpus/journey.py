@@ -1,0 +1,79 @@
+"""One store's way through every version of a model."""
+
+import json
+import re
+import shutil
+from collections import Counter
+
+from decisions import Decisions, losses
+from models import Model
+from stores import compare, merge, read_objects
+from tool import Failure, require
+
+RISKS = ["safe", "conditional", "destructive"]
+
+
+def travel(tool, versions, schemas, work):
+    current, store = work / "current" / "Model.schema.yaml", work / "store.sqlite"
+    current.parent.mkdir()
+    tool("sample", schemas[0], "-o", store, "--rows", 8)
+    steps, refused, compared, decided = Counter(), Counter(), 0, 0
+    old = Model(versions[0])
+    for number in range(1, len(versions)):
+        new = Model(versions[number])
+        try:
+            shutil.copy(schemas[number], current)
+            changes = json.loads(tool("diff", schemas[number - 1], schemas[number], "--format", "json").stdout)["changes"]
+            risk = max((change["risk"] for change in changes), key=RISKS.index, default="safe")
+            before = read_objects(store, old)
+            decisions = Decisions(store, before, old, new)
+            was_refused = take_step(tool, store, current, schemas[number - 1], f"v{number + 1}", decisions)
+            require(not (was_refused and risk == "safe"), "a safe step was refused")
+            require(was_refused or risk != "destructive", "a destructive step was applied with no decision")
+            require(risk != "destructive" or losses(old, new), "it is called destructive, but the XML loses nothing")
+            compared += compare(before, read_objects(store, new), old, new, decisions.covers)
+            if any(change["kind"].endswith("-added") for change in changes):
+                top_up(tool, schemas[number], store, seed=number * 100)
+        except Failure as failure:
+            raise Failure(f"on the step to {versions[number].name}: {failure}") from None
+        steps[risk] += 1
+        decided += len(decisions.touched)
+        refused[risk] += was_refused
+        old = new
+    return [
+        f"{len(versions) - 1} steps: {steps['safe']} safe, {steps['conditional']} conditional "
+        f"({refused['conditional']} refused at first), {steps['destructive']} destructive; "
+        f"{compared} surviving values unchanged, {decided} replaced or deleted by a decision; "
+        f"{len(read_objects(store, old))} objects at the end"
+    ]
+
+
+def take_step(tool, store, schema, previous, name, decisions):
+    """Migrates the store, recording a migration if it has to, and says whether it had to."""
+    untouched = store.read_bytes()
+    if tool("migrate", store, "--schema", schema, statuses=(0, 1)).returncode == 0:
+        return False
+    tool("migration", "add", name, "--schema", schema, "--from", previous)
+    (file,) = schema.parent.rglob(f"*-{name}.migration.yaml")
+    draft = file.read_text(encoding="utf-8")
+    decisions.answer(draft)
+    while True:
+        require(store.read_bytes() == untouched, "a refusal changed the store")
+        file.write_text(decisions.written_into(draft), encoding="utf-8")
+        result = tool("migrate", store, "--schema", schema, statuses=(0, 1))
+        if result.returncode == 0:
+            return True
+        refusal = re.search(r"with _id ([\d, ]*\d).*?\[(.*?)\]", result.stderr)
+        require(refusal, f"an unexpected refusal: {result.stderr}")
+        decisions.mend(refusal[2].split(", "), [int(key) for key in refusal[1].split(",")], result.stderr)
+
+
+def top_up(tool, schema, store, seed):
+    """Gives new entities and properties rows and values too, so that later steps have something of theirs to lose."""
+    sample = store.with_name("sample.sqlite")
+    for attempt in range(20):
+        sample.unlink(missing_ok=True)
+        tool("sample", schema, "-o", sample, "--rows", 2, "--seed", seed + attempt)
+        if merge(sample, store):
+            return
+    raise Failure("no sample fits beside the store's rows")

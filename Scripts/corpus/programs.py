@@ -1,0 +1,100 @@
+"""Compiling the code for an imported schema with warnings as errors, and running it on a store."""
+
+import json
+from pathlib import Path
+
+from tool import run
+
+HERE = Path(__file__).parent
+
+
+def run_generated_code(tool, source, work):
+    schema, store = work / "Model.schema.yaml", work / "store.sqlite"
+    tool("import", source, "-o", schema, "--name", "Imported", *([] if source.is_dir() else ["--store", store]))
+    tool("generate", schema, "-o", work)
+    entities = {entity["name"]: entity for entity in tool.ir(schema)["entities"]}
+    (work / "Entities.swift").write_text(Entities(entities).source(), encoding="utf-8")
+    is_chinook = {"Invoice", "Artist", "Playlist", "Track"} <= entities.keys() and not source.is_dir()
+    main = "Chinook.swift" if is_chinook else "RoundTrip.swift" if source.is_dir() else "ReadAll.swift"
+    objects = [
+        outputs["object"]
+        for module in ("RuntimeSupport", "SchemaStore", "SchemaIR")
+        for file, outputs in json.loads((tool.products / f"{module}.build/output-file-map.json").read_text()).items()
+        if file
+    ]
+    run(
+        "swiftc", "-swift-version", "6", "-warnings-as-errors", "-whole-module-optimization", "-Onone",
+        "-parse-as-library", "-module-name", "Corpus", "-I", tool.products / "Modules",
+        "-I", tool.root / "Sources/SchemagenCSQLite", "-module-cache-path", tool.products / "ModuleCache",
+        "-lsqlite3", "-o", work / "program",
+        *work.glob("*.swift"), HERE / "Swift/Reading.swift", HERE / "Swift" / main, *objects,
+    )  # fmt: skip
+    return ["the code compiles without warnings; " + run(work / "program", store).stdout.strip()]
+
+
+def swift_name(declaration):
+    return declaration.get("swiftName", declaration["name"])
+
+
+class Entities:
+    """Writes Swift that makes an object of each entity, links them all, and lists each one's properties."""
+
+    def __init__(self, entities):
+        self.entities = entities
+        self.concrete = [name for name, entity in entities.items() if not entity.get("abstract")]
+
+    def lineage(self, name):
+        parent = self.entities[name].get("inherits")
+        return (self.lineage(parent) if parent else []) + [name]
+
+    def members(self, name, kind):
+        declared = [member for owner in self.lineage(name) for member in self.entities[owner].get(kind, [])]
+        return [member for member in declared if not member.get("transient")]
+
+    def maker(self, name):
+        """A call that makes an object of the entity or of a descendant, or None if neither can have any."""
+        return next((f"make{number}()" for number, kind in enumerate(self.concrete) if name in self.lineage(kind)), None)
+
+    def source(self):
+        lines, linking, listing = ["import Foundation", "import RuntimeSupport"], [], []
+        for number, name in enumerate(self.concrete):
+            model = f"Corpus.`{swift_name(self.entities[name])}`"
+            attributes, sides = self.members(name, "attributes"), self.members(name, "relationships")
+            arguments = [(one, self.value(one)) for one in attributes]
+            arguments += [(side, self.maker(side["destination"])) for side in sides if side["cardinality"] == "one"]
+            call = ", ".join(f"{swift_name(one)}: {value}" for one, value in arguments if value)
+            lines.append(f"@MainActor func make{number}() -> {model} {{ {model}({call}) }}")
+            linking.append(f"{{ $0.insert(make{number}()) }}")
+            linking += [self.link(number, side) for side in sides if self.is_free(side)]
+            shown = [f"show(model.`{swift_name(one)}`)" for one in attributes]
+            shown += [f"ids(model.`{swift_name(side)}`)" for side in sides]
+            listing.append(f"Listing({model}.self) {{ model in [{', '.join(shown)}] }}")
+        lines.append("@MainActor let insertions: [@MainActor (ModelContext) -> Void] = [" + ",\n".join(linking) + "]")
+        lines.append("@MainActor let listings: [Listing] = [" + ",\n".join(listing) + "]")
+        return "\n".join(lines) + "\n"
+
+    def is_free(self, side):
+        """Whether a relationship is left to link: a required to-one is linked, with its inverse, by the initializer."""
+        inverses = [one for one in self.members(side["destination"], "relationships") if one["name"] == side.get("inverse")]
+        return self.maker(side["destination"]) and all(one["cardinality"] != "one" for one in [side] + inverses)
+
+    def link(self, number, side):
+        member = self.maker(side["destination"])
+        change = f" = {member}"
+        if side["cardinality"] == "many":
+            change = f".append(contentsOf: [{', '.join([member] * min(2, side.get('maxCount', 2)))}])"
+        return f"{{ let model = make{number}(); $0.insert(model); model.`{swift_name(side)}`{change} }}"
+
+    @staticmethod
+    def value(attribute):
+        """An expression that gives another value each time, or None to leave the attribute to its default."""
+        name = attribute["type"].rstrip("?")
+        is_omissible = "default" in attribute or attribute["type"].endswith("?")
+        if is_omissible and attribute.keys() & {"min", "max", "minLength", "maxLength"}:
+            return None
+        bound = attribute.get("min", attribute.get("max"))
+        if bound is not None:
+            return f"Date(timeIntervalSinceReferenceDate: {bound})" if name == "Date" else str(bound)
+        if name == "String" and attribute.keys() & {"minLength", "maxLength"}:
+            return f"fresh(length: {attribute.get('minLength', 0)}...{attribute.get('maxLength', 1 << 30)})"
+        return "fresh()"

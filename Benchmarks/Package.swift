@@ -1,0 +1,17 @@
+// swift-tools-version: 6.1
+
+import PackageDescription
+
+let runtime: Target.Dependency = .product(name: "RuntimeSupport", package: "schemagen")
+let plugin: Target.PluginUsage = .plugin(name: "SchemagenPlugin", package: "schemagen")
+
+let package: Package = Package(
+    name: "Benchmarks",
+    platforms: [.macOS(.v14)],
+    dependencies: [.package(name: "schemagen", path: "..")],
+    targets: [
+        .target(name: "Shop", dependencies: [runtime], plugins: [plugin]),
+        .target(name: "EarlyShop", dependencies: [runtime], plugins: [plugin]),
+        .executableTarget(name: "Benchmarks", dependencies: ["Shop", "EarlyShop", runtime]),
+    ]
+)

@@ -1,0 +1,78 @@
+import Foundation
+import SchemagenCSQLite
+
+/// The baseline's thin layer over SQLite's C API, with the same durability and foreign keys as the runtime.
+final class Database {
+    private var handle: OpaquePointer?
+    private var statements: [OpaquePointer?] = []
+
+    init(_ url: URL) throws {
+        try check(sqlite3_open_v2(url.path, &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nil))
+        try execute(
+            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; SELECT 1 FROM Book LIMIT 1")
+    }
+
+    deinit {
+        for statement in statements { sqlite3_finalize(statement) }
+        sqlite3_close(handle)
+    }
+
+    var lastKey: Int64 { sqlite3_last_insert_rowid(handle) }
+
+    func execute(_ sql: String) throws { try check(sqlite3_exec(handle, sql, nil, nil, nil)) }
+
+    func prepare(_ sql: String) throws -> OpaquePointer? {
+        var statement: OpaquePointer?
+        try check(sqlite3_prepare_v2(handle, sql, -1, &statement, nil))
+        statements.append(statement)
+        return statement
+    }
+
+    func run(_ statement: OpaquePointer?) throws {
+        sqlite3_step(statement)
+        try check(sqlite3_reset(statement))
+    }
+
+    func keys(_ sql: String) throws -> [Int64] {
+        let select: OpaquePointer? = try prepare(sql)
+        var keys: [Int64] = []
+        while sqlite3_step(select) == SQLITE_ROW { keys.append(sqlite3_column_int64(select, 0)) }
+        return keys
+    }
+
+    func texts(_ sql: String) throws -> [String] {
+        let select: OpaquePointer? = try prepare(sql)
+        var texts: [String] = []
+        while sqlite3_step(select) == SQLITE_ROW { texts.append(text(select, 0)) }
+        return texts
+    }
+
+    /// A digest of every value and link, whatever keys the rows have, and of the table and indexes of books.
+    func digest() throws -> Int {
+        let queries: [String] = [
+            "SELECT name || email FROM Author ORDER BY _id",
+            """
+            SELECT title || year || price || isInPrint || addedAt || ifnull(email, '') \
+            FROM Book LEFT JOIN Author ON Author._id = author ORDER BY Book._id
+            """,
+            #"SELECT title || name FROM "Book.tags" JOIN Book ON Book._id = source JOIN Tag ON Tag._id = target ORDER BY 1"#,
+            #"SELECT name || "notnull" FROM pragma_table_info('Book') UNION ALL SELECT name FROM pragma_index_list('Book')"#,
+        ]
+        return try queries.map(texts).hashValue
+    }
+
+    private func check(_ code: Int32) throws {
+        if code != SQLITE_OK { throw Failure(String(cString: sqlite3_errmsg(handle))) }
+    }
+}
+
+func text(_ statement: OpaquePointer?, _ column: Int32) -> String {
+    let start: UnsafePointer<UInt8>? = sqlite3_column_text(statement, column)
+    return String(
+        decoding: UnsafeBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column))), as: UTF8.self)
+}
+
+func bind(_ text: String, to statement: OpaquePointer?, at position: Int32) {
+    sqlite3_bind_text(
+        statement, position, text, Int32(text.utf8.count), unsafeBitCast(-1, to: sqlite3_destructor_type.self))
+}

@@ -1,0 +1,55 @@
+import Foundation
+
+/// How many times each piece of work is timed.
+let rounds: Int = ProcessInfo.processInfo.environment["ROUNDS"].flatMap(Int.init) ?? 7
+
+let scratch: URL = FileManager.default.temporaryDirectory.appending(path: "schemagen-benchmarks-\(getpid())")
+
+let repository: URL = (0..<4).reduce(URL(filePath: #filePath)) { url, _ in url.deletingLastPathComponent() }
+
+struct Failure: Error, CustomStringConvertible {
+    let description: String
+
+    init(_ description: String) { self.description = description }
+}
+
+/// In milliseconds.
+func time(_ work: () throws -> Void) rethrows -> Double { try ContinuousClock().measure(work) / .milliseconds(1) }
+
+/// Takes the measurements in turn, round after round, and returns the median of each.
+func medians(rounds: Int = rounds, _ measurements: [() throws -> Double]) throws -> [Double] {
+    let samples: [[Double]] = try (0..<rounds).map { _ in try measurements.map { try $0() } }
+    return measurements.indices.map { offset in samples.map { $0[offset] }.sorted()[rounds / 2] }
+}
+
+func report(_ name: String, _ ours: Double, _ other: Double, unit: String = "ms", target: Double?) {
+    let verdict: String = target.map { "\($0)\(ours / other <= $0 ? "" : " MISSED")" } ?? ""
+    print(
+        "| \(name) |", String(format: "%.2f \(unit) | %.2f \(unit) | %.2f |", ours, other, ours / other), verdict, "|")
+    fflush(nil)
+}
+
+/// Runs a program to its end, and returns what it wrote to its standard output and error.
+@discardableResult
+func run(_ arguments: [String]) throws -> String {
+    let (process, pipe): (Process, Pipe) = (Process(), Pipe())
+    process.executableURL = URL(filePath: "/usr/bin/env")
+    (process.arguments, process.standardOutput, process.standardError) = (arguments, pipe, pipe)
+    let done: DispatchSemaphore = DispatchSemaphore(value: 0)
+    // `waitUntilExit` polls, which would add to the time.
+    process.terminationHandler = { _ in done.signal() }
+    try process.run()
+    let output: String = String(decoding: try pipe.fileHandleForReading.readToEnd() ?? Data(), as: UTF8.self)
+    done.wait()
+    guard process.terminationStatus == 0 else {
+        throw Failure("\(arguments.joined(separator: " ")) failed:\n\(output)")
+    }
+    return output
+}
+
+/// A program's peak resident memory in MB, by GNU time.
+func peakMemory(of arguments: [String]) throws -> Double {
+    let output: String = try run(["time", "-f", "%M"] + arguments)
+    guard let kilobytes = output.split(separator: "\n").last.flatMap({ Double($0) }) else { throw Failure(output) }
+    return kilobytes / 1024
+}

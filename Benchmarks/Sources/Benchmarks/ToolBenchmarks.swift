@@ -1,0 +1,98 @@
+import Foundation
+
+private let types: [(swift: String, flatbuffers: String)] = [
+    ("String", "string"), ("Int", "long"), ("Double", "double"), ("Bool", "bool"),
+]
+private let attributes: Range<Int> = 0..<12
+
+@discardableResult
+private func write(_ text: String, to name: String) throws -> String {
+    let url: URL = scratch.appending(path: name)
+    try FileManager.default.createDirectory(at: url.deletingLastPathComponent(), withIntermediateDirectories: true)
+    try Data(text.utf8).write(to: url)
+    return url.path
+}
+
+/// With `isEdited`, every tenth entity has another attribute.
+private func schema(entities: Int, isEdited: Bool = false) -> String {
+    let fields: String = attributes.map { "      field\($0): \(types[$0 % 4].swift)\n" }.joined()
+    return "schema: Wide\nentities:\n"
+        + (0..<entities).map {
+            "  Entity\($0):\n    attributes:\n\(fields)\(isEdited && $0 % 10 == 0 ? "      extra: Int?\n" : "")"
+        }.joined()
+}
+
+func benchmarkTool() throws {
+    let tool: String = repository.appending(path: ".build/release/schemagen").path
+    let output: String = scratch.appending(path: "output").path
+    let fields: String = attributes.map { "  field\($0): \(types[$0 % 4].flatbuffers);\n" }.joined()
+    let flatc: [String] = [
+        "flatc", "--swift", "-o", output,
+        try write((0..<1000).map { "table Entity\($0) {\n\(fields)}\n" }.joined(), to: "wide.fbs"),
+    ]
+    let commands: [[String]] = try [1000, 10_000].flatMap { count in
+        let old: String = try write(schema(entities: count), to: "\(count)/old.schema.yaml")
+        let new: String = try write(schema(entities: count, isEdited: true), to: "\(count)/new.schema.yaml")
+        return [[tool, "generate", old, "-o", output], [tool, "diff", old, new]]
+    }
+    let times: [Double] = try medians(
+        (commands + [flatc]).map { command in
+            {
+                try? FileManager.default.removeItem(atPath: output)
+                return try time { try run(command) }
+            }
+        })
+    report("`generate`, 1,000 entities, and `flatc --swift`", times[0], times[4], target: 2)
+    report("Its peak memory, and the limit", try peakMemory(of: commands[0]), 100, unit: "MB", target: 1)
+    report("`diff`, and `generate`", times[1], times[0], target: 2)
+    report("Ten times: `generate`", times[2], times[0], target: 13)
+    report("Ten times: `diff`", times[3], times[1], target: 13)
+}
+
+/// Times debug builds of single targets of a package whose dependencies are already built.
+func benchmarkBuild() throws {
+    let models: String =
+        #"dependencies: [.product(name: "RuntimeSupport", package: "schemagen")], plugins: [.plugin(name: "SchemagenPlugin", package: "schemagen")]"#
+    try write(
+        """
+        // swift-tools-version: 6.1
+        import PackageDescription
+        let package = Package(
+            name: "app", platforms: [.macOS(.v14)], dependencies: [.package(name: "schemagen", path: \(repository.path.debugDescription))],
+            targets: [.target(name: "Hundred", \(models)), .target(name: "Ten", \(models)), .target(name: "Observed")])
+        """, to: "app/Package.swift")
+    let properties: String = attributes.map { "    var field\($0): \(types[$0 % 4].swift)\n" }.joined()
+    let parameters: String = attributes.map { "field\($0): \(types[$0 % 4].swift)" }.joined(separator: ", ")
+    let assignments: String = attributes.map { "        self.field\($0) = field\($0)\n" }.joined()
+    var edition: Int = 0
+    // Renaming the classes makes each build start afresh.
+    func build(_ target: String) throws -> Double {
+        edition += 1
+        let classes: [String] = (0..<100).map {
+            "@Observable final class Entity\($0) {\n\(properties)    init(\(parameters)) {\n\(assignments)    }\n}\n"
+        }
+        let (text, name): (String, String) =
+            target == "Observed"
+            ? ("import Observation\n" + classes.joined(), "Models.swift")
+            : (schema(entities: target == "Ten" ? 10 : 100), "Wide.schema.yaml")
+        try write(text.replacing("Entity", with: "Entity\(edition)x"), to: "app/Sources/\(target)/\(name)")
+        return try time {
+            try run(["swift", "build", "--package-path", scratch.appending(path: "app").path, "--target", target])
+        }
+    }
+    let targets: [String] = ["Hundred", "Observed", "Ten"]
+    for target in targets { try write("", to: "app/Sources/\(target)/Empty.swift") }
+    for target in targets { _ = try build(target) }
+    let tool: String =
+        ["schemagen-tool", "schemagen"].map { scratch.appending(path: "app/.build/debug/\($0)").path }.first(
+            where: FileManager.default.isExecutableFile) ?? ""
+    let generate: [String] = [
+        tool, "generate", scratch.appending(path: "app/Sources/Hundred").path, "-o",
+        scratch.appending(path: "debug").path,
+    ]
+    let times: [Double] = try medians(
+        rounds: min(5, rounds), targets.map { target in { try build(target) } } + [{ try time { try run(generate) } }])
+    report("Debug build of 100 entities, and with `@Observable`", times[0], times[1], target: 0.5)
+    report("The plugin's run, and that build", times[3], times[0], target: 0.1)
+    report("Debug build of 100 entities, and of 10", times[0], times[2], target: 13)
+}

@@ -1,0 +1,28 @@
+import Foundation
+
+let groups: KeyValuePairs<String, () throws -> Void> = [
+    "store": { try benchmarkStore(atTenTimes: false) },
+    "steady": benchmarkSteadyCosts,
+    "memory": benchmarkMemory,
+    "tool": benchmarkTool,
+    "build": benchmarkBuild,
+    "scale": { try benchmarkStore(atTenTimes: true) },
+]
+let arguments: [String] = Array(CommandLine.arguments.dropFirst())
+
+do {
+    if arguments.count == 3, arguments[0] == "visit" {
+        try visitBooks(at: arguments[1], expecting: Int(arguments[2]) ?? 0)
+    } else {
+        guard Set(arguments).isSubset(of: groups.map(\.key)) else {
+            throw Failure("the groups are \(groups.map(\.key))")
+        }
+        try FileManager.default.createDirectory(at: scratch, withIntermediateDirectories: true)
+        defer { try? FileManager.default.removeItem(at: scratch) }
+        print("| Work | Measured | Compared with | Ratio | Target |\n|---|--:|--:|--:|--:|")
+        for (name, group) in groups where arguments.isEmpty || arguments.contains(name) { try group() }
+    }
+} catch {
+    print("error: \(error)")
+    exit(1)
+}

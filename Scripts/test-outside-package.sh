@@ -84,6 +84,10 @@ generated || fail "the first build did not run the plugin"
 expect_output debug "[1]"
 
 echo "A build with no edit generates nothing"
+# SwiftPM links a plugin's tool once more in the second build, and so runs it. Even that must change no file.
+touch "$work/before"
+build
+[ -z "$(find .build/plugins/outputs -name '*.swift' -newer "$work/before")" ] || fail "the models were written again"
 build
 if generated; then fail "the plugin ran again"; fi
 

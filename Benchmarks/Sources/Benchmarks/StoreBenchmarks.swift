@@ -7,15 +7,17 @@ private typealias Author = Shop.Author
 private typealias Book = Shop.Book
 private typealias Tag = Shop.Tag
 
+private func bookRow(_ number: Int) -> BookRow {
+    let (year, price): (Int, Double) = (1900 + number % 120, Double(number % 90) + 0.99)
+    return BookRow(
+        title: "The Book Number \(number)", year: year, price: price, isInPrint: number.isMultiple(of: 3),
+        addedAt: Date(timeIntervalSinceReferenceDate: Double(number) + 0.5))
+}
+
 /// Ten books for each author.
 func authorRows(_ count: Int) -> [AuthorRow] {
     (0..<count).map { number in
-        let books: [BookRow] = (number * 10..<number * 10 + 10).map {
-            BookRow(
-                title: "The Book Number \($0)", year: 1900 + $0 % 120, price: Double($0 % 90) + 0.99,
-                isInPrint: $0 % 3 == 0,
-                addedAt: Date(timeIntervalSinceReferenceDate: Double($0) + 0.5))
-        }
+        let books: [BookRow] = (0..<10).map { bookRow(number * 10 + $0) }
         return AuthorRow(name: "Author \(number)", email: "author\(number)@example.org", books: books)
     }
 }

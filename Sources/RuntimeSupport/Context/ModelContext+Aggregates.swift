@@ -5,7 +5,7 @@ extension ModelContext {
     /// How many objects match.
     public func count(_ query: Query<some PersistentObject>) throws -> Int {
         var count: Int = 0
-        try graph.scan(query.plan, { try $0.count() }) { count = Int($0.integer ?? 0) }
+        try graph.scan(query.plan, sql: { try $0.count() }, each: { count = Int($0.integer ?? 0) })
         return count
     }
 
@@ -95,8 +95,9 @@ extension ModelContext {
         _ add: (inout Result, Value) -> Void
     ) throws -> (result: Result, count: Int) {
         var total: (result: Result, count: Int) = (initial, 0)
-        try graph.scan(query.plan, { try $0.values(of: query.fields[keyPath: field].term, extreme: extreme) }) {
-            stored in
+        try graph.scan(query.plan) {
+            try $0.values(of: query.fields[keyPath: field].term, extreme: extreme)
+        } each: { stored in
             if stored == .null { return }
             guard let value = stored.scalar(as: Value.self) else {
                 throw PersistenceError(

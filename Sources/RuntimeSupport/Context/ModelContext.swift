@@ -49,7 +49,9 @@ public final class ModelContext {
     @discardableResult
     public func delete(_ query: Query<some PersistentObject>) throws -> Int {
         var keys: [Int64] = []
-        try graph.scan(query.plan, { try $0.keys() }) {
+        try graph.scan(query.plan) {
+            try $0.keys()
+        } each: {
             if let key = $0.integer, key >= 0, key < .firstProvisionalKey * 2 { keys.append(key) }
         }
         if !keys.isEmpty {

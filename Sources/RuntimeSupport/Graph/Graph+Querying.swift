@@ -43,7 +43,8 @@ extension Graph {
     }
 
     /// Calls `body` with the first column of each row of a statement that gives no objects.
-    func scan(_ plan: QueryPlan, _ sql: (inout QueryCompiler) throws -> SQL, _ body: (SQLValue) throws -> Void) throws {
+    func scan(_ plan: QueryPlan, sql: (inout QueryCompiler) throws -> SQL, each body: (SQLValue) throws -> Void) throws
+    {
         try query(plan) { compiler, session in try session.read(sql(&compiler), onSnapshot: advance) { try body($0[0]) }
         }
     }

@@ -73,7 +73,8 @@ def top_up(tool, schema, store, seed):
     sample = store.with_name("sample.sqlite")
     for attempt in range(20):
         sample.unlink(missing_ok=True)
-        tool("sample", schema, "-o", sample, "--rows", 2, "--seed", seed + attempt)
+        # A second row holds the same edge values whatever the seed, and a unique attribute can take those only once.
+        tool("sample", schema, "-o", sample, "--rows", 1 if attempt else 2, "--seed", seed + attempt)
         if merge(sample, store):
             return
     raise Failure("no sample fits beside the store's rows")

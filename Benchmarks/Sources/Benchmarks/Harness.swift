@@ -1,7 +1,7 @@
 import Foundation
 
 /// How many times each piece of work is timed.
-let rounds: Int = ProcessInfo.processInfo.environment["ROUNDS"].flatMap(Int.init) ?? 7
+let rounds: Int = ProcessInfo.processInfo.environment["ROUNDS"].flatMap(Int.init) ?? 11
 
 let scratch: URL = FileManager.default.temporaryDirectory.appending(path: "schemagen-benchmarks-\(getpid())")
 
@@ -16,16 +16,20 @@ struct Failure: Error, CustomStringConvertible {
 /// In milliseconds.
 func time(_ work: () throws -> Void) rethrows -> Double { try ContinuousClock().measure(work) / .milliseconds(1) }
 
-/// Takes the measurements in turn, round after round, and returns the median of each.
-func medians(rounds: Int = rounds, _ measurements: [() throws -> Double]) throws -> [Double] {
-    let samples: [[Double]] = try (0..<rounds).map { _ in try measurements.map { try $0() } }
-    return measurements.indices.map { offset in samples.map { $0[offset] }.sorted()[rounds / 2] }
+/// Takes the measurements in turn, round after round, and returns the samples of each.
+func samples(rounds: Int = rounds, _ measurements: [() throws -> Double]) throws -> [[Double]] {
+    let table: [[Double]] = try (0..<rounds).map { _ in try measurements.map { try $0() } }
+    return measurements.indices.map { offset in table.map { $0[offset] } }
 }
 
-func report(_ name: String, _ ours: Double, _ other: Double, unit: String = "ms", target: Double?) {
-    let verdict: String = target.map { "\($0)\(ours / other <= $0 ? "" : " MISSED")" } ?? ""
-    print(
-        "| \(name) |", String(format: "%.2f \(unit) | %.2f \(unit) | %.2f |", ours, other, ours / other), verdict, "|")
+func median(_ samples: [Double]) -> Double { samples.sorted()[samples.count / 2] }
+
+/// The ratio is the median of each round's own, so that a machine whose speed drifts slows both sides alike.
+func report(_ name: String, _ ours: [Double], _ other: [Double], unit: String = "ms", target: Double?) {
+    let ratio: Double = median(zip(ours, other).map(/))
+    let verdict: String = target.map { "\($0)\(ratio <= $0 ? "" : " MISSED")" } ?? ""
+    let figures: String = String(format: "%.1f \(unit) | %.1f \(unit) | %.2f", median(ours), median(other), ratio)
+    print("| \(name) | \(figures) | \(verdict) |")
     fflush(nil)
 }
 

@@ -50,10 +50,10 @@ func benchmarkSteadyCosts() throws {
         let measurements: [() throws -> Double] = try [100_000, 100].map(Crowd.init).map { crowd in
             { try (0..<40).map { try work(crowd, $0) }.sorted()[20] * 1000 }
         }
-        let times: [Double] = try medians(measurements)
+        let times: [[Double]] = try samples(measurements)
         report("\(name), among 100,000 objects and among 100", times[0], times[1], unit: "µs", target: nil)
     }
-    let times: [Double] = try medians(
+    let times: [[Double]] = try samples(
         rounds: min(5, rounds), [100_000, 10_000].map { count in { try findOrCreate(count) } })
     report("Find or create 100,000 unsaved authors, and 10,000", times[0], times[1], target: 13)
 }
@@ -81,8 +81,8 @@ func benchmarkMemory() throws {
     let commands: [[String]] = try [100_000, 10_000].map {
         [CommandLine.arguments[0], "visit", try fixture(authors: $0).path, String($0 * 10)]
     }
-    let peaks: [Double] = try medians(commands.map { command in { try peakMemory(of: command) } })
+    let peaks: [[Double]] = try samples(commands.map { command in { try peakMemory(of: command) } })
     report("`forEach` over 1,000,000 rows and 100,000: peak memory", peaks[0], peaks[1], unit: "MB", target: 1.5)
-    let times: [Double] = try medians(commands.map { command in { try time { try run(command) } } })
+    let times: [[Double]] = try samples(commands.map { command in { try time { try run(command) } } })
     report("The same: time", times[0], times[1], target: 13)
 }

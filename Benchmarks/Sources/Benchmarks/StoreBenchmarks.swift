@@ -162,34 +162,41 @@ private var cases: [Case] {
     ]
 }
 
-/// The medians of the models and of the baseline, which must read the same and leave the same store.
-private func measure(_ item: Case, authors: Int, rounds: Int) throws -> [Double] {
-    let (source, rows): (URL, [AuthorRow]) = (try item.fixture(authors), authorRows(authors))
-    var results: Set<Int> = []
-    var digests: [Int] = []
-    func sample(_ prepare: (URL) throws -> () throws -> Int) throws -> Double {
+/// One case at one size. The models and the baseline must read the same, and leave the same store.
+private final class Trial {
+    private let item: Case
+    private let source: URL
+    private let rows: [AuthorRow]
+    private var results: Set<Int> = []
+    private var digests: [Int] = []
+
+    init(_ item: Case, authors: Int) throws {
+        (self.item, source, rows) = (item, try item.fixture(authors), authorRows(authors))
+    }
+
+    func ours() throws -> Double { try sample { try item.ours($0, rows) } }
+    func baseline() throws -> Double { try sample { try item.baseline(Database($0), rows) } }
+
+    private func sample(_ prepare: (URL) throws -> () throws -> Int) throws -> Double {
         let url: URL = try copy(of: source)
         let work: () throws -> Int = try prepare(url)
         let elapsed: Double = try time { results.insert(try work()) }
         if digests.count < 2 { digests.append(try Database(url).digest()) }
+        guard results.count == 1, Set(digests).count == 1 else { throw Failure("\(item.name): the two sides disagree") }
         return withExtendedLifetime(work) { elapsed }
     }
-    let times: [Double] = try medians(
-        rounds: rounds,
-        [{ try sample { try item.ours($0, rows) } }, { try sample { try item.baseline(Database($0), rows) } }])
-    guard results.count == 1, Set(digests).count == 1 else { throw Failure("\(item.name): the two sides disagree") }
-    return times
 }
 
 /// Set ONLY to part of a name, to run those cases alone.
 func benchmarkStore(atTenTimes: Bool) throws {
     for item in cases where item.name.contains(ProcessInfo.processInfo.environment["ONLY"] ?? " ") {
-        let times: [Double] = try measure(item, authors: 10_000, rounds: rounds)
+        let trial: Trial = try Trial(item, authors: 10_000)
         if atTenTimes {
-            report(
-                "Ten times: \(item.name)", try measure(item, authors: 100_000, rounds: min(5, rounds))[0], times[0],
-                target: 13)
+            let times: [[Double]] = try samples(
+                rounds: min(5, rounds), [Trial(item, authors: 100_000).ours, trial.ours])
+            report("Ten times: \(item.name)", times[0], times[1], target: 13)
         } else {
+            let times: [[Double]] = try samples([trial.ours, trial.baseline])
             report(item.name, times[0], times[1], target: item.target)
         }
     }

@@ -35,7 +35,7 @@ func benchmarkTool() throws {
         let new: String = try write(schema(entities: count, isEdited: true), to: "\(count)/new.schema.yaml")
         return [[tool, "generate", old, "-o", output], [tool, "diff", old, new]]
     }
-    let times: [Double] = try medians(
+    let times: [[Double]] = try samples(
         (commands + [flatc]).map { command in
             {
                 try? FileManager.default.removeItem(atPath: output)
@@ -43,7 +43,7 @@ func benchmarkTool() throws {
             }
         })
     report("`generate`, 1,000 entities, and `flatc --swift`", times[0], times[4], target: 2)
-    report("Its peak memory, and the limit", try peakMemory(of: commands[0]), 100, unit: "MB", target: 1)
+    report("Its peak memory, and the limit", [try peakMemory(of: commands[0])], [100], unit: "MB", target: 1)
     report("`diff`, and `generate`", times[1], times[0], target: 2)
     report("Ten times: `generate`", times[2], times[0], target: 13)
     report("Ten times: `diff`", times[3], times[1], target: 13)
@@ -90,7 +90,7 @@ func benchmarkBuild() throws {
         tool, "generate", scratch.appending(path: "app/Sources/Hundred").path, "-o",
         scratch.appending(path: "debug").path,
     ]
-    let times: [Double] = try medians(
+    let times: [[Double]] = try samples(
         rounds: min(5, rounds), targets.map { target in { try build(target) } } + [{ try time { try run(generate) } }])
     report("Debug build of 100 entities, and with `@Observable`", times[0], times[1], target: 0.5)
     report("The plugin's run, and that build", times[3], times[0], target: 0.1)

@@ -68,7 +68,7 @@ extension PersistentObject {
         for side in node.entity.sides {
             let members: Members = other.members(at: side.slot)
             let linked: [PersistentObject] =
-                side.isToMany ? members.objects : other.destination(at: side.slot).map { [$0] } ?? []
+                side.isToMany ? members.objects() : other.destination(at: side.slot).map { [$0] } ?? []
             if side.isToMany { members.replaceAll(with: []) } else { other.setDestination(nil, at: side.slot) }
             for object in linked { link(side, to: object === other ? self : object) }
         }

@@ -84,13 +84,25 @@ public final class ModelContext {
     public func refresh() throws { try graph.refresh(.all) }
 
     /// The objects that a query matches, unsaved changes included. Those without edits get the store's present values.
+    @inlinable
     public func fetch<Model>(_ query: Query<Model>) throws -> [Model] {
-        try graph.fetch(query.plan).objects.map { unsafeDowncast($0, to: Model.self) }
+        var models: [Model] = []
+        try fetch(query) { models.append(unsafeDowncast($0, to: Model.self)) }
+        return models
+    }
+
+    @usableFromInline
+    func fetch(_ query: Query<some PersistentObject>, collect: (PersistentObject) -> Void) throws {
+        try graph.fetch(query.plan, collect: collect)
     }
 
     /// The first object that a query matches.
     public func first<Model>(_ query: Query<Model>) throws -> Model? {
-        try fetch(query.limit(Swift.min(1, query.plan.limit ?? 1))).first
+        var plan: QueryPlan = query.plan
+        plan.limit = Swift.min(1, plan.limit ?? 1)
+        var found: PersistentObject?
+        try graph.fetch(plan) { found = $0 }
+        return found.map { unsafeDowncast($0, to: Model.self) }
     }
 
     /// Visits the objects that match now, in memory that does not grow with their number. `body` may edit, delete

@@ -89,10 +89,9 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
         if !isStale, stamps?.allSatisfy({ graph.observe($0.table) == $0.stamp }) == true { return objects }
         var tables: [TableMap] = graph.mapping.tables
         do {
-            let result: (objects: [PersistentObject], tables: [TableMap]) = try graph.fetch(plan)
-            (objects, tables, failure) = (
-                result.objects.map { unsafeDowncast($0, to: Element.self) }, result.tables, nil
-            )
+            var found: [Element] = []
+            tables = try graph.fetch(plan) { found.append(unsafeDowncast($0, to: Element.self)) }
+            (objects, failure) = (found, nil)
         } catch {
             failure = PersistenceError(error)
         }

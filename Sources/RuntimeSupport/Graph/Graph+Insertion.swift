@@ -3,6 +3,11 @@ extension Graph {
     /// Makes it possible to link two objects, and returns the graph that then holds both. If one is in a context,
     /// the other joins it where a relationship would reach it. A link that cannot be made is recorded instead.
     static func uniting(_ owner: PersistentObject, _ side: Side, _ member: PersistentObject) -> Graph? {
+        if let graph = owner.graph, graph === member.graph, owner.node.isManaged, member.node.isManaged,
+            owner.node.rarities == nil, graph.deletions.isEmpty
+        {
+            return graph
+        }
         owner.node.rarities?.refusals.removeAll { $0.slot == side.slot && !side.isToMany }
         let ownerIsDead: Bool = owner.graph?.isDead(owner.node) == true
         if ownerIsDead || member.graph?.isDead(member.node) == true {
@@ -59,8 +64,6 @@ extension Graph {
 
     private func adopt(_ node: Node, from source: Graph) -> Bool {
         guard let moving = source.access == nil ? source.nodes.values : source.release(node) else { return false }
-        // They come in the order of their hashes, and would pile up in a table that grew as they came.
-        nodes.reserve(nodes.count + moving.count)
         for node in moving {
             receive(node)
             node.object?.graph = self

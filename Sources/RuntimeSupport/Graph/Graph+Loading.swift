@@ -60,27 +60,37 @@ extension Graph {
         let table: TableMap = side.destination.table
         let first: Int = withRows ? table.columnNames.count : 1
         let batch: Batch = Batch()
-        var members: [[Int64]] = Array(repeating: [], count: owners.count)
-        var positions: [[Int64]] = side.isOrdered ? members : []
+        let ownerKeys: [Int64] = owners.map(\.key)
+        // The members come owner by owner.
+        var members: [Int64] = []
+        var positions: [Int64] = []
+        var counts: [Int] = Array(repeating: 0, count: owners.count)
+        // Where each member's own to-one points, for as long as all of them agree with the store.
+        var agreeingSlot: Int? = withRows && !table.isShared ? side.foreignKey?.slot : nil
         try access?.withSession { session in
-            try session.read(side.members(of: owners.map(\.key), withRows: withRows)) { row in
+            try session.read(side.members(of: ownerKeys, withRows: withRows)) { row in
                 let key: Int64 = row.integer(at: 0)
                 let owner: Int = Int(row.integer(at: first))
-                guard key.isRowKey else { throw unreadable(side, as: side.declaration.spelling, in: owners[owner].key) }
+                guard key.isRowKey else { throw unreadable(side, as: side.declaration.spelling, in: ownerKeys[owner]) }
                 if withRows {
-                    let member: Node = try absorb(row, of: table, .unheld)
+                    let member: Node = try absorb(row, key: key, of: table, .unheld)
                     if member.batch !== batch { batch.add(member) }
+                    if let slot = agreeingSlot, member.values[slot].integer != ownerKeys[owner] { agreeingSlot = nil }
                 }
-                members[owner].append(key)
-                if side.isOrdered { positions[owner].append(row[first + 1].integer ?? .max) }
+                members.append(key)
+                counts[owner] += 1
+                if side.isOrdered { positions.append(row[first + 1].integer ?? .max) }
             }
         }
-        for (offset, owner) in owners.enumerated() {
-            var keys: [Int64] = members[offset]
-            if side.isOrdered { keys = zip(positions[offset], keys).sorted(by: <).map(\.1) }
+        var range: Range<Int> = 0..<0
+        for (owner, count) in zip(owners, counts) {
+            range = range.upperBound..<range.upperBound + count
+            let keys: [Int64] =
+                side.isOrdered ? zip(positions[range], members[range]).sorted(by: <).map(\.1) : Array(members[range])
             let list: MemberList = owner.makeList(side)
             list.compact()
-            list.load(applyingEdits(to: keys, side, of: owner, list), epoch: epoch)
+            let isAsStored: Bool = agreeingSlot != nil && list.added.isEmpty
+            list.load(isAsStored ? keys : applyingEdits(to: keys, side, of: owner, list), epoch: epoch)
             list.needsSort = !side.isOrdered
         }
     }

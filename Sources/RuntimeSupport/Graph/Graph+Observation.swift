@@ -18,9 +18,11 @@ struct Observers {
 extension Node {
     /// Tells the current observer, if there is one, that it depends on a slot.
     @inline(__always)
-    func access(_ slot: Int, in graph: Graph?) {
-        if signals == nil { takeSignals(from: graph) }
-        signals?.access(Int(firstSignal) &+ slot)
+    func access(_ slot: Int, in graph: @autoclosure () -> Graph?) {
+        if signals == nil { takeSignals(from: graph()) }
+        // A node keeps its signals for life.
+        Unmanaged.passUnretained(signals.unsafelyUnwrapped)
+            ._withUnsafeGuaranteedRef { $0.access(Int(firstSignal) &+ slot) }
     }
 
     private func takeSignals(from graph: Graph?) {
@@ -77,9 +79,9 @@ extension Graph {
     }
 
     @inline(__always)
-    func noteChange(in table: TableMap) {
+    func noteChange(in table: @autoclosure () -> TableMap) {
         observers.hasEdits = true
-        if observers.tables != nil { invalidateResults(of: table) }
+        if observers.tables != nil { invalidateResults(of: table()) }
     }
 
     func invalidateResults(of table: TableMap) {
@@ -92,7 +94,9 @@ extension Graph {
     /// Ends an operation. Observers may call back in from here.
     @inline(__always)
     func deliverNotices() {
-        while let notice = observers.pending.popLast() { notice.signals.fire(notice.number) }
+        while !observers.pending.isEmpty, let notice = observers.pending.popLast() {
+            notice.signals.fire(notice.number)
+        }
         if observers.hasEdits {
             observers.hasEdits = false
             observers.onEdit?(self)

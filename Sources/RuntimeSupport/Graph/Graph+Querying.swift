@@ -15,19 +15,19 @@ extension Graph {
         }
     }
 
-    /// The objects, and the tables that the result depends on.
-    func fetch(_ plan: QueryPlan) throws -> (objects: [PersistentObject], tables: [TableMap]) {
+    /// Hands each object to `collect`, which must not use the graph. Returns the tables that the result depends on.
+    @discardableResult
+    func fetch(_ plan: QueryPlan, collect: (PersistentObject) -> Void) throws -> [TableMap] {
         try query(plan) { compiler, session in
-            let entity: EntityMap = compiler.entity
+            let (entity, table): (EntityMap, TableMap) = (compiler.entity, compiler.entity.table)
             let sql: SQL = try compiler.rows()
-            var objects: [PersistentObject] = []
+            let batch: Batch = Batch()
             func read() throws {
-                let batch: Batch = Batch()
                 try session.read(sql, onSnapshot: advance) { row in
-                    let node: Node = try absorb(row, of: entity.table, .unedited)
+                    let node: Node = try absorb(row, of: table, .unedited)
                     guard !isDead(node) else { return }
                     batch.add(node)
-                    objects.append(object(for: node))
+                    collect(object(for: node))
                 }
             }
             if plan.prefetches.isEmpty {
@@ -35,10 +35,10 @@ extension Graph {
             } else {
                 try session.reading { _ in
                     try read()
-                    try prefetch(plan.prefetches, from: objects.map(\.node), of: entity)
+                    try prefetch(plan.prefetches, from: batch.keys.compactMap { node($0, in: table) }, of: entity)
                 }
             }
-            return (objects, compiler.tables)
+            return compiler.tables
         }
     }
 

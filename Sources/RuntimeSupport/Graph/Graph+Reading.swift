@@ -94,9 +94,10 @@ extension Graph {
     }
 
     private func sorted(_ keys: [Int64], _ side: Side, of owner: Node) -> [Int64] {
-        let rows: [[SQLValue]] = members(keys, side, of: owner).map { member in
+        var rows: [[SQLValue]] = []
+        forEachMember(keys, side, of: owner) { member in
             try? member.node.encodeBoxes()
-            return side.sortKeys.map { member.node.values[$0.attribute.slot] }
+            rows.append(side.sortKeys.map { member.node.values[$0.attribute.slot] })
         }
         let isDecimal: [Bool] = side.sortKeys.map { $0.attribute.declaration.type.scalar == .decimal }
         return keys.indices.sorted { left, right in
@@ -110,15 +111,19 @@ extension Graph {
         .map { keys[$0] }
     }
 
-    /// An object for every key. One whose row has gone is a placeholder, so that a list never changes its length
+    /// Hands over an object for every key. One whose row has gone is a placeholder, so that a list never changes its length
     /// while it is being read.
-    func members(_ keys: [Int64], _ side: Side, of owner: Node) -> [PersistentObject] {
+    func forEachMember(_ keys: [Int64], _ side: Side, of owner: Node, _ body: (PersistentObject) -> Void) {
+        let table: TableMap = side.destination.table
         var hasLoaded: Bool = false
-        return keys.map { key in
-            if let node = usableNode(key, in: side.destination.table) { return object(for: node, side, of: owner) }
+        for key in keys {
+            if let node = usableNode(key, in: table) {
+                body(table.isShared ? object(for: node, side, of: owner) : object(for: node))
+                continue
+            }
             if !hasLoaded { _ = loadLazily(side, of: owner) { try loadMembers(side, of: $0) } }
             hasLoaded = true
-            return object(for: usableNode(key, in: side.destination.table), side, of: owner)
+            body(object(for: usableNode(key, in: table), side, of: owner))
         }
     }
 

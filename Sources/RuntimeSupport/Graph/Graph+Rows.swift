@@ -28,8 +28,8 @@ extension Graph {
 
     /// The node for a row that begins with the table's `columnNames`.
     @inline(__always)
-    func absorb(_ row: Statement, of table: TableMap, _ refresh: Refresh) throws -> Node {
-        let key: Int64 = row.integer(at: 0)
+    func absorb(_ row: Statement, key: Int64? = nil, of table: TableMap, _ refresh: Refresh) throws -> Node {
+        let key: Int64 = key ?? row.integer(at: 0)
         if let node = node(key, in: table), node.key == key {
             if node.state == .stored, node.valueEpoch != epoch { try update(node, from: row, refresh) }
             return node
@@ -48,7 +48,7 @@ extension Graph {
 
     @inline(__always)
     private func read(_ row: Statement, key: Int64, of table: TableMap) throws -> Node {
-        let kind: EntityMap? = table.isShared ? row[1].text.flatMap(mapping.entity(named:)) : table.family[0]
+        let kind: EntityMap? = table.isShared ? row[1].text.flatMap(mapping.entity(named:)) : table.root
         guard let entity = kind, entity.table === table, key.isRowKey else {
             throw PersistenceError(
                 .invalidStoredValue, "row \(key) of \(table.name) has an _id out of range or an unknown _entity",
@@ -56,26 +56,29 @@ extension Graph {
         }
         let node: Node = Node(entity, key: key, state: .stored)
         (node.valueEpoch, node.linkEpoch) = (epoch, epoch)
-        for attribute in entity.attributes {
-            guard let value = row.exactValue(at: attribute.columnOffset), attribute.canRead(value) else {
-                throw unreadable(attribute, as: attribute.declaration.type.spelling, in: key)
-            }
-            if attribute.codec != nil, value != .null {
-                guard let box = attribute.codec?.decode(value) else {
-                    throw unreadable(attribute, as: attribute.declaration.type.spelling, in: key)
-                }
-                node[extra: attribute.slot] = box
-            }
-            node.values[attribute.slot] = value
-        }
-        for side in entity.toOnes {
-            switch row[side.columnOffset] {
-            case .integer(let destination) where destination.isRowKey: node[side] = destination
-            case .null where !side.isRequired: break
-            default: throw unreadable(side, as: side.declaration.spelling, in: key)
+        for cell in entity.cells {
+            let isExact: Bool = row.copyValue(at: cell.offset, to: node.values + cell.slot)
+            if !isExact || !cell.plainlyFits(node.values[cell.slot]) {
+                try decode(cell.slot, of: node, isExact: isExact)
             }
         }
         return node
+    }
+
+    /// Checks a value that has just been read, and keeps it decoded if its type calls for that.
+    @inline(never)
+    private func decode(_ slot: Int, of node: Node, isExact: Bool) throws {
+        guard let attribute = node.entity.properties[slot] as? AttributeMap else {
+            let side: Side = node.entity.side(at: slot)
+            throw unreadable(side, as: side.declaration.spelling, in: node.key)
+        }
+        let value: SQLValue = node.values[slot]
+        if isExact, attribute.canRead(value) {
+            guard let codec = attribute.codec, value != .null else { return }
+            node[extra: slot] = codec.decode(value)
+            if node[extra: slot] != nil { return }
+        }
+        throw unreadable(attribute, as: attribute.declaration.type.spelling, in: node.key)
     }
 
     func unreadable(_ property: Property, as type: String, in key: Int64) -> PersistenceError {

@@ -30,7 +30,6 @@ extension Graph {
         }
         if kept.count < all.count {
             nodes = KeyMap()
-            nodes.reserve(kept.count)
             for node in kept { nodes.insert(node, at: node.tag) }
         }
         loose.removeAll { !$0.isMarked || $0.state != .detached }

@@ -60,14 +60,14 @@ final class Graph {
 
     /// Notes that a node in the context is being changed.
     @inline(__always)
-    func touch(_ node: Node) {
-        guard node.isManaged, let access else { return }
+    func touch(_ node: Node, of object: PersistentObject? = nil) {
+        guard node.isManaged else { return }
         if !node.isTouched {
             node.isTouched = true
             touched.append(node)
-            if let object = node.object { context?.pinned.append(object) }
+            if let object = object ?? node.object { context?.pinned.append(object) }
         }
-        access.overlay?.enqueue(node)
+        access?.overlay?.enqueue(node)
         noteChange(in: node.entity.table)
     }
 

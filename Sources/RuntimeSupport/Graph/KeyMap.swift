@@ -1,73 +1,87 @@
-/// A hash table from tagged keys, which are never zero. Every row that is read or written passes through one, and
+/// A table from tagged keys, which are never below 2^49. Every row that is read or written passes through one, and
 /// `Dictionary`'s keyed hashing would cost more than SQLite takes to produce the row.
+///
+/// Sixteen neighbouring keys share a page, and only pages are hashed. So a run of rows touches memory in order, and is
+/// freed in the order in which it was made, which keeps the heap from fragmenting.
 struct KeyMap<Value> {
-    private var entries: [(key: Int64, value: Value?)] = []
+    private static var pageSize: Int { 16 }
+
+    /// Open addressing. A page number of zero marks a free entry.
+    private var directory: [(page: Int64, start: Int)] = []
+    /// The pages, in the order in which they were first needed.
+    private var slots: [Value?] = []
     private(set) var count: Int = 0
 
     var isEmpty: Bool { count == 0 }
-    var values: [Value] { entries.compactMap(\.value) }
+    var values: [Value] { slots.compactMap { $0 } }
 
     subscript(key: Int64) -> Value? {
-        @inline(__always) get { count == 0 ? nil : entries[position(of: key)].value }
+        @inline(__always) get { slot(of: key).flatMap { slots[$0] } }
     }
 
     @inline(__always)
-    func contains(_ key: Int64) -> Bool { count != 0 && entries[position(of: key)].key != 0 }
+    func contains(_ key: Int64) -> Bool { slot(of: key).map { slots[$0] != nil } ?? false }
 
     /// Adds the value unless the key is present, and says whether it did.
     @discardableResult
+    @inline(__always)
     mutating func insert(_ value: Value, at key: Int64) -> Bool {
-        if count &* 2 >= entries.count { reserve(count &+ 1) }
-        let position: Int = position(of: key)
-        if entries[position].key != 0 { return false }
-        entries[position] = (key, value)
+        let slot: Int = slot(of: key) ?? addPage(key &>> 4) &+ Int(key & 15)
+        if slots[slot] != nil { return false }
+        slots[slot] = value
         count &+= 1
         return true
     }
 
     mutating func remove(_ key: Int64) {
-        guard contains(key) else { return }
-        let mask: Int = entries.count &- 1
-        var hole: Int = position(of: key)
-        var next: Int = (hole &+ 1) & mask
-        entries[hole] = (0, nil)
+        guard let slot = slot(of: key), slots[slot] != nil else { return }
+        slots[slot] = nil
         count &-= 1
-        // Close the gap, or a search for what lies beyond it would stop short.
-        while entries[next].key != 0 {
-            if (next &- home(of: entries[next].key)) & mask >= (next &- hole) & mask {
-                entries.swapAt(hole, next)
-                hole = next
-            }
-            next = (next &+ 1) & mask
-        }
     }
 
-    mutating func reserve(_ wanted: Int) {
-        guard wanted &* 2 > entries.count else { return }
-        var old: [(key: Int64, value: Value?)] = Array(
-            repeating: (0, nil), count: max(16, 1 << (Int.bitWidth - (wanted * 2 - 1).leadingZeroBitCount)))
-        swap(&old, &entries)
-        while let entry = old.popLast() {
-            if entry.key != 0 { entries[position(of: entry.key)] = entry }
-        }
-    }
-
-    /// Neighbouring keys share a cache line, and lines are scattered so that runs of keys cannot pile up.
     @inline(__always)
-    private func home(of key: Int64) -> Int {
-        let scattered: UInt64 = (UInt64(bitPattern: key) &>> 2) &* 0x9E37_79B9_7F4A_7C15
-        let line: Int = Int(
-            truncatingIfNeeded: scattered &>> UInt64(truncatingIfNeeded: 64 &- entries.count.trailingZeroBitCount))
-        return line ^ Int(truncatingIfNeeded: key & 3)
+    private func slot(of key: Int64) -> Int? {
+        if directory.isEmpty { return nil }
+        let entry: (page: Int64, start: Int) = directory[position(of: key &>> 4)]
+        return entry.page == 0 ? nil : entry.start &+ Int(key & 15)
     }
 
-    /// Where the key is, or the empty entry where it would go.
+    /// Where the page is in the directory, or the free entry where it would go.
     @inline(__always)
-    private func position(of key: Int64) -> Int {
-        var position: Int = home(of: key)
-        while entries[position].key != key && entries[position].key != 0 {
-            position = (position &+ 1) & (entries.count &- 1)
+    private func position(of page: Int64) -> Int {
+        let scattered: UInt64 = UInt64(bitPattern: page) &* 0x9E37_79B9_7F4A_7C15
+        var position: Int = Int(
+            truncatingIfNeeded: scattered &>> UInt64(truncatingIfNeeded: 64 &- directory.count.trailingZeroBitCount))
+        while directory[position].page != page && directory[position].page != 0 {
+            position = (position &+ 1) & (directory.count &- 1)
         }
         return position
+    }
+
+    /// Returns the page's first slot.
+    private mutating func addPage(_ page: Int64) -> Int {
+        if slots.count / KeyMap.pageSize * 2 >= directory.count { makeRoom() }
+        directory[position(of: page)] = (page, slots.count)
+        slots.append(contentsOf: repeatElement(nil, count: KeyMap.pageSize))
+        return slots.count - KeyMap.pageSize
+    }
+
+    /// Drops the pages that have been emptied, and sizes the directory for twice as many as are left.
+    private mutating func makeRoom() {
+        var pages: [Int64] = Array(repeating: 0, count: slots.count / KeyMap.pageSize)
+        for entry in directory where entry.page != 0 { pages[entry.start / KeyMap.pageSize] = entry.page }
+        var kept: Int = 0
+        for offset in pages.indices {
+            let range: Range<Int> = offset * KeyMap.pageSize..<(offset + 1) * KeyMap.pageSize
+            guard range.contains(where: { slots[$0] != nil }) else { continue }
+            if kept < offset {
+                for slot in range { slots.swapAt(slot, slot - (offset - kept) * KeyMap.pageSize) }
+            }
+            pages[kept] = pages[offset]
+            kept += 1
+        }
+        slots.removeLast(slots.count - kept * KeyMap.pageSize)
+        directory = Array(repeating: (0, 0), count: 1 << (Int.bitWidth - max(3, kept * 4 - 1).leadingZeroBitCount))
+        for offset in 0..<kept { directory[position(of: pages[offset])] = (pages[offset], offset * KeyMap.pageSize) }
     }
 }

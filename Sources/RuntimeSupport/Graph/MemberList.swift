@@ -9,9 +9,9 @@ final class MemberList {
     /// What was appended to a stored owner. For a join table it may repeat a key, or hold one that is stored too.
     @exclusivity(unchecked) var added: [Int64] = []
     /// The join rows to delete, before those in `added` are inserted.
-    var removed: Set<Int64> = []
+    @exclusivity(unchecked) var removed: Set<Int64> = []
     /// The members whose place in `keys` is the app's and not the store's.
-    var moved: Set<Int64> = []
+    @exclusivity(unchecked) var moved: Set<Int64> = []
     /// Whether `keys` may have left the order of arrival.
     @exclusivity(unchecked) var needsSort: Bool = false
     /// The members as the app sees them, where that differs from `keys`, and the graph's stamp at the time.
@@ -44,7 +44,7 @@ final class MemberList {
     }
 
     func compact() {
-        guard let first = dropped.first else { return }
+        guard !dropped.isEmpty, let first = dropped.first else { return }
         let isDropped: (Int64) -> Bool = dropped.count == 1 ? { $0 == first } : dropped.contains
         keys.removeAll(where: isDropped)
         added.removeAll(where: isDropped)
@@ -103,5 +103,9 @@ final class MemberList {
         }
     }
 
-    func clearEdits() { (added, removed, moved) = ([], [], []) }
+    func clearEdits() {
+        compact()
+        added = []
+        if !removed.isEmpty || !moved.isEmpty { (removed, moved) = ([], []) }
+    }
 }

@@ -47,6 +47,9 @@ final class Node {
     /// The graph's epochs when the attributes and the to-ones were last read.
     @exclusivity(unchecked) var valueEpoch: Int32 = 0
     @exclusivity(unchecked) var linkEpoch: Int32 = 0
+    /// Copies of what the entity knows, for the paths that run once for each row.
+    private let tableNumber: UInt16
+    private let slotCount: UInt16
     @exclusivity(unchecked) var firstSignal: UInt8 = 0
     @exclusivity(unchecked) var state: State
     @exclusivity(unchecked) var isTouched: Bool = false
@@ -60,16 +63,22 @@ final class Node {
         self.entity = entity
         self.key = key
         self.state = state
-        values = .allocate(capacity: entity.properties.count)
-        values.initialize(repeating: .null, count: entity.properties.count)
+        tableNumber = UInt16(truncatingIfNeeded: entity.table.number)
+        slotCount = UInt16(entity.properties.count)
+        values = .allocate(capacity: Int(slotCount))
+        values.initialize(repeating: .null, count: Int(slotCount))
     }
 
-    deinit { values.deinitialize(count: entity.properties.count).deallocate() }
+    deinit {
+        // `deinitialize` would go through the type's metadata for each value.
+        for slot in 0..<Int(slotCount) { _ = (values + slot).move() }
+        values.deallocate()
+    }
 
-    var tag: Int64 { entity.table.tag(key) }
+    var tag: Int64 { key.tagged(table: Int(tableNumber)) }
     var isManaged: Bool { state == .inserted || state == .stored }
     /// The signal for `isDeleted`, `persistentID` and `modelContext`.
-    var lifeSlot: Int { entity.properties.count }
+    var lifeSlot: Int { Int(slotCount) }
 
     var rare: Rarities {
         if let rarities { return rarities }
@@ -80,15 +89,17 @@ final class Node {
 
     var hasChanges: Bool {
         state == .inserted || !originals.isEmpty || rarities?.refusals.isEmpty == false
-            || entity.toManys.contains { list($0)?.hasEdits == true }
+            || hasExtras && entity.toManys.contains { list($0)?.hasEdits == true }
     }
+
+    var hasExtras: Bool { !extras.isEmpty }
 
     subscript(extra slot: Int) -> AnyObject? {
         get { extras.isEmpty ? nil : extras[slot] }
         set {
             if extras.isEmpty {
                 if newValue == nil { return }
-                extras = Array(repeating: nil, count: entity.properties.count)
+                extras = Array(repeating: nil, count: Int(slotCount))
             }
             extras[slot] = newValue
         }

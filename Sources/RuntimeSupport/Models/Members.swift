@@ -14,10 +14,22 @@ public struct Members {
 
     var count: Int { observedGraph.memberCount(side, of: owner.node) }
 
+    /// The members that the app sees, loaded.
     @usableFromInline
-    var objects: [PersistentObject] {
-        let graph: Graph = observedGraph
-        return graph.members(graph.memberKeys(side, of: owner.node, withRows: true), side, of: owner.node)
+    var keys: [Int64] { observedGraph.memberKeys(side, of: owner.node, withRows: true) }
+
+    @usableFromInline
+    func forEach(_ keys: [Int64], _ body: (PersistentObject) -> Void) {
+        owner.graph?.forEachMember(keys, side, of: owner.node, body)
+    }
+
+    @inlinable
+    func objects<Model: PersistentObject>(as _: Model.Type = Model.self) -> [Model] {
+        let keys: [Int64] = keys
+        var models: [Model] = []
+        models.reserveCapacity(keys.count)
+        forEach(keys) { models.append(unsafeDowncast($0, to: Model.self)) }
+        return models
     }
 
     subscript(offset: Int) -> PersistentObject { observedGraph.member(at: offset, side, of: owner.node) }
@@ -52,7 +64,7 @@ public struct Members {
     func replaceAll(with wanted: [PersistentObject]) {
         owner.node.rarities?.refusals.removeAll { $0.slot == slot }
         let kept: Set<PersistentObject> = Set(wanted)
-        for member in objects where !kept.contains(member) { remove(member) }
+        for member in objects(as: PersistentObject.self) where !kept.contains(member) { remove(member) }
         for member in wanted { append(member) }
         if side.isOrdered { arrange(wanted) }
     }

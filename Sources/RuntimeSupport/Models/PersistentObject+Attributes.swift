@@ -145,10 +145,12 @@ extension PersistentObject {
 
     @inline(__always)
     final func edit(_ slot: Int, _ change: () -> Void) {
+        if graph == nil && node.signals == nil { return change() }
         observed(slot) {
             change()
-            graph?.touch(node)
-            graph?.resort(by: node.entity.attribute(at: slot))
+            guard let graph else { return }
+            graph.touch(node, of: self)
+            if graph.mapping.hasSortedSides { graph.resort(by: node.entity.attribute(at: slot)) }
         }
         graph?.deliverNotices()
     }

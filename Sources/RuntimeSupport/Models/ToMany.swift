@@ -38,7 +38,7 @@ extension RelationshipCollection {
     public var description: String { snapshot.description }
 
     @inlinable
-    var snapshot: [Element] { _members.objects.map { unsafeDowncast($0, to: Element.self) } }
+    var snapshot: [Element] { _members.objects() }
 
     /// The member at a position.
     public subscript(position: Int) -> Element { unsafeDowncast(_members[position], to: Element.self) }

@@ -9,6 +9,7 @@ extension Graph {
             for node in touched { node.isTouched = false }
             return clearChanges()
         }
+        let mayLeaveGarbage: Bool = !inserted.isEmpty || !deletions.isEmpty
         let hub: ChangeHub = access.store.changes
         var change: StoreChange?
         defer { deliverNotices() }
@@ -35,7 +36,7 @@ extension Graph {
                 throw try attempt?.explainMissingRow() ?? PersistenceError(error)
             }
         }
-        sweepIfDue()
+        if mayLeaveGarbage { sweepIfDue() }
     }
 
     /// Makes the graph agree with what has been committed.
@@ -51,14 +52,13 @@ extension Graph {
             (node.state, node.valueEpoch, node.linkEpoch) = (.stored, epoch, epoch)
             if let id = node.rarities?.id { earlyIDs.insert(id, at: node.tag) }
             notify(node, node.lifeSlot)
+            guard node.hasExtras else { continue }
             for side in node.entity.toManys { node.list(side)?.epoch = epoch }
         }
         for node in touched {
             (node.isTouched, node.originals) = (false, [])
-            for side in node.entity.toManys {
-                node.list(side)?.compact()
-                node.list(side)?.clearEdits()
-            }
+            guard node.hasExtras else { continue }
+            for side in node.entity.toManys { node.list(side)?.clearEdits() }
         }
         // Another writer may have changed what the cascades reach.
         if deletions.version != save.deletions.version { notify(ofDeleting: deletions.groups + save.deletions.groups) }

@@ -7,19 +7,22 @@ extension Save {
         for node in inserted {
             try checkRefusals(of: node)
             try node.encodeBoxes()
-            for attribute in node.entity.attributes { try attribute.validate(node.values[attribute.slot]) }
-            for side in node.entity.toOnes { try check(side, of: node) }
+            for cell in node.entity.cells { try check(cell, of: node) }
         }
         for node in edited {
             try checkRefusals(of: node)
             try node.encodeBoxes()
-            for original in node.originals {
-                if let side = node.entity.toOnes.first(where: { $0.slot == original.slot }) {
-                    try check(side, of: node)
-                } else {
-                    try node.entity.attribute(at: original.slot).validate(node.values[original.slot])
-                }
-            }
+            guard !node.originals.isEmpty else { continue }
+            for cell in node.entity.cells where node.isEdited(cell.slot) { try check(cell, of: node) }
+        }
+    }
+
+    @inline(__always)
+    private func check(_ cell: Cell, of node: Node) throws {
+        if cell.shape == .link {
+            try check(node.entity.side(at: cell.slot), of: node)
+        } else if cell.hasBounds || !cell.plainlyFits(node.values[cell.slot]) {
+            try node.entity.attribute(at: cell.slot).validate(node.values[cell.slot])
         }
     }
 

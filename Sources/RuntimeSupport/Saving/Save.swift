@@ -22,7 +22,8 @@ struct Save {
         self.session = session
         deletions = current
         inserted = current.isEmpty ? graph.inserted : graph.inserted.filter { !current.doomed.contains($0.tag) }
-        edited = graph.touched.filter { $0.state == .stored && !current.doomed.contains($0.tag) }
+        let isEdited: (Node) -> Bool = { $0.state == .stored && !current.doomed.contains($0.tag) }
+        edited = graph.touched.allSatisfy(isEdited) ? graph.touched : graph.touched.filter(isEdited)
         writer = RowWriter(session.connection)
     }
 
@@ -52,7 +53,8 @@ struct Save {
                     .invalidStoredValue, "another program has used up the store's range of _id values")
             }
         }
-        let ordered: [(owner: Node, side: Side, list: MemberList)] = editedLists { $0.isOrdered }
+        let lists: [EditedList] = editedLists()
+        let ordered: [EditedList] = lists.filter(\.side.isOrdered)
         for (owner, side, _) in ordered where owner.state == .stored { try positions(side, of: owner).normalize() }
         // Deletes come first and inserts last, so that a unique value may pass from one object to another.
         let groups: [KeyGroup] = deletions.groups.merged()
@@ -60,20 +62,23 @@ struct Save {
         try updateRows()
         try insertRows()
         for group in groups { try releaseHolders(of: group) }
-        try writePairs()
+        try writePairs(of: lists)
         for (owner, side, list) in ordered { try writePositions(list, side, of: owner) }
         try checkCounts(also: counted)
         try writer.countSave()
     }
 
-    /// The lists of the chosen sides that have something to write.
-    func editedLists(where isWanted: (Side) -> Bool) -> [(owner: Node, side: Side, list: MemberList)] {
-        guard graph.mapping.sides.contains(where: { $0.isToMany && isWanted($0) }) else { return [] }
-        var result: [(owner: Node, side: Side, list: MemberList)] = []
-        for owner in [edited, inserted].joined() {
-            for side in owner.entity.toManys where isWanted(side) {
-                if let list = owner.list(side), list.hasEdits || owner.state == .inserted {
-                    result.append((owner, side, list))
+    private typealias EditedList = (owner: Node, side: Side, list: MemberList)
+
+    /// The lists that have pairs or positions to write.
+    private func editedLists() -> [EditedList] {
+        var result: [EditedList] = []
+        for nodes in [edited, inserted] {
+            for owner in nodes where owner.hasExtras {
+                for side in owner.entity.toManys where side.isOrdered || side.writesPairs {
+                    if let list = owner.list(side), list.hasEdits || owner.state == .inserted {
+                        result.append((owner, side, list))
+                    }
                 }
             }
         }
@@ -88,7 +93,8 @@ struct Save {
 
     @inline(__always)
     private func value(of node: Node, at slot: Int) -> SQLValue {
-        node.entity.toOnes.first { $0.slot == slot }.map { link(node, $0) } ?? node.values[slot]
+        node.entity.cells.contains { $0.slot == slot && $0.shape == .link }
+            ? link(node, node.entity.side(at: slot)) : node.values[slot]
     }
 
     private func saved(_ keys: [Int64], _ side: Side) -> [Int64] {
@@ -148,16 +154,20 @@ struct Save {
         }
     }
 
-    private func writePairs() throws {
-        var pairs: [Int: [(source: Int64, target: Int64)]] = [:]
-        for (owner, side, list) in editedLists(where: \.writesPairs) {
-            let source: Int64 = savedKey(of: owner)
+    private func writePairs(of lists: [EditedList]) throws {
+        // By side: each pair's source, and then its target.
+        var pairs: [[Int64]] = Array(repeating: [], count: lists.isEmpty ? 0 : graph.mapping.sides.count)
+        for (owner, side, list) in lists where side.writesPairs {
+            let (source, table): (Int64, TableMap) = (savedKey(of: owner), side.destination.table)
             if !list.removed.isEmpty { try writer.delete(list.removed, from: side, of: source) }
-            pairs[side.number, default: []] += saved(owner.state == .stored ? list.added : list.keys, side).lazy.map {
-                (source, $0)
+            for key in owner.state == .stored ? list.added : list.keys where !isDead(key, in: table) {
+                pairs[side.number].append(source)
+                pairs[side.number].append(savedKey(key, in: table))
             }
         }
-        for number in pairs.keys.sorted() { try writer.insert(pairs[number] ?? [], into: graph.mapping.sides[number]) }
+        for (number, keys) in pairs.enumerated() where !keys.isEmpty {
+            try writer.insert(pairs: keys, into: graph.mapping.sides[number])
+        }
     }
 
     private func positions(_ side: Side, of owner: Node) -> PositionWriter {

@@ -15,6 +15,8 @@ final class EntityMap {
     @exclusivity(unchecked) private(set) var sides: [Side] = []
     @exclusivity(unchecked) private(set) var toOnes: [Side] = []
     @exclusivity(unchecked) private(set) var toManys: [Side] = []
+    /// One for each of `columns`.
+    @exclusivity(unchecked) private(set) var cells: UnsafeBufferPointer<Cell> = .init(start: nil, count: 0)
 
     init(_ declaration: Entity, model: PersistentObject.Type, in mapping: SchemaMapping) {
         self.declaration = declaration
@@ -26,14 +28,13 @@ final class EntityMap {
     /// The stored attributes and then the to-ones: what a row holds.
     var columns: [Property] { attributes + toOnes }
 
-    func add(_ property: Property) {
-        properties.append(property)
-        if let side = property as? Side {
-            sides.append(side)
-            if side.isToMany { toManys.append(side) } else { toOnes.append(side) }
-        } else if let attribute = property as? AttributeMap, !attribute.declaration.isTransient {
-            attributes.append(attribute)
-        }
+    /// Takes every property, in the order of the slots.
+    func define(_ all: [Property]) {
+        properties = all
+        attributes = all.compactMap { $0 as? AttributeMap }.filter { !$0.declaration.isTransient }
+        sides = all.compactMap { $0 as? Side }
+        (toOnes, toManys) = (sides.filter { !$0.isToMany }, sides.filter(\.isToMany))
+        cells = .init(keeping: attributes.map(Cell.init) + toOnes.map(Cell.init))
     }
 
     func property(named name: String) -> Property? { properties.first { $0.path.name == name } }
@@ -54,6 +55,8 @@ final class TableMap {
     let name: String
     /// The root first, and parents before their children.
     let family: [EntityMap]
+    let root: EntityMap
+    let quotedName: SQL
     /// Whether rows say which entity they are.
     let isShared: Bool
     /// The columns that a read selects, in order.
@@ -68,7 +71,9 @@ final class TableMap {
     init(number: Int, family: [EntityMap]) {
         self.number = number
         self.family = family
-        name = family[0].name
+        root = family[0]
+        name = root.name
+        quotedName = .name(name)
         isShared = family.count > 1
         columnNames = isShared ? [Column.key, Column.entity] : [Column.key]
         selection = columnNames.map { "t0." + $0 }.joined(separator: ", ")
@@ -84,12 +89,15 @@ final class TableMap {
 
     /// One number for a key of this table that no key of another table has.
     @inline(__always)
-    func tag(_ key: Int64) -> Int64 { Int64(truncatingIfNeeded: number &+ 1) &<< 49 | key }
+    func tag(_ key: Int64) -> Int64 { key.tagged(table: number) }
 }
 
 extension Int64 {
     /// Keys from here on stand in for those of objects that are not saved yet. A row's key is always lower.
     static var firstProvisionalKey: Int64 { 1 << 48 }
+
+    @inline(__always)
+    func tagged(table: Int) -> Int64 { Int64(truncatingIfNeeded: table &+ 1) &<< 49 | self }
 
     var isProvisional: Bool { self >= .firstProvisionalKey }
     var isRowKey: Bool { self >= 0 && self < .firstProvisionalKey }

@@ -22,17 +22,11 @@ class Property {
 }
 
 final class AttributeMap: Property {
-    /// The types that are common and quick to check, so that most values skip the full check.
-    private enum Shape { case text, integer, real, other }
-
     let declaration: Attribute
     /// Set for the types that cost too much to convert at every read, which objects keep decoded.
     let codec: Codec?
     /// The to-manys that are sorted by this attribute.
     @exclusivity(unchecked) var sortedSides: [Side] = []
-    private let shape: Shape
-    private let isOptional: Bool
-    private let hasBounds: Bool
 
     init(
         _ attribute: Attribute, path: PropertyPath, slot: Int, of owner: EntityMap,
@@ -40,44 +34,18 @@ final class AttributeMap: Property {
     ) {
         declaration = attribute
         codec = Codec(for: attribute.type, structured: type)
-        isOptional = attribute.type.isOptional
-        hasBounds = !attribute.bounds.isEmpty
-        shape =
-            switch attribute.type.scalar {
-            case .string: .text
-            case .int, .int64: .integer
-            case .double, .timeInterval, .date: .real
-            default: .other
-            }
         super.init(path: path, slot: slot, of: owner, hasColumn: !attribute.isTransient)
-    }
-
-    @inline(__always)
-    private func plainlyFits(_ value: SQLValue) -> Bool {
-        switch value {
-        case .null: isOptional
-        case .text: shape == .text
-        case .integer: shape == .integer
-        case .real(let real): shape == .real && !real.isNaN
-        case .blob: false
-        }
     }
 
     /// Whether a model can show a stored value, as far as can be told without decoding it. Bounds do not matter:
     /// an app must be able to read a value in order to mend it.
-    @inline(__always)
     func canRead(_ value: SQLValue) -> Bool {
-        plainlyFits(value) || (codec != nil && value != .null)
+        (codec != nil && value != .null)
             || owner.mapping.layout.index.typeProblem(with: value, as: declaration.type) == nil
     }
 
     /// Throws unless the value may be saved.
-    @inline(__always)
     func validate(_ value: SQLValue) throws {
-        if hasBounds || !plainlyFits(value) { try validateFully(value) }
-    }
-
-    private func validateFully(_ value: SQLValue) throws {
         if let problem = owner.mapping.layout.index.problem(with: value, for: declaration) {
             throw PersistenceError(.invalidValue, at: self, rule: problem.rule, problem.explanation)
         }

@@ -7,8 +7,9 @@ import SchemaStore
 public final class SchemaMapping: @unchecked Sendable {
     let layout: StoreLayout
     private(set) var tables: [TableMap] = []
-    private(set) var entities: [EntityMap] = []
+    @exclusivity(unchecked) private(set) var entities: [EntityMap] = []
     private(set) var sides: [Side] = []
+    @exclusivity(unchecked) private(set) var hasSortedSides: Bool = false
     private var entitiesByName: [String: EntityMap] = [:]
     private var entitiesByType: [ObjectIdentifier: EntityMap] = [:]
 
@@ -32,6 +33,7 @@ public final class SchemaMapping: @unchecked Sendable {
             for entity in table.family { addProperties(to: entity, types: types) }
         }
         for side in sides { side.resolve(in: self) }
+        hasSortedSides = sides.contains { !$0.sortKeys.isEmpty }
     }
 
     /// The storage for a new object of the entity with the given number.
@@ -54,18 +56,19 @@ public final class SchemaMapping: @unchecked Sendable {
     private func addProperties(to entity: EntityMap, types: [String: any (Codable & Sendable).Type]) {
         let attributes: [String: Attribute] = entity.declaration.attributes.byName()
         let relationships: [String: Relationship] = entity.declaration.relationships.byName()
-        let inherited: [Property] = entity.declaration.parent.flatMap { entitiesByName[$0] }?.properties ?? []
-        for property in inherited { entity.add(property) }
-        for name in layout.index.numberedProperties(of: entity.name).dropFirst(inherited.count) {
+        var properties: [Property] = entity.declaration.parent.flatMap { entitiesByName[$0] }?.properties ?? []
+        for name in layout.index.numberedProperties(of: entity.name).dropFirst(properties.count) {
             let path: PropertyPath = PropertyPath(entity.name, name)
-            let slot: Int = entity.properties.count
+            let slot: Int = properties.count
             if let attribute = attributes[name] {
-                entity.add(AttributeMap(attribute, path: path, slot: slot, of: entity, type: types[path.description]))
+                properties.append(
+                    AttributeMap(attribute, path: path, slot: slot, of: entity, type: types[path.description]))
             } else if let relationship = relationships[name] {
                 let side: Side = Side(relationship, path: path, slot: slot, of: entity, number: sides.count)
                 sides.append(side)
-                entity.add(side)
+                properties.append(side)
             }
         }
+        entity.define(properties)
     }
 }

@@ -27,7 +27,7 @@ extension Side {
         sql += " FROM \(keys: owners) AS k CROSS JOIN \(name: pairs.table) AS \(alias)"
         sql += " ON \(alias).\(name: pairs.owner) = k.value"
         if withRows && pairs.isJoin {
-            sql += " CROSS JOIN \(name: table.name) AS t0 ON t0._id = p.\(name: pairs.member)"
+            sql += " CROSS JOIN \(table.quotedName) AS t0 ON t0._id = p.\(name: pairs.member)"
         }
         return sql
     }
@@ -52,7 +52,7 @@ extension Side {
         return """
             SELECT (SELECT count(*) FROM (SELECT 1 FROM \(name: pairs.table) AS p WHERE p.\(name: pairs.owner) = o._id \
             LIMIT \(.integer(most == .max ? least : most + 1)))) AS _members \
-            FROM \(keys: owners) AS k CROSS JOIN \(name: owner.table.name) AS o ON o._id = k.value \
+            FROM \(keys: owners) AS k CROSS JOIN \(owner.table.quotedName) AS o ON o._id = k.value \
             WHERE _members NOT BETWEEN \(.integer(least)) AND \(.integer(most)) LIMIT 1
             """
     }

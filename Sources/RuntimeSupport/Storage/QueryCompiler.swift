@@ -66,7 +66,8 @@ struct QueryCompiler {
             }
         }
         if plan.limit != nil || plan.offset > 0 {
-            sql += " LIMIT \(.integer(Int64(plan.limit ?? -1))) OFFSET \(.integer(Int64(plan.offset)))"
+            sql += plan.limit == 1 ? " LIMIT 1" : " LIMIT \(.integer(Int64(plan.limit ?? -1)))"
+            if plan.offset > 0 { sql += " OFFSET \(.integer(Int64(plan.offset)))" }
         }
         return sql
     }
@@ -81,8 +82,11 @@ struct QueryCompiler {
         -> SQL
     {
         tables.append(table)
-        var sql: SQL = "SELECT \(columns) FROM \(name: table.name) AS \(alias)"
-        if let test { sql += " WHERE \(test)" }
+        var sql: SQL = "SELECT \(columns) FROM \(table.quotedName) AS \(alias)"
+        if let test {
+            sql.appendLiteral(" WHERE ")
+            sql += test
+        }
         guard let overlay else { return sql }
         let isEdited: Bool = overlay.editedTables.contains(table.number)
         if isEdited || overlay.tablesWithDeletes.contains(table.number) {

@@ -13,51 +13,40 @@ struct RowWriter {
 
     func countSave() throws { try connection.execute("UPDATE _schemagen SET value = value + 1 WHERE key = 'revision'") }
 
-    /// Inserts rows of one entity.
+    /// Inserts rows of one entity. Several go in each statement, which spares SQLite from opening the table and its
+    /// indexes for each. With many more, the pages that one statement changes could spill to a temporary file.
     @inline(__always)
     func insert(_ nodes: [Node], of entity: EntityMap, key: (Node) -> Int64, link: (Node, Side) -> SQLValue) throws {
-        try write(count: nodes.count, width: 1 + entity.attributes.count + entity.toOnes.count) { rows in
-            "INSERT INTO \(name: entity.table.name) \(entity.insertion(after: ["_id"], rows: rows))"
-        } bind: { row, statement, start in
-            let node: Node = nodes[row]
-            var offset: Int = start
-            try statement.bind(.integer(key(node)), at: offset)
-            for attribute in entity.attributes {
-                offset &+= 1
-                try statement.bind(node.values[attribute.slot], at: offset)
-            }
-            for side in entity.toOnes {
-                offset &+= 1
-                try statement.bind(link(node, side), at: offset)
-            }
-        }
-    }
-
-    /// Inserts the pairs that the join table lacks.
-    func insert(_ pairs: [(source: Int64, target: Int64)], into side: Side) throws {
-        try write(count: pairs.count, width: 2) { rows in
-            """
-            INSERT INTO \(name: side.pairs.table) (source, target) \
-            VALUES \(repeatElement("(?, ?)" as SQL, count: rows).joined()) ON CONFLICT DO NOTHING
-            """
-        } bind: { row, statement, start in
-            try statement.bind(.integer(pairs[row].source), at: start)
-            try statement.bind(.integer(pairs[row].target), at: start + 1)
-        }
-    }
-
-    /// Writes several rows with each statement, which spares SQLite from opening the table and its indexes for each.
-    @inline(__always)
-    private func write(count: Int, width: Int, sql: (Int) -> SQL, bind: (Int, Statement, Int) throws -> Void) throws {
-        var row: Int = 0
-        for size in [max(1, min(64, connection.variableLimit / width)), 1] where count - row >= size {
-            let statement: Statement = try connection.statement(sql(size).text)
-            while count - row >= size {
-                for offset in 0..<size { try bind(row + offset, statement, offset * width) }
+        var rest: ArraySlice<Node> = nodes[...]
+        for size in [max(1, min(12, connection.variableLimit / (1 + entity.cells.count))), 1] where rest.count >= size {
+            let sql: SQL = "INSERT INTO \(entity.table.quotedName) \(entity.insertion(after: ["_id"], rows: size))"
+            let statement: Statement = try connection.statement(sql.text)
+            while rest.count >= size {
+                var offset: Int = 0
+                for node in rest.prefix(size) {
+                    try statement.bind(.integer(key(node)), at: offset)
+                    for cell in entity.cells {
+                        offset &+= 1
+                        try statement.bind(
+                            cell.shape == .link ? link(node, entity.side(at: cell.slot)) : node.values[cell.slot],
+                            at: offset)
+                    }
+                    offset &+= 1
+                }
                 try statement.run()
-                row += size
+                rest = rest.dropFirst(size)
             }
         }
+    }
+
+    /// Inserts the pairs that the join table lacks. `keys` holds each pair's source and then its target.
+    func insert(pairs keys: [Int64], into side: Side) throws {
+        // Without a WHERE, the parser would take ON for the start of a join's condition.
+        try connection.execute(
+            """
+            INSERT INTO \(name: side.pairs.table) (source, target) SELECT value, next FROM \(keys: keys) \
+            WHERE rowid % 2 = 0 ON CONFLICT DO NOTHING
+            """)
     }
 
     /// Writes a node's edited columns if they still hold what it read, and says whether they did.
@@ -69,15 +58,15 @@ struct RowWriter {
         {
             let properties: [Property] = node.originals.map { node.entity.properties[$0.slot] }
             let sql: SQL = """
-                UPDATE \(name: node.entity.table.name) SET \(properties.map { "\($0.column) = ?" }.joined()) \
+                UPDATE \(node.entity.table.quotedName) SET \(properties.map { "\($0.column) = ?" }.joined()) \
                 WHERE _id = ? AND \(properties.map { "+\($0.column) IS ?" }.joined(" AND "))
                 """
             lastUpdate = (node.entity, properties.map(\.slot), try connection.statement(sql.text))
         }
         guard let statement = lastUpdate?.statement else { return false }
-        for (offset, original) in node.originals.enumerated() {
-            try statement.bind(value(original.slot), at: offset)
-            try statement.bind(original.value, at: count + 1 + offset)
+        for offset in 0..<count {
+            try statement.bind(value(node.originals[offset].slot), at: offset)
+            try statement.bind(node.originals[offset].value, at: count + 1 + offset)
         }
         try statement.bind(.integer(node.key), at: count)
         try statement.run()
@@ -112,7 +101,7 @@ struct RowWriter {
         for side in group.table.incoming where side.writesPairs {
             try connection.execute("DELETE FROM \(name: side.pairs.table) WHERE target IN \(keys: group.keys)")
         }
-        try connection.execute("DELETE FROM \(name: group.table.name) WHERE _id IN \(keys: group.keys)")
+        try connection.execute("DELETE FROM \(group.table.quotedName) WHERE _id IN \(keys: group.keys)")
     }
 
     func delete(_ members: Set<Int64>, from side: Side, of owner: Int64) throws {

@@ -17,7 +17,7 @@ final class Store: @unchecked Sendable {
     private(set) var identity: String = ""
     private let trace: (@Sendable (String) -> Void)?
     private let lock: Lock = Lock()
-    private var idle: [Session] = []
+    @exclusivity(unchecked) private var idle: [Session] = []
     /// A database in memory lasts only while some connection to it is open.
     private var keeper: Connection?
 

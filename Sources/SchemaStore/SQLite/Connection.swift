@@ -16,8 +16,8 @@ package final class Connection {
     package let handle: OpaquePointer
     package let path: String
     /// Called with the text of each statement as it starts to run.
-    package var trace: (@Sendable (String) -> Void)?
-    private var statements: [String: Statement] = [:]
+    @exclusivity(unchecked) package var trace: (@Sendable (String) -> Void)?
+    @exclusivity(unchecked) private var statements: [String: Statement] = [:]
 
     /// Opens a file, with foreign keys on and durable commits. Nothing is written.
     package convenience init(path: String, mode: Mode = .create) throws {

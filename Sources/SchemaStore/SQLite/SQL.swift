@@ -12,7 +12,7 @@ package struct SQL: Hashable, Sendable, ExpressibleByStringInterpolation, String
 
     package init(raw text: String, values: [SQLValue] = []) {
         self.text = text
-        bindings = values.map(Binding.value)
+        bindings = values.isEmpty ? [] : values.map(Binding.value)
     }
 
     package init(stringLiteral text: String) { self.init(raw: text) }
@@ -20,7 +20,8 @@ package struct SQL: Hashable, Sendable, ExpressibleByStringInterpolation, String
 
     package init(literalCapacity: Int, interpolationCount: Int) {
         self.init(raw: "")
-        text.reserveCapacity(literalCapacity + 16 * interpolationCount)
+        // Up to 15 bytes need no allocation.
+        if literalCapacity > 8 { text.reserveCapacity(literalCapacity + 64 * interpolationCount) }
     }
 
     package static func name(_ name: String) -> SQL { SQL(raw: enclose(name, in: "\"")) }
@@ -28,13 +29,17 @@ package struct SQL: Hashable, Sendable, ExpressibleByStringInterpolation, String
     /// A literal where one is exact, so that the SQL reads well and can stand in a definition; else a bound value.
     package static func literal(_ value: SQLValue) -> SQL { value.literal.map { SQL(raw: $0) } ?? "\(value)" }
 
-    package mutating func appendLiteral(_ literal: String) { text += literal }
+    package mutating func appendLiteral(_ literal: String) { if !literal.isEmpty { text += literal } }
     package mutating func appendInterpolation(raw: String) { text += raw }
     package mutating func appendInterpolation(name: String) { text += enclose(name, in: "\"") }
 
     package mutating func appendInterpolation(_ sql: SQL) {
         text += sql.text
-        bindings += sql.bindings
+        if bindings.isEmpty {
+            bindings = sql.bindings
+        } else if !sql.bindings.isEmpty {
+            bindings += sql.bindings
+        }
     }
 
     package mutating func appendInterpolation(_ value: SQLValue) {

@@ -99,7 +99,15 @@ package final class Statement {
         SQLValue(sqlite3_column_value(handle, Int32(truncatingIfNeeded: column)))
     }
 
+    /// Puts `exactValue` in place of a null, and says whether there was one.
+    package func copyValue(at column: Int, to place: UnsafeMutablePointer<SQLValue>) -> Bool {
+        guard let value = exactValue(at: column) else { return false }
+        place.initialize(to: value)
+        return true
+    }
+
     /// The column's value, or nil if it is text that is not UTF-8, which `subscript` would quietly repair.
+    @inline(__always)
     package func exactValue(at column: Int) -> SQLValue? {
         let source: OpaquePointer? = sqlite3_column_value(handle, Int32(truncatingIfNeeded: column))
         guard sqlite3_value_type(source) == SQLITE_TEXT else { return SQLValue(source) }

@@ -2,6 +2,8 @@ import SchemagenCSQLite
 
 /// A table-valued function over a bound Swift array. It lets one prepared statement take a list of any length,
 /// whatever limit on bound variables SQLite was built with. Only queries use it: a store never refers to it.
+///
+/// `rowid` is an element's offset, `value` the element, and the hidden column `next` the element after it.
 final class ValueList {
     static let name: String = "schemagen_list"
     private static let pointerType: StaticString = "schemagen_list"
@@ -48,7 +50,7 @@ final class ValueList {
         module.xConnect = { database, _, _, _, table, _ in
             table?.pointee = .allocate(capacity: 1)
             table?.pointee?.initialize(to: sqlite3_vtab())
-            return sqlite3_declare_vtab(database, "CREATE TABLE x(value, list HIDDEN)")
+            return sqlite3_declare_vtab(database, "CREATE TABLE x(value, list HIDDEN, next HIDDEN)")
         }
         module.xDisconnect = { table in
             table?.deallocate()
@@ -90,13 +92,16 @@ final class ValueList {
             return SQLITE_OK
         }
         module.xEof = { base in ValueList.cursor(base).pointee.offset < ValueList.cursor(base).pointee.count ? 0 : 1 }
-        module.xColumn = { base, context, _ in
+        module.xColumn = { base, context, column in
             let cursor: Cursor = ValueList.cursor(base).pointee
-            guard let list = cursor.list?.takeUnretainedValue() else { return SQLITE_ERROR }
-            if list.keys.isEmpty {
-                list.values[cursor.offset].give(to: context)
-            } else {
-                sqlite3_result_int64(context, list.keys[cursor.offset])
+            let offset: Int = cursor.offset + (column == 0 ? 0 : 1)
+            guard offset < cursor.count else { return SQLITE_OK }
+            cursor.list?._withUnsafeGuaranteedRef { list in
+                if list.keys.isEmpty {
+                    list.values[offset].give(to: context)
+                } else {
+                    sqlite3_result_int64(context, list.keys[offset])
+                }
             }
             return SQLITE_OK
         }

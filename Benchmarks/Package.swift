@@ -13,5 +13,7 @@ let package: Package = Package(
         .target(name: "Shop", dependencies: [runtime], plugins: [plugin]),
         .target(name: "EarlyShop", dependencies: [runtime], plugins: [plugin]),
         .executableTarget(name: "Benchmarks", dependencies: ["Shop", "EarlyShop", runtime]),
+        .executableTarget(name: "AppWithModels", dependencies: ["Shop", runtime]),
+        .executableTarget(name: "AppWithout"),
     ]
 )

@@ -56,6 +56,16 @@ import Testing
         #expect(sql.count < 20)
     }
 
+    @Test func aListThatWasLoadedDuringAnEditFollowsTheRollback() throws {
+        try seedWriters(1)
+        let context = try store.open()
+        try context.one(Work.all).writer = nil
+        let writer = try context.one(Writer.all)
+        #expect(writer.works.map(\.title) == ["b"])
+        context.rollback()
+        #expect(writer.works.map(\.title) == ["a", "b"])
+    }
+
     @Test func countLoadsNoObjectsAndAppendLoadsNothing() throws {
         try seedWriters(3)
         let context = try store.open()

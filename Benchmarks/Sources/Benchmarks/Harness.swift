@@ -7,6 +7,9 @@ let scratch: URL = FileManager.default.temporaryDirectory.appending(path: "schem
 
 let repository: URL = (0..<4).reduce(URL(filePath: #filePath)) { url, _ in url.deletingLastPathComponent() }
 
+/// Where this program was built.
+let products: URL = URL(filePath: CommandLine.arguments[0]).deletingLastPathComponent()
+
 struct Failure: Error, CustomStringConvertible {
     let description: String
 

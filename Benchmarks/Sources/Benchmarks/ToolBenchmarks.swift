@@ -22,8 +22,15 @@ private func schema(entities: Int, isEdited: Bool = false) -> String {
         }.joined()
 }
 
+/// The generator as a build made it for the plugin. Its name depends on the version of SwiftPM.
+private func pluginTool(in products: URL) throws -> String {
+    let paths: [String] = ["schemagen-tool", "schemagen"].map { products.appending(path: $0).path }
+    guard let path = paths.first(where: FileManager.default.isExecutableFile) else { throw Failure("no \(paths[0])") }
+    return path
+}
+
 func benchmarkTool() throws {
-    let tool: String = repository.appending(path: ".build/release/schemagen").path
+    let tool: String = try pluginTool(in: products)
     let output: String = scratch.appending(path: "output").path
     let fields: String = attributes.map { "  field\($0): \(types[$0 % 4].flatbuffers);\n" }.joined()
     let flatc: [String] = [
@@ -83,9 +90,7 @@ func benchmarkBuild() throws {
     let targets: [String] = ["Hundred", "Observed", "Ten"]
     for target in targets { try write("", to: "app/Sources/\(target)/Empty.swift") }
     for target in targets { _ = try build(target) }
-    let tool: String =
-        ["schemagen-tool", "schemagen"].map { scratch.appending(path: "app/.build/debug/\($0)").path }.first(
-            where: FileManager.default.isExecutableFile) ?? ""
+    let tool: String = try pluginTool(in: scratch.appending(path: "app/.build/debug"))
     let generate: [String] = [
         tool, "generate", scratch.appending(path: "app/Sources/Hundred").path, "-o",
         scratch.appending(path: "debug").path,

@@ -6,6 +6,7 @@ let groups: KeyValuePairs<String, () throws -> Void> = [
     "memory": benchmarkMemory,
     "tool": benchmarkTool,
     "build": benchmarkBuild,
+    "size": benchmarkSize,
     "scale": { try benchmarkStore(atTenTimes: true) },
 ]
 let arguments: [String] = Array(CommandLine.arguments.dropFirst())

@@ -50,6 +50,19 @@ import Testing
         #expect(writer.age == 5 && writer.works.map(\.title) == ["A"])
     }
 
+    @Test(arguments: [false, true]) func anEditedObjectCatchesUpWhenItsEditsEnd(isSaved: Bool) async throws {
+        try store.seed(Counter(value: 0), Counter(value: 0))
+        let context = container.mainContext
+        context.autosaveEnabled = false
+        let counters = try context.fetch(Counter.all)
+        counters[0].label = "edited"
+        try await container.withBackgroundContext { try $0.forEach(Counter.all) { $0.value = 1 } }
+        try await eventually { counters[1].value == 1 }
+        #expect(counters[0].value == 0)
+        if isSaved { try context.save() } else { context.rollback() }
+        #expect(counters[0].value == 1 && counters[0].label == (isSaved ? "edited" : ""))
+    }
+
     @Test(arguments: [false, true]) func resultsFollowEditsAndEverySave(isMain: Bool) async throws {
         let context = isMain ? container.mainContext : ModelContext(container)
         let results = context.results(Topic.where { $0.rank >= 0 }.order(by: \.name))

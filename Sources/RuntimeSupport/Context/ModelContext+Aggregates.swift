@@ -18,14 +18,14 @@ extension ModelContext {
     public func min<Model, Value: Comparable>(_ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>)
         throws -> Value?
     {
-        try reduce(field, of: query, extreme: .ascending, into: nil) { $0 = $1 }.result
+        try reduce(field, of: query, extreme: .ascending, into: nil) { $0 = Swift.min($0 ?? $1, $1) }.result
     }
 
     /// The greatest value, or nil if there is none.
     public func max<Model, Value: Comparable>(_ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>)
         throws -> Value?
     {
-        try reduce(field, of: query, extreme: .descending, into: nil) { $0 = $1 }.result
+        try reduce(field, of: query, extreme: .descending, into: nil) { $0 = Swift.max($0 ?? $1, $1) }.result
     }
 
     /// The sum of integers of any width.
@@ -96,7 +96,8 @@ extension ModelContext {
     ) throws -> (result: Result, count: Int) {
         var total: (result: Result, count: Int) = (initial, 0)
         try graph.scan(query.plan) {
-            try $0.values(of: query.fields[keyPath: field].term, extreme: extreme)
+            try $0.values(
+                of: query.fields[keyPath: field].term, extreme: Field<Value>.rankedCases == nil ? extreme : nil)
         } each: { stored in
             if stored == .null { return }
             guard let value = stored.scalar(as: Value.self) else {

@@ -2,8 +2,8 @@ import SchemaStore
 
 extension ModelContext {
     /// Inserts a new object, unless the context or the store has one with the same unique key. Then that one takes
-    /// the new object's stored attributes, the to-ones that it has set and its to-many members, and the new object
-    /// is discarded.
+    /// the new object's stored attributes, the to-ones that it has set, its to-many members and its place in one-way
+    /// relationships, and the new object is discarded. An `id` whose default is `random` stays as it is.
     ///
     /// ```swift
     /// let tag = try context.upsert(Tag(name: "swift", color: "orange"), by: \.name)
@@ -49,9 +49,25 @@ extension ModelContext {
                 rule: "unique")
         }
         existing.takeOver(from: model)
+        if node.isHeldOneWay { replace(model, inOneWayLinksWith: existing) }
         // With no links left, no rule has anything to act on.
         if node.isManaged { try delete(model) }
         return existing
+    }
+
+    /// Whatever holds an unsaved object has unsaved changes itself, or is in no context.
+    private func replace(_ model: PersistentObject, inOneWayLinksWith existing: PersistentObject) {
+        let key: Int64 = model.node.key
+        for side in model.node.entity.table.incoming where side.inverse == nil {
+            for node in graph.touched + graph.loose where node.entity.has(side) && !graph.isDead(node) {
+                if !side.isToMany {
+                    if node[side] == key { graph.object(for: node).link(side, to: existing) }
+                } else if let list = node.list(side), list.added.contains(key) || list.contains(key) {
+                    let members: Members = graph.object(for: node).members(at: side.slot)
+                    members.replaceAll(with: members.objects().map { $0 === model ? existing : $0 })
+                }
+            }
+        }
     }
 }
 
@@ -59,6 +75,7 @@ extension PersistentObject {
     fileprivate func takeOver(from other: PersistentObject) {
         for attribute in node.entity.attributes
         where node.values[attribute.slot] != other.node.values[attribute.slot] || node.needsEncoding {
+            if attribute.declaration.swiftName == "id", attribute.declaration.defaultValue == .random { continue }
             if attribute.codec == nil {
                 write(other.node.values[attribute.slot], at: attribute.slot)
             } else {

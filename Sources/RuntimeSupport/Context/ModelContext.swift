@@ -24,8 +24,11 @@ public final class ModelContext {
         graph.context = self
     }
 
-    /// Whether there is anything to save.
-    public var hasChanges: Bool { graph.hasChanges }
+    /// Whether there is anything to save. It is observable.
+    public var hasChanges: Bool {
+        graph.observeChanges()
+        return graph.hasChanges
+    }
 
     /// Adds an object, with all that it reaches through relationships now or later. Inserting an object whose delete
     /// has not been saved takes the delete back. Inserting one of another context fails the next save.
@@ -72,6 +75,7 @@ public final class ModelContext {
     }
 
     /// Restores values, links and order, takes inserted objects out again, and drops recorded failures.
+    /// After a conflict, the objects that were edited take the store's present values.
     public func rollback() {
         graph.rollback()
         autosave?.error = nil

@@ -2,7 +2,8 @@ import SchemaStore
 
 /// An SQL query whose interpolated values are bound, never spliced into the text.
 ///
-/// Values take the form in which the store holds them, so a Date or a Decimal compares with its column.
+/// Values take the form in which the store holds them, so a Date compares with its column. A Decimal is text: to
+/// order it as a number, write `price COLLATE schemagen_decimal`.
 public struct RawSQL: ExpressibleByStringInterpolation, Sendable {
     /// Collects the text and the values.
     public struct StringInterpolation: StringInterpolationProtocol, Sendable {

@@ -31,6 +31,7 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     private var failure: PersistenceError?
     /// The tables that the last run read, each with the graph's stamp for it. Nil before the first run.
     private var stamps: [(table: TableMap, stamp: Int)]?
+    private var stampApartFromDeletes: Int = 0
 
     fileprivate init(_ plan: QueryPlan, in context: ModelContext) {
         graph = context.graph
@@ -64,9 +65,16 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     /// The number of objects.
     public var count: Int { update().count }
 
-    /// The object at a position. Another thread's save never takes effect here, so a position that was in range at
-    /// the last `count` still is.
-    public subscript(position: Int) -> Element { update(followingOthers: false)[position] }
+    /// The object at a position. Neither a delete nor another thread's save shifts positions until the next count,
+    /// iteration or other edit, so `for offset in offsets { try context.delete(results[offset]) }` deletes the chosen ones.
+    public subscript(position: Int) -> Element {
+        guard let stamps, stampApartFromDeletes == graph.observers.stampApartFromDeletes else {
+            return update(followingOthers: false)[position]
+        }
+        staleness.signals.access(0)
+        for (table, _) in stamps { _ = graph.observe(table) }
+        return objects[position]
+    }
 
     /// The objects that are now in a range of positions.
     public subscript(bounds: Range<Int>) -> ArraySlice<Element> { update(followingOthers: false)[bounds] }
@@ -79,12 +87,16 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
         try update().map(transform)
     }
 
+    /// The present objects, last first.
+    public func reversed() -> [Element] { update().reversed() }
+
     /// What `Array(results)` takes: the objects at one moment.
     public func _copyToContiguousArray() -> ContiguousArray<Element> { ContiguousArray(update()) }
 
     @discardableResult
     private func update(followingOthers: Bool = true) -> [Element] {
         staleness.signals.access(0)
+        defer { stampApartFromDeletes = graph.observers.stampApartFromDeletes }
         let isStale: Bool = followingOthers && staleness.exchange(false)
         if !isStale, stamps?.allSatisfy({ graph.observe($0.table) == $0.stamp }) == true { return objects }
         var tables: [TableMap] = graph.mapping.tables

@@ -40,7 +40,9 @@ extension Graph {
         deletions.roots.append(root)
         deletions.groups += found
         for group in found { access.overlay?.enqueue(deleted: group) }
+        let stamp: Int = observers.stampApartFromDeletes
         notify(ofDeleting: found)
+        observers.stampApartFromDeletes = stamp
     }
 
     /// Takes back a delete that has not been saved. It fails if a cascade would delete the object anyway, or if

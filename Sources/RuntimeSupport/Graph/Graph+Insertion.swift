@@ -16,6 +16,12 @@ extension Graph {
             } else if let inverse = side.inverse {
                 member.refuse(owner, inverse, .linkToDeletedObject, "was given a deleted \(owner.node.entity.name)")
             }
+            // The link would have brought the living one into the context, and only there can it fail a save.
+            let (dead, other): (PersistentObject, PersistentObject) = ownerIsDead ? (owner, member) : (member, owner)
+            if side.inverse != nil, !other.isDead, let graph = dead.graph, graph.access != nil, graph.adopt(other) {
+                graph.manage(other.node)
+                graph.deliverNotices()
+            }
             return nil
         }
         let ownerLeads: Bool = owner.graph === member.graph || owner.weight >= member.weight

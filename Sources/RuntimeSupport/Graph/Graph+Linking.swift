@@ -3,6 +3,7 @@ import SchemaStore
 // Changes both sides of a link at once. The nodes are in this graph, and a new link's ends are alive.
 extension Graph {
     func link(_ owner: Node, _ side: Side, to member: Node) {
+        if side.inverse == nil { member.isHeldOneWay = true }
         if !side.isToMany { return assign(member, to: side, of: owner) }
         if let foreignKey = side.foreignKey { return assign(owner, to: foreignKey, of: member) }
         if knownMembership(of: member, in: side, of: owner) == true { return }
@@ -33,14 +34,20 @@ extension Graph {
             }
             if let destination { append(owner, to: inverse, of: destination) }
         } else if let inverse = side.inverse {
-            if let partner = linkedNode(side, of: owner) { write(nil, to: inverse, of: partner) }
+            if let partner = linkedNode(side, of: owner) { release(inverse, of: partner) }
             if let destination {
-                if let rival = linkedNode(inverse, of: destination) { write(nil, to: side, of: rival) }
+                if let rival = linkedNode(inverse, of: destination) { release(side, of: rival) }
                 write(owner.key, to: inverse, of: destination)
             }
         }
         write(destination?.key, to: side, of: owner)
         if owner.isManaged { noteHolder(owner, side) }
+    }
+
+    /// Empties the far end of a one-to-one. It is read first, since nil over a stale nil would be no edit.
+    private func release(_ side: Side, of node: Node) {
+        freshenLinks(side, of: node)
+        write(nil, to: side, of: node)
     }
 
     /// A required one-way link protects its destination, which has no side of its own to find it by.
@@ -64,9 +71,12 @@ extension Graph {
 
     /// Whether a join table would hold the pair, if either side's list can tell without loading.
     func knownMembership(of member: Node, in side: Side, of owner: Node) -> Bool? {
+        // A list with unsaved moves is brought up to date, or appending one of its members would move that to the end.
         let own: MemberList = owner.makeList(side)
+        if !own.moved.isEmpty { _ = loadedList(side, of: owner) }
         if let inverse = side.inverse {
             let other: MemberList = member.makeList(inverse)
+            if !other.moved.isEmpty { _ = loadedList(inverse, of: member) }
             if isLoaded(other, of: member), !isLoaded(own, of: owner) || other.keys.count < own.keys.count {
                 return other.contains(owner.key)
             }

@@ -8,6 +8,10 @@ struct Observers {
     /// By table: for `Results`.
     var tables: Signals?
     var tableStamps: [Int] = []
+    /// Moves with any table's stamp, unless a delete is the cause.
+    var stampApartFromDeletes: Int = 0
+    /// For `hasChanges`.
+    var changes: Signals?
     /// Notices wait for the end of an operation, so that no observer sees one side of a link without the other.
     var pending: [(signals: Signals, number: Int)] = []
     var hasEdits: Bool = false
@@ -46,6 +50,11 @@ extension Graph {
         node.access(side.slot, in: self)
         if observers.sides == nil { observers.sides = Signals() }
         observers.sides?.access(side.number)
+    }
+
+    func observeChanges() {
+        if observers.changes == nil { observers.changes = Signals() }
+        observers.changes?.access(0)
     }
 
     /// Returns a number that moves whenever the table's objects change in this graph.
@@ -87,6 +96,7 @@ extension Graph {
     func invalidateResults(of table: TableMap) {
         guard let signals = observers.tables else { return }
         observers.tableStamps[table.number] &+= 1
+        observers.stampApartFromDeletes &+= 1
         if let last = observers.pending.last, last.signals === signals, last.number == table.number { return }
         observers.pending.append((signals, table.number))
     }
@@ -99,6 +109,7 @@ extension Graph {
         }
         if observers.hasEdits {
             observers.hasEdits = false
+            observers.changes?.fire(0)
             observers.onEdit?(self)
         }
     }

@@ -9,9 +9,10 @@ extension Graph {
         sweepIfDue()
         defer { deliverNotices() }
         return try access.withSession { session in
-            var compiler: QueryCompiler = try QueryCompiler(
-                plan, in: self, overlay: access.showChanges(of: self, to: session))
-            return try body(&compiler, session)
+            try access.showingChanges(of: self, to: session) { overlay in
+                var compiler: QueryCompiler = try QueryCompiler(plan, in: self, overlay: overlay)
+                return try body(&compiler, session)
+            }
         }
     }
 

@@ -4,6 +4,7 @@ import SchemaStore
 extension Graph {
     func rollback() {
         var hasLinkEdits: Bool = !deletions.isEmpty
+        let behind: [Node] = editsAreBehind ? touched : []
         notify(ofDeleting: deletions.groups)
         for node in touched {
             invalidateResults(of: node.entity.table)
@@ -30,7 +31,13 @@ extension Graph {
         if hasLinkEdits { invalidateLinks() }
         failure = nil
         clearChanges()
+        catchUp(behind)
         deliverNotices()
+    }
+
+    /// Reads again objects whose edits are over. If that fails they stay as they were, and conflicts are still found.
+    func catchUp(_ nodes: [Node]) {
+        if !nodes.isEmpty { try? refresh(nodes, .unedited) }
     }
 
     /// Takes an unsaved node out of the context. It keeps its links, but for those that a stored object has forgotten.
@@ -50,11 +57,16 @@ extension Graph {
 
     /// Reads every object in memory again. With `.all`, edits stay on top and will overwrite what was read.
     func refresh(_ mode: Refresh) throws {
+        sweep()
+        try refresh(nodes.values, mode)
+        editsAreBehind = mode != .all && !touched.isEmpty
+    }
+
+    private func refresh(_ chosen: [Node], _ mode: Refresh) throws {
         guard let access else { return }
         defer { deliverNotices() }
-        sweep()
         let stored: [Int: [Node]] = Dictionary(
-            grouping: nodes.values.filter { $0.state == .stored }, by: \.entity.table.number)
+            grouping: chosen.filter { $0.state == .stored }, by: \.entity.table.number)
         access.discardOverlay()
         try access.withSession { session in
             try session.reading { version in

@@ -24,6 +24,8 @@ final class Graph {
     var earlyIDs: KeyMap<ModelID> = KeyMap()
     /// A failure that could not be thrown where it happened.
     var failure: PersistenceError?
+    /// Whether the store is known to have newer values for objects that their edits keep from taking them.
+    var editsAreBehind: Bool = false
 
     /// Moves when a context's own call finds that the store has changed. Links of an earlier epoch are read again
     /// when they are next touched, so that both sides of every inverse move on together.
@@ -92,6 +94,8 @@ final class Graph {
     /// Forgets the unsaved changes, once they have been saved or undone.
     func clearChanges() {
         (touched, inserted, newHolders, deletions) = ([], [], [:], Deletions())
+        editsAreBehind = false
+        if let signals = observers.changes { observers.pending.append((signals, 0)) }
         access?.discardOverlay()
         context?.pinned = []
     }

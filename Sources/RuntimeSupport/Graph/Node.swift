@@ -55,6 +55,8 @@ final class Node {
     @exclusivity(unchecked) var isTouched: Bool = false
     /// Whether queries have yet to be shown the latest edit.
     @exclusivity(unchecked) var isQueued: Bool = false
+    /// Whether it was ever given to a one-way relationship, whose holders it cannot find by its own links.
+    @exclusivity(unchecked) var isHeldOneWay: Bool = false
     @exclusivity(unchecked) var isMarked: Bool = false
     /// Whether a box is newer than its column value. Encoding waits, so that a run of edits pays for it once.
     @exclusivity(unchecked) var needsEncoding: Bool = false

@@ -77,8 +77,11 @@ extension RelationshipCollection {
     /// Unlinks a member, without deleting it. It does nothing to an object that is not one.
     public func remove(_ member: Element) { _members.remove(member) }
 
-    /// Unlinks the members that pass a test, or all of them.
-    public func removeAll(where shouldRemove: (Element) throws -> Bool = { _ in true }) rethrows {
+    /// Unlinks all the members.
+    public func removeAll() { _members.replaceAll(with: []) }
+
+    /// Unlinks the members that pass a test.
+    public func removeAll(where shouldRemove: (Element) throws -> Bool) rethrows {
         for member in try snapshot.filter(shouldRemove) { remove(member) }
     }
 

@@ -1,3 +1,5 @@
+import SchemaStore
+
 /// A stored scalar or enum in a query, or something worked out from stored values.
 ///
 /// It is nil where the attribute is, or where a to-one on the way to it is. Nil means what it means in Swift: it
@@ -8,7 +10,7 @@ public struct Field<Value> {
     init(_ term: Term) { self.term = term }
 
     /// Whether the field has the value, which may be nil.
-    public static func == (field: Field, value: Value?) -> Condition { field.compare(.equal, .scalar(value)) }
+    public static func == (field: Field, value: Value?) -> Condition { field.compare(.equal, field.term(for: value)) }
     /// Whether the field lacks the value, which may be nil.
     public static func != (field: Field, value: Value?) -> Condition { !(field == value) }
     /// Whether two fields have the same value.
@@ -17,7 +19,13 @@ public struct Field<Value> {
     public static func != (left: Field, right: Field) -> Condition { !(left == right) }
 
     /// Whether the field has one of the values. There may be any number of them.
-    public func isIn(_ values: some Sequence<Value>) -> Condition { Condition(.isIn(term, values.map { .scalar($0) })) }
+    public func isIn(_ values: some Sequence<Value>) -> Condition { Condition(.isIn(term, values.map(term(for:)))) }
+
+    /// Only the schema knows whether a dictionary's values are scalars or JSON.
+    private func term(for value: Value?) -> Term {
+        guard case .member = term, let value else { return .scalar(value) }
+        return .element(scalar: SQLValue(scalar: value), json: (value as? any Encodable).flatMap { SQLValue(json: $0) })
+    }
 
     private func compare(_ comparison: Term.Comparison, _ other: Term) -> Condition {
         Condition(.compare(term, comparison, other))
@@ -36,6 +44,10 @@ extension Field where Value == Bool {
     public static func || (left: Field, right: Field) -> Field {
         Field(.any(left.term.disjuncts + right.term.disjuncts))
     }
+    /// Whether both hold, the first being known already.
+    public static func && (left: Bool, right: Field) -> Field { left ? right : Field(.scalar(false)) }
+    /// Whether either holds, the first being known already: `search.isEmpty || $0.title.contains(search)`.
+    public static func || (left: Bool, right: Field) -> Field { left ? Field(.scalar(true)) : right }
     /// Whether the condition fails.
     public static prefix func ! (condition: Field) -> Field { Field(.not(condition.term)) }
 }
@@ -50,9 +62,13 @@ extension Field where Value: Comparable {
     /// Whether the field is at least the value.
     public static func >= (field: Field, value: Value) -> Condition { Field(.scalar(value)) <= field }
     /// Whether the first field is below the second.
-    public static func < (left: Field, right: Field) -> Condition { left.compare(.less, right.term) }
+    public static func < (left: Field, right: Field) -> Condition {
+        Condition(.compare(left.ordinal, .less, right.ordinal))
+    }
     /// Whether the first field is at most the second.
-    public static func <= (left: Field, right: Field) -> Condition { left.compare(.lessOrEqual, right.term) }
+    public static func <= (left: Field, right: Field) -> Condition {
+        Condition(.compare(left.ordinal, .lessOrEqual, right.ordinal))
+    }
     /// Whether the first field is above the second.
     public static func > (left: Field, right: Field) -> Condition { right < left }
     /// Whether the first field is at least the second.

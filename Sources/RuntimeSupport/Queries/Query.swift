@@ -42,7 +42,7 @@ public struct Query<Model: PersistentObject> {
     public func order<Value>(by field: KeyPath<Fields<Model>, Field<Value>>, _ direction: SortDirection = .ascending)
         -> Query
     {
-        changing { $0.order.append((fields[keyPath: field].term, direction == .descending)) }
+        changing { $0.order.append((fields[keyPath: field].ordinal, direction == .descending)) }
     }
 
     /// Keeps at most this many objects.

@@ -13,7 +13,7 @@ public struct StructuredField<Value: Codable> {
     /// Whether the field lacks the value, which may be nil.
     public static func != (field: StructuredField, value: Value?) -> Condition { !(field == value) }
 
-    /// The value that a dictionary of scalars or enums has under a key.
+    /// The value that a dictionary has under a key.
     public subscript<Element>(key: String) -> Field<Element> where Value == [String: Element] {
         Field(.member(term, name: key))
     }

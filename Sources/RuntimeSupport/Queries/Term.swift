@@ -21,6 +21,8 @@ indirect enum Term {
 
     /// Nil stands for a value that cannot be stored, such as NaN, which is equal to nothing.
     case value(SQLValue?)
+    /// A value that is compared with a member, in both the forms that the member could have.
+    case element(scalar: SQLValue?, json: SQLValue?)
     case model(PersistentObject)
     case attribute(Path, slot: Int)
     /// The key of the object at the end of a path.
@@ -30,6 +32,8 @@ indirect enum Term {
     /// The number of elements of an array or a dictionary.
     case length(Term)
     case folded(Term)
+    /// The offset of a value in a list.
+    case rank(Term, among: [SQLValue])
     /// The members of a to-many for which a condition on the scope holds.
     case count(Path, slot: Int, scope: Int64, Term?)
 

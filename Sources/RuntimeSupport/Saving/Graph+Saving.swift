@@ -3,16 +3,29 @@ import SchemaStore
 extension Graph {
     /// Writes all changes in one transaction.
     func save() throws {
-        guard let access else { return }
         if let failure { throw failure }
-        guard hasChanges else {
-            for node in touched { node.isTouched = false }
-            return clearChanges()
-        }
+        defer { deliverNotices() }
+        let behind: [Node] = editsAreBehind ? touched : []
         let mayLeaveGarbage: Bool = !inserted.isEmpty || !deletions.isEmpty
+        do {
+            if hasChanges {
+                try commit()
+            } else {
+                for node in touched { node.isTouched = false }
+                clearChanges()
+            }
+        } catch let error as PersistenceError where error.kind == .conflict {
+            editsAreBehind = true
+            throw error
+        }
+        catchUp(behind)
+        if mayLeaveGarbage { sweepIfDue() }
+    }
+
+    private func commit() throws {
+        guard let access else { return }
         let hub: ChangeHub = access.store.changes
         var change: StoreChange?
-        defer { deliverNotices() }
         hub.willSave()
         defer { hub.didSave(change, in: self) }
         try access.withSession { session in
@@ -36,7 +49,6 @@ extension Graph {
                 throw try attempt?.explainMissingRow() ?? PersistenceError(error)
             }
         }
-        if mayLeaveGarbage { sweepIfDue() }
     }
 
     /// Makes the graph agree with what has been committed.

@@ -87,6 +87,17 @@ extension Save {
         }
     }
 
+    /// Each end of a one-to-one has a column. If the two were read at different times, an edit may have reached only one.
+    func checkOneToOnes() throws {
+        for side in graph.mapping.sides where !side.isToMany && side.inverse?.isToMany == false {
+            let keys: [Int64] = edited.filter { $0.entity.has(side) && $0.isEdited(side.slot) }.map(\.key)
+            guard !keys.isEmpty, let inverse = side.inverse else { continue }
+            try session.read(side.unmirrored(by: inverse, among: keys)) { _ in
+                throw PersistenceError(.conflict, at: side, "was changed by another writer")
+            }
+        }
+    }
+
     /// After a foreign key has failed the commit, finds a new link to a row that is gone.
     func explainMissingRow() throws -> PersistenceError {
         var found: Side?

@@ -64,6 +64,7 @@ struct Save {
         for group in groups { try releaseHolders(of: group) }
         try writePairs(of: lists)
         for (owner, side, list) in ordered { try writePositions(list, side, of: owner) }
+        try checkOneToOnes()
         try checkCounts(also: counted)
         try writer.countSave()
     }

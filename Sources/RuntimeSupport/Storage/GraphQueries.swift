@@ -45,6 +45,14 @@ extension Side {
         """
     }
 
+    /// A row if, for one of the owners of a one-to-one, the two ends disagree.
+    func unmirrored(by inverse: Side, among owners: [Int64]) -> SQL {
+        """
+        SELECT 1 FROM \(keys: owners) AS k CROSS JOIN \(owner.table.quotedName) AS o ON o._id = k.value \
+        WHERE o.\(column) IS NOT (SELECT d._id FROM \(inverse.owner.table.quotedName) AS d WHERE d.\(inverse.column) = o._id)
+        """
+    }
+
     /// The number of members of the first owner that exists and breaks a count limit. Counting stops past the limit.
     func brokenCount(among owners: [Int64]) -> SQL {
         let most: Int64 = Int64(declaration.maxCount ?? .max)

@@ -14,6 +14,8 @@ final class Overlay {
     private var nodes: [Node] = []
     private var pairs: [(side: Side, source: Int64, target: Int64, isLinked: Bool)] = []
     private var deleted: [KeyGroup] = []
+    /// An edited row is mirrored over the rest of the stored one, as it was in this state of the store.
+    private var version: StoreVersion?
     private var inserts: [ObjectIdentifier: Statement] = [:]
 
     init(_ graph: Graph, on connection: Connection) throws {
@@ -53,7 +55,12 @@ final class Overlay {
         for node in nodes { node.isQueued = false }
     }
 
-    func synchronize(with graph: Graph) throws {
+    /// Catches up with the graph and, given the store's version, with the store.
+    func synchronize(with graph: Graph, at current: StoreVersion?) throws {
+        if current != version {
+            version = current
+            for node in graph.touched where !node.originals.isEmpty { enqueue(node) }
+        }
         if nodes.isEmpty && pairs.isEmpty && deleted.isEmpty { return }
         try connection.reading {
             for node in nodes where !graph.isDead(node) { try mirror(node, in: graph) }
@@ -96,9 +103,15 @@ final class Overlay {
             return
         }
         let insert: Statement = try insertStatement(for: node.entity)
+        // A save writes only what was edited, so the other columns must be the store's and not what this context read.
+        let stored: [SQLValue]? = node.state == .stored ? try connection.rows(table.rows([node.key])).first : nil
         try insert.bind(.integer(node.key), at: 0)
         try insert.bind(.integer(graph.rank(of: node.key, in: table)), at: 1)
         for (offset, property) in node.entity.columns.enumerated() {
+            if let stored, !node.isEdited(property.slot) {
+                try insert.bind(stored[property.columnOffset], at: offset + 2)
+                continue
+            }
             let isGone: Bool =
                 !graph.gone.isEmpty
                 && (property as? Side).flatMap { side in

@@ -13,7 +13,7 @@ extension QueryCompiler {
 
     mutating func operand(_ term: Term) throws -> Operand {
         switch term {
-        case .value(let value): return Operand(sql: "\(value ?? .null)")
+        case .value(let value), .element(let value, _): return Operand(sql: "\(value ?? .null)")
         case .model(let model): return Operand(sql: "\(.integer(try key(of: model)))")
         case .key(let path): return Operand(sql: try key(at: path, hidingDeleted: true).sql)
         case .attribute(let path, let slot):
@@ -26,6 +26,9 @@ extension QueryCompiler {
             return Operand(sql: "schemagen_member(\(whole.sql), \(.text(name)), \(.text(encoding)))", type: type)
         case .length(let whole): return Operand(sql: "schemagen_length(\(try operand(whole).sql))")
         case .folded(let text): return Operand(sql: "schemagen_fold(\(try operand(text).sql))")
+        case .rank(let value, let cases):
+            let branches: [SQL] = cases.enumerated().map { "WHEN \(.literal($1)) THEN \(raw: String($0))" }
+            return Operand(sql: "CASE \(try operand(value).sql) \(branches.joined(" ")) END")
         case .count(let path, let slot, let scope, let test):
             return Operand(sql: "(SELECT count(*) FROM (\(try members(path, slot: slot, scope: scope, test))))")
         case .exists, .compare, .isIn, .text, .holds, .all, .any, .not:
@@ -41,25 +44,31 @@ extension QueryCompiler {
         case .not(let inner): return "(NOT coalesce(\(try condition(inner)), 0))"
         case .exists(let path, let slot, let scope, let test):
             return "EXISTS (\(try members(path, slot: slot, scope: scope, test)))"
+        case .compare(let left, .equal, .element(let scalar, let json)):
+            return try condition(
+                .compare(left, .equal, .value(try operand(left).type?.isStructured == true ? json : scalar)))
         case .compare(_, _, .value(nil)), .compare(.value(nil), _, _), .holds(_, nil): return "0"
         case .compare(let left, .equal, let right): return try equality(left, right)
         case .compare(let left, let comparison, let right):
             let (first, second): (Operand, Operand) = (try operand(left), try operand(right))
             return "\(first.sql)\(first.collation) \(raw: comparison.rawValue) \(second.sql)\(second.collation)"
         case .isIn(let field, let terms):
-            let values: [SQLValue] = try terms.compactMap {
-                if case .model(let model) = $0 {
-                    .integer(try key(of: model))
-                } else if case .value(let value) = $0 {
-                    value
-                } else {
-                    nil
+            let operand: Operand = try operand(field)
+            if operand.type?.isStructured == true, !terms.isEmpty {
+                return try condition(.any(terms.map { .compare(field, .equal, $0) }))
+            }
+            let values: [SQLValue] = try terms.compactMap { term in
+                switch term {
+                case .model(let model): .integer(try key(of: model))
+                case .value(let value), .element(let value, _): value
+                default: nil
                 }
             }
-            return "\(try operand(field).sql) IN \(list: values)"
+            return "\(operand.sql) IN \(list: values)"
         case .text(let field, let test, let text): return textTest(try operand(field).sql, test, text)
         case .holds(let array, let element?): return "schemagen_holds(\(try operand(array).sql), \(element))"
-        case .value, .model, .attribute, .key, .member, .length, .folded, .count: return try operand(term).sql
+        case .value, .element, .model, .attribute, .key, .member, .length, .folded, .rank, .count:
+            return try operand(term).sql
         }
     }
 

@@ -113,17 +113,24 @@ final class StoreAccess {
         }
     }
 
-    /// Lets the session's queries see the graph's unsaved changes. It is nil if there are none.
-    func showChanges(of graph: Graph, to session: Session) throws -> Overlay? {
-        if graph.touched.isEmpty && graph.deletions.isEmpty { return nil }
-        if overlay == nil { overlay = try Overlay(graph, on: session.connection) }
+    /// Runs queries that see the graph's unsaved changes. The overlay is nil if there are none.
+    @inline(__always)
+    func showingChanges<Result>(of graph: Graph, to session: Session, _ body: (Overlay?) throws -> Result) throws
+        -> Result
+    {
+        if graph.touched.isEmpty && graph.deletions.isEmpty { return try body(nil) }
+        func run(at version: StoreVersion?) throws -> Result {
+            if overlay == nil { overlay = try Overlay(graph, on: session.connection) }
+            try overlay?.synchronize(with: graph, at: version)
+            return try body(overlay)
+        }
         do {
-            try overlay?.synchronize(with: graph)
+            // Only the mirrors of stored objects depend on the store.
+            return graph.touched.count == graph.inserted.count ? try run(at: nil) : try session.reading(run)
         } catch {
             discardOverlay()
             throw error
         }
-        return overlay
     }
 
     func discardOverlay() {

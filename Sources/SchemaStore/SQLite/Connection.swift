@@ -110,7 +110,9 @@ package final class Connection {
     package var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
 
     /// Runs `body` on one snapshot of the database.
-    package func reading<Result>(_ body: () throws -> Result) throws -> Result { try transaction("BEGIN", body) }
+    package func reading<Result>(_ body: () throws -> Result) throws -> Result {
+        isInTransaction ? try body() : try transaction("BEGIN", body)
+    }
 
     /// Runs `body` under the write lock, and commits only if it returns. The lock is taken first, because a read
     /// that turns into a write fails at once instead of waiting its turn.

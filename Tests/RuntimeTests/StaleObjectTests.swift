@@ -1,0 +1,97 @@
+import LabModels
+import RuntimeSupport
+import Testing
+
+/// A context goes on working with objects that another writer has changed since it read them.
+@Suite struct StaleObjectTests {
+    let store: TestStore
+
+    init() throws { store = try TestStore(LabSchema.self) }
+
+    private func elsewhere(_ work: (ModelContext) throws -> Void) throws {
+        let context = try store.open()
+        try work(context)
+        try context.save()
+    }
+
+    private func linkFirstTwoBeadsElsewhere() throws {
+        try elsewhere { try $0.fetch(Bead.all)[0].next = $0.fetch(Bead.all)[1] }
+    }
+
+    @Test(arguments: [nil, 2]) func replacingAOneToOneReleasesAPartnerThatWasReadBeforeTheLink(next: Int?) throws {
+        try store.seed(Bead(number: 0), Bead(number: 1), Bead(number: 2))
+        let context = try store.open()
+        let beads = try context.fetch(Bead.all)
+        try linkFirstTwoBeadsElsewhere()
+        try context.one(Bead.all).next = next.map { beads[$0] }
+        try store.checkTwice(context) { context throws in
+            #expect(try context.fetch(Bead.all).map { $0.previous?.number } == [nil, nil, next == nil ? nil : 0])
+        }
+    }
+
+    @Test func anEditThatReachesOneEndOfAOneToOneIsAConflict() throws {
+        let third = Bead(number: 2)
+        third.next = Bead(number: 0)
+        try store.seed(third, Bead(number: 1))
+        let context = try store.open()
+        let held = try context.fetch(Bead.where { $0.number > 0 }.order(by: \.number))
+        try elsewhere { try $0.one(Bead.where { $0.number == 0 }).next = $0.one(Bead.where { $0.number == 1 }) }
+        // The lazy load sees the new link, and the bead that is held does not.
+        let first = try #require(held[1].next)
+        first.next = nil
+        expectFailure(.conflict, at: "Bead.next") { try context.save() }
+        context.rollback()
+        first.next = nil
+        try store.checkTwice(context) { context throws in
+            #expect(try context.one(Bead.where { $0.number == 1 }).previous == nil)
+        }
+    }
+
+    @Test(arguments: [false, true]) func aQuerySeesAnEditOverTheStoresPresentValues(hasQueried: Bool) throws {
+        try store.seed(Counter(value: 0))
+        let context = try store.open()
+        try context.one(Counter.all).label = "edited"
+        if hasQueried { #expect(try context.count(Counter.where { $0.value == 0 }) == 1) }
+        try elsewhere { try $0.one(Counter.all).value = 1 }
+        #expect(try context.delete(Counter.where { $0.value == 0 }) == 0)
+        try store.checkTwice(context) { context throws in
+            #expect(try context.count(Counter.where { $0.value == 1 && $0.label == "edited" }) == 1)
+        }
+    }
+
+    @Test func aRollbackAfterAConflictLetsTheEditBeMadeAgain() throws {
+        try store.seed(Counter(value: 10))
+        let context = try store.open()
+        let counter = try context.one(Counter.all)
+        try elsewhere { try $0.one(Counter.all).value += 5 }
+        counter.value -= 1
+        expectFailure(.conflict) { try context.save() }
+        context.rollback()
+        counter.value -= 1
+        try store.checkTwice(context) { context throws in #expect(try context.one(Counter.all).value == 14) }
+    }
+
+    @Test func appendingAMovedMemberAgainLeavesItInPlace() throws {
+        let store = try TestStore(WebSchema.self)
+        let context = try store.open()
+        let (crate, balls) = (Crate(serial: 9), (0..<3).map { Ball(serial: $0) })
+        crate.route.append(contentsOf: balls)
+        context.insert(crate)
+        try context.save()
+        crate.route.move(from: 0, to: 1)
+        try context.refresh()
+        balls[0].stops.append(crate)
+        try store.checkTwice(context) { context throws in
+            #expect(try context.one(Crate.all).route.map(\.serial) == [1, 0, 2])
+        }
+    }
+
+    @Test(arguments: [false, true]) func linkingANewObjectWithADeletedOneFailsTheSave(fromTheDeleted: Bool) throws {
+        try store.seed(Novel(title: "A", writer: Writer(name: "Ann")))
+        let context = try store.open()
+        let (novel, writer) = (try context.one(Novel.all), try context.one(Writer.all))
+        try context.delete(writer)
+        if fromTheDeleted { novel.writer = Writer(name: "Bo") } else { _ = Novel(title: "B", writer: writer) }
+        expectFailure(.linkToDeletedObject) { try context.save() }
+    }
+}

@@ -1,0 +1,113 @@
+import Foundation
+import LabModels
+import RuntimeSupport
+import SchemaTestSupport
+import Testing
+
+@Suite struct RivalContextTests {
+    /// Two contexts edit objects that each read at some earlier time. Saves may fail, but the store must stay whole,
+    /// and a context that gives up its edits and refreshes must show what the store holds.
+    /// Set SCHEMAGEN_STEPS for a longer run.
+    @Test func randomEditsOnStaleObjectsLeaveTheStoreWhole() throws {
+        let steps = ProcessInfo.processInfo.environment["SCHEMAGEN_STEPS"].flatMap(Int.init) ?? 8000
+        var saves = 0
+        for seed in 0..<steps / 200 {
+            let container = try ModelContainer(inMemoryFor: WebSchema.self)
+            var random = SeededGenerator(seed: seed)
+            let rivals = [Rival(container), Rival(container)]
+            var log: [String] = []
+            for step in 0..<200 {
+                let number = random.number(in: 0...1)
+                let action = try rivals[number].step(serial: step, &random)
+                log.append("\(number): \(action)")
+                guard action == "save" else { continue }
+                saves += 1
+                try #require(try container.checkIntegrity() == [], "Seed \(seed):\n\(log.joined(separator: "\n"))")
+            }
+            for rival in rivals {
+                rival.context.rollback()
+                try rival.context.refresh()
+                try #require(
+                    try rival.links() == Rival(container).links(), "Seed \(seed):\n\(log.joined(separator: "\n"))")
+            }
+        }
+        #expect(saves > steps / 20)
+    }
+}
+
+private final class Rival {
+    let context: ModelContext
+    private var held: [any WebObject] = []
+    private let access = WebAccess.byName
+
+    init(_ container: ModelContainer) { context = ModelContext(container) }
+
+    /// Does something, and says what.
+    func step(serial: Int, _ random: inout SeededGenerator) throws -> String {
+        let relation = random.pick(Reference.relations)
+        let (owner, target) = (pick(relation.owners, &random), pick(relation.targets, &random))
+        let link = "\(owner?.serial ?? -1).\(relation.name) \(target?.serial ?? -1)"
+        switch random.number(in: 1...100) {
+        case ...6:
+            let made: any WebObject = random.pick([Crate(serial: serial), Ball(serial: serial), Pin(serial: serial)])
+            held.append(made)
+            context.insert(made)
+            return "insert \(type(of: made)) \(serial)"
+        case ...45:
+            if let owner, let target { access[relation.name]?.link(owner, target) }
+            return "link \(link)"
+        case ...55:
+            if let owner, let target { access[relation.name]?.unlink?(owner, target) }
+            return "unlink \(link)"
+        case ...63:
+            if let owner { _ = access[relation.name]?.read(owner) }
+            return "read \(link)"
+        case ...66:
+            if let owner { access[relation.name]?.reverse?(owner) }
+            return "reverse \(link)"
+        case ...68:
+            if let owner { try? context.delete(owner) }
+            return "delete \(owner?.serial ?? -1)"
+        case ...76:
+            let found: [any WebObject] = try random.chance(50) ? context.fetch(Thing.all) : context.fetch(Pin.all)
+            held = held.filter { _ in random.chance(80) } + found.filter { _ in random.chance(70) }
+            return "fetch"
+        default: return try save(&random)
+        }
+    }
+
+    private func save(_ random: inout SeededGenerator) throws -> String {
+        do {
+            try context.save()
+            return "save"
+        } catch let error as PersistenceError {
+            let expected: [PersistenceError.Kind] = [.conflict, .countViolation, .deleteDenied, .linkToDeletedObject]
+            #expect(expected.contains(error.kind), "\(error)")
+            if error.kind == .conflict, random.chance(60) {
+                try context.refresh()
+                return "refresh after \(error)"
+            }
+            context.rollback()
+            return "roll back after \(error)"
+        }
+    }
+
+    private func pick(_ kinds: [Reference.Kind], _ random: inout SeededGenerator) -> (any WebObject)? {
+        let fitting = held.filter { !$0.isDeleted && $0.modelContext != nil && kinds.contains(Rival.kind(of: $0)) }
+        return fitting.isEmpty ? nil : random.pick(fitting)
+    }
+
+    private static func kind(of object: any WebObject) -> Reference.Kind {
+        object is Crate ? .crate : object is Ball ? .ball : .pin
+    }
+
+    func links() throws -> [String: [Int]] {
+        var links: [String: [Int]] = [:]
+        for object in try context.fetch(Thing.all) + context.fetch(Pin.all) as [any WebObject] {
+            for relation in Reference.relations where relation.owners.contains(Rival.kind(of: object)) {
+                links["\(object.serial).\(relation.name)"] = access[relation.name]?.read(object)
+            }
+        }
+        return links
+    }
+}

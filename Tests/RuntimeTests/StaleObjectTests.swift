@@ -71,13 +71,18 @@ import Testing
         try store.checkTwice(context) { context throws in #expect(try context.one(Counter.all).value == 14) }
     }
 
-    @Test func appendingAMovedMemberAgainLeavesItInPlace() throws {
+    @Test func neitherAnIdleMoveNorASecondAppendChangesTheOrder() throws {
         let store = try TestStore(WebSchema.self)
         let context = try store.open()
         let (crate, balls) = (Crate(serial: 9), (0..<3).map { Ball(serial: $0) })
         crate.route.append(contentsOf: balls)
         context.insert(crate)
         try context.save()
+        try context.delete(balls[0])
+        crate.route.move(from: 0, to: 0)
+        context.rollback()
+        #expect(Array(crate.route) == balls)
+
         crate.route.move(from: 0, to: 1)
         try context.refresh()
         balls[0].stops.append(crate)

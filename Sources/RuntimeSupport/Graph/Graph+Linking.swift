@@ -111,14 +111,15 @@ extension Graph {
     func reorder(_ side: Side, of owner: Node, _ change: (inout [Int64]) -> [Int64]) {
         guard !isDead(owner), let list = loadedList(side, of: owner) else { return }
         var keys: [Int64] = memberKeys(side, of: owner)
-        let hidden: [Int64] =
-            keys.count == list.keys.count ? [] : list.keys.filter { isDead($0, in: side.destination.table) }
+        // Only a list with deleted members is kept, so that any other can be rearranged in place.
+        let whole: [Int64] = keys.count == list.keys.count ? [] : list.keys
+        let hidden: [Int64] = whole.filter { isDead($0, in: side.destination.table) }
         (list.keys, list.view) = ([], nil)
         let moved: [Int64] = change(&keys)
         keys += hidden
-        list.keys = keys
-        if owner.state == .stored { list.moved.formUnion(moved + hidden) }
+        list.keys = moved.isEmpty && !whole.isEmpty ? whole : keys
         guard !moved.isEmpty else { return }
+        if owner.state == .stored { list.moved.formUnion(moved + hidden) }
         touch(owner)
         notify(owner, side.slot)
     }

@@ -9,14 +9,15 @@ import Testing
     /// Set SCHEMAGEN_STEPS for a longer run.
     @Test func randomStepsAgreeWithTheReference() throws {
         let steps = ProcessInfo.processInfo.environment["SCHEMAGEN_STEPS"].flatMap(Int.init) ?? 20_000
-        for seed in 0..<steps / 250 {
+        var failures = 0
+        for seed in 0..<steps / 250 where failures < 5 {
             let run = try Run(seed: seed)
             do {
                 for _ in 0..<250 { try run.step() }
                 try run.finish()
             } catch {
                 Issue.record("Seed \(seed): \(error)\n\(run.log.joined(separator: "\n"))")
-                return
+                failures += 1
             }
         }
     }

@@ -11,7 +11,7 @@ extension SchemaDraft {
             warnOfNoAction(side)
             warnOfMinCount(side, cascades: cascades[side.destination] ?? [])
         }
-        for entity in entities { warnOfWeakID(entity) }
+        for entity in entities { warnOfID(of: entity) }
     }
 
     private func warnOfCascade(_ side: RelationshipDraft) {
@@ -64,18 +64,5 @@ extension SchemaDraft {
                 fix: "remove 'minCount', or the other cascade",
                 notes: [other.note("also deletes \(destination) objects")])
         }
-    }
-
-    private func warnOfWeakID(_ entity: EntityDraft) {
-        guard let id = entity.attributes.first(where: { $0.swiftName == "id" }), let type = id.type,
-            !id.keys.hasStrayContent
-        else { return }
-        let isUnique: Bool = entity.uniques.contains([id.name]) || id.keys["unique"].map { $0.boolean == nil } == true
-        guard type.isOptional || !isUnique else { return }
-        let lacks: [String] = (type.isOptional ? ["required"] : []) + (isUnique ? [] : ["unique"])
-        let steps: [String] = (type.isOptional ? ["remove the '?'"] : []) + (isUnique ? [] : ["add 'unique: true'"])
-        id.warn(
-            .weakID, "'\(id.path)' identifies objects in lists, but is not \(Spelling.list(lacks))", at: id.position,
-            fix: Spelling.list(steps, joinedBy: "and") + ", or rename it")
     }
 }

@@ -1,0 +1,31 @@
+import SchemaCompiler
+import Testing
+
+/// Where a finding is given and where it is not. The fixtures hold the full wording.
+@Suite struct FindingTests {
+    private func findings(_ entities: String) -> [Diagnostic] {
+        let text = "schema: S\nexternalTypes: X\nstructs: { T: { a: Int } }\nentities:\n  "
+        return Compiler.compile([SourceFile(path: "s.yaml", text: text + entities.replacing("\n", with: "\n  ") + "\n")]
+        )
+        .diagnostics
+    }
+
+    private func ids(_ entities: String) -> String { findings(entities).map(\.rule.id).joined(separator: " ") }
+
+    @Test(arguments: [
+        ("A: {}\nB: { inherits: A, attributes: { id: { type: Int, unique: true } } }", "hidden-id"),
+        ("A: {}\nB: { inherits: A, attributes: { key: { type: Int, swiftName: id } } }", "hidden-id"),
+        ("A: {}\nB: { inherits: A, attributes: { id: { type: Int, swiftName: key } } }", ""),
+        ("A: { attributes: { id: { type: Int, unique: true } } }\nB: { inherits: A }", ""),
+        ("A: { relationships: { id: B } }\nB: {}", "hidden-id"), ("A: { attributes: { id: [X] } }", "hidden-id"),
+    ])
+    func anIDThatIsNotTheIdentityIsReported(entities: String, expected: String) { #expect(ids(entities) == expected) }
+
+    @Test(arguments: [
+        ("T", "give it a built-in or enum type and add 'unique: true'"),
+        ("{ type: Int, default: 0, transient: true }", "remove 'transient' and add 'unique: true'"),
+    ])
+    func theFixForAWeakIDLeadsToNoError(declaration: String, fix: String) {
+        #expect(findings("A: { attributes: { id: \(declaration) } }").map { $0.fix.hasPrefix(fix) } == [true])
+    }
+}

@@ -29,7 +29,7 @@ entities:
       lidOf: Crate?
       stops: { to: [Crate], ordered: true }
       marks: { to: [Pin], inverse: marked, deleteRule: noAction, silence: no-action }
-      watched: { to: [Pin], inverse: none, deleteRule: cascade, silence: cascade-many-to-many }
+      watched: { to: [Pin], inverse: none, deleteRule: cascade, silence: cascade-one-way }
       labels: { to: [Pin], inverse: labelled, orderBy: weight }
   Pin:
     attributes:

@@ -28,4 +28,31 @@ import Testing
     func theFixForAWeakIDLeadsToNoError(declaration: String, fix: String) {
         #expect(findings("A: { attributes: { id: \(declaration) } }").map { $0.fix.hasPrefix(fix) } == [true])
     }
+
+    @Test(arguments: [
+        ("A: { relationships: { b: { to: B, deleteRule: cascade } } }\nB: {}", "cascade-one-way"),
+        ("A: { relationships: { b: { to: B, deleteRule: cascade } }, unique: b }\nB: {}", ""),
+        ("A: { relationships: { b: { to: B, deleteRule: cascade, silence: cascade-one-way } } }\nB: {}", ""),
+        ("A: { relationships: { bs: { to: [B], deleteRule: cascade } } }\nB: {}", ""),
+        ("A: { relationships: { bs: { to: [B], deleteRule: cascade }, b: B } }\nB: {}", "cascade-one-way"),
+        (
+            "A: { relationships: { bs: { to: [B], deleteRule: cascade }, c: C } }\nB: {}\nC: { inherits: B }",
+            "cascade-one-way"
+        ),
+        (
+            "A: { relationships: { cs: { to: [C], deleteRule: cascade }, b: B } }\nB: {}\nC: { inherits: B }",
+            "cascade-one-way"
+        ),
+        (
+            "A: { relationships: { b: { to: B, deleteRule: cascade } } }\nB: { relationships: { a: 'A?' } }",
+            "ambiguous-inverse"
+        ),
+        (
+            "A: { relationships: { b: { to: B, deleteRule: cascade } } }\nB: { relationships: { a: { to: 'A?', inverse: c } } }",
+            "unknown-inverse"
+        ),
+    ])
+    func aOneWayCascadeIsReportedWhereItMayDeleteWhatIsShared(entities: String, expected: String) {
+        #expect(ids(entities) == expected)
+    }
 }

@@ -18,15 +18,22 @@ extension SchemaDraft {
         }
         // A side that is at fault may be the one that was meant, so nothing is said of the entities that it may join.
         var unsure: Set<String> = []
+        var unsurePairs: Set<[String]> = []
         for side in sides where side.isInverseInDoubt {
             guard let owner = side.owner else { continue }
             if let other = side.likelyDestination {
-                groups[[owner, other].sorted()] = nil
+                unsurePairs.insert([owner, other].sorted())
             } else {
                 unsure.insert(owner)
             }
         }
-        for (ends, group) in groups where unsure.isDisjoint(with: ends) { inferPair(among: group) }
+        for (ends, group) in groups {
+            if unsure.isDisjoint(with: ends), !unsurePairs.contains(ends) {
+                inferPair(among: group)
+            } else {
+                for side in group { side.isInverseInDoubt = true }
+            }
+        }
     }
 
     private func pair(_ side: RelationshipDraft, with name: String) -> Bool {
@@ -97,6 +104,7 @@ extension SchemaDraft {
             (first.inverse, other.inverse) = (other, first)
             return
         }
+        for side in group { side.isInverseInDoubt = true }
         let candidates: [RelationshipDraft] = Array(others.prefix(8))
         log.report(
             .ambiguousInverse,

@@ -6,8 +6,10 @@ extension SchemaDraft {
         let sides: [RelationshipDraft] = entities.flatMap(\.relationships).filter { $0.destination != nil }
         let cascades: [String?: [RelationshipDraft]] = Dictionary(
             grouping: sides.filter { $0.deleteRule == .cascade }, by: \.destination)
+        let holders: [String: Int] = holderCounts(sides)
         for side in sides {
             warnOfCascade(side)
+            warnOfOneWayCascade(side, holders: holders)
             warnOfNoAction(side)
             warnOfMinCount(side, cascades: cascades[side.destination] ?? [])
         }
@@ -31,6 +33,36 @@ extension SchemaDraft {
                 fix: "a rule acts when its own entity is deleted, so move it to '\(inverse.path)'",
                 notes: [inverse.note("is the parent's side")])
         }
+    }
+
+    /// How many relationships can hold an object of each entity.
+    private func holderCounts(_ sides: [RelationshipDraft]) -> [String: Int] {
+        let direct: [String?: [RelationshipDraft]] = Dictionary(grouping: sides, by: \.destination)
+        var counts: [String: Int] = [:]
+        for entity in entities {
+            let own: Int = direct[entity.name]?.count ?? 0
+            counts[entity.name, default: 0] += own
+            for ancestor in entity.lineage.dropFirst() {
+                counts[ancestor.name, default: 0] += own
+                counts[entity.name, default: 0] += direct[ancestor.name]?.count ?? 0
+            }
+        }
+        return counts
+    }
+
+    /// A to-many that alone leads to an entity is the ordinary way to own children, and a unique to-one shares nothing.
+    private func warnOfOneWayCascade(_ side: RelationshipDraft, holders: [String: Int]) {
+        guard side.deleteRule == .cascade, side.inverse == nil, !side.isInverseInDoubt,
+            let owner = entity(named: side.owner), let destination = entity(named: side.destination),
+            !destination.isIncomplete,
+            side.isToMany ? holders[destination.name] != 1 : !owner.uniques.contains([side.name])
+        else { return }
+        side.warn(
+            .cascadeOneWay,
+            "deleting one \(owner.name) deletes \(side.isToMany ? "every" : "the") \(destination.name) in "
+                + "'\(side.path)', which is one-way, so others may hold the same one",
+            at: side.position(of: "deleteRule"),
+            fix: "add a to-one inverse to '\(destination.name)', so that each has one owner")
     }
 
     private func warnOfNoAction(_ side: RelationshipDraft) {

@@ -55,4 +55,14 @@ import Testing
     func aOneWayCascadeIsReportedWhereItMayDeleteWhatIsShared(entities: String, expected: String) {
         #expect(ids(entities) == expected)
     }
+
+    @Test(arguments: [
+        ("A", "", "abstract-destination"),
+        ("{ to: [A], minCount: 1, deleteRule: cascade }", "", "abstract-destination"),
+        ("A", "C: { inherits: A, abstract: true }", "abstract-destination"), ("A", "C: { inherits: A }", ""),
+        ("A", "C: { inherits: Aa }", "unknown-entity"), ("'A?'", "", ""), ("[A]", "", ""),
+    ])
+    func needingAnEntityThatCanHaveNoObjectIsReported(side: String, other: String, expected: String) {
+        #expect(ids("A: { abstract: true }\nB: { relationships: { a: \(side) } }\n" + other) == expected)
+    }
 }

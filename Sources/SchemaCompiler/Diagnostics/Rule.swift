@@ -53,11 +53,12 @@ extension Rule {
     package static let minCountBlocksDelete: Rule = Rule("min-count-blocks-delete", .warning)
     package static let hiddenID: Rule = Rule("hidden-id", .warning)
     package static let cascadeOneWay: Rule = Rule("cascade-one-way", .warning)
+    package static let abstractDestination: Rule = Rule("abstract-destination", .warning)
     package static let sharedTypeName: Rule = Rule("shared-type-name", .warning)
 
     /// The rules that `silence` takes.
     package static let warnings: [Rule] = [
         .cascadeToParent, .cascadeManyToMany, .noAction, .weakID, .minCountBlocksDelete, .hiddenID, .cascadeOneWay,
-        .sharedTypeName,
+        .abstractDestination, .sharedTypeName,
     ]
 }

@@ -23,6 +23,25 @@ extension SchemaDraft {
         }
     }
 
+    func warnOfAbstractDestinations() {
+        // A descendant may be in what could not be read, or behind an `inherits` that is at fault.
+        guard unreadWords.isEmpty, !entities.contains(where: { $0.isIncomplete && $0.parent == nil }) else { return }
+        let inhabited: Set<String> = Set(entities.filter { !$0.isAbstract }.flatMap(\.lineage).map(\.name))
+        for owner in entities where inhabited.contains(owner.name) {
+            for side in owner.relationships where side.isRequired || side.relationship?.minCount ?? 0 > 0 {
+                guard let destination = entity(named: side.destination), !inhabited.contains(destination.name)
+                else { continue }
+                side.warn(
+                    .abstractDestination,
+                    "no \(owner.name) can be saved, since '\(side.path)' needs an object of '\(destination.name)'",
+                    at: side.position(of: "to"),
+                    fix: "add an entity that inherits from '\(destination.name)', remove 'abstract', or "
+                        + (side.isToMany ? "remove 'minCount'" : "make '\(side.name)' optional"),
+                    notes: [destination.note("is abstract, and has no concrete descendant")])
+            }
+        }
+    }
+
     /// An abstract destination can be any entity that inherits from it, so a cycle counts only if none offers a way out.
     private func requiredCycles() -> [[RelationshipDraft]] {
         var needs: [String: [RelationshipDraft]] = [:]

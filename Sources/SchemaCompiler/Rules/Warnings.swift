@@ -14,6 +14,7 @@ extension SchemaDraft {
             warnOfMinCount(side, cascades: cascades[side.destination] ?? [])
         }
         for entity in entities { warnOfID(of: entity) }
+        warnOfAbstractDestinations()
     }
 
     private func warnOfCascade(_ side: RelationshipDraft) {

@@ -65,4 +65,17 @@ import Testing
     func needingAnEntityThatCanHaveNoObjectIsReported(side: String, other: String, expected: String) {
         #expect(ids("A: { abstract: true }\nB: { relationships: { a: \(side) } }\n" + other) == expected)
     }
+
+    @Test(arguments: [
+        ("a: { type: String, default: &nbsp foo }", "yaml-anchor"),
+        ("a: { type: String, default: &amp }", "yaml-anchor"),
+        ("a: { type: [String], default: [&b c] }", "yaml-anchor"),
+        ("a: { type: Int, doc: &c means etc }", "yaml-anchor"),
+        ("a: { type: String, default: '&nbsp foo' }", ""), ("doc: &unused String", ""),
+        ("a: { type: String, default: &x foo }, b: { type: String, doc: *x }", ""),
+        ("a: { type: String, doc: &x one }, b: { type: String, doc: &x two, default: *x }", "yaml-anchor"),
+    ])
+    func anAnchorThatSwallowsAWordIsReported(attributes: String, expected: String) {
+        #expect(ids("A: { attributes: { \(attributes) } }") == expected)
+    }
 }

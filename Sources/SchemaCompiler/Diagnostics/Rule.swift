@@ -16,6 +16,7 @@ package struct Rule: Hashable, Sendable {
 extension Rule {
     package static let yamlSyntax: Rule = Rule("yaml-syntax")
     package static let yamlTag: Rule = Rule("yaml-tag")
+    package static let yamlAnchor: Rule = Rule("yaml-anchor")
     package static let limitExceeded: Rule = Rule("limit-exceeded")
     package static let duplicateKey: Rule = Rule("duplicate-key")
     package static let unknownKey: Rule = Rule("unknown-key")

@@ -20,6 +20,7 @@ extension SchemaDraft {
         guard let entry = attribute.keys.entry("default"), attribute.defaultProgress == .unread else { return }
         let node: YAMLNode = entry.value
         attribute.defaultProgress = .failed
+        guard node.checkAnchor(log: log) else { return }
         guard !node.isEmpty else {
             return log.report(
                 .emptyDefault, "the default of '\(attribute.path)' is empty", at: entry.position,
@@ -56,7 +57,7 @@ private struct DefaultReader {
     }
 
     private func value(_ node: YAMLNode, as type: ValueType, depth: Int) -> JSON? {
-        guard node.kind != .invalid else { return nil }
+        guard node.kind != .invalid, node.checkAnchor(log: schema.log) else { return nil }
         switch type {
         case .optional(let wrapped):
             return node.isNull || (node.isPlain && node.text == "nil") ? .null : value(node, as: wrapped, depth: depth)

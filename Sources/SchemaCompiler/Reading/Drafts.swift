@@ -29,7 +29,7 @@ class Draft {
         let swiftName: String? = keys.text("swiftName")
         naming = Naming(
             entry.name, swiftName: swiftName == entry.name ? nil : swiftName,
-            doc: keys.text("doc").flatMap(Draft.tidied),
+            doc: keys["doc"]?.checkAnchor(log: log) == true ? keys.text("doc").flatMap(Draft.tidied) : nil,
             renamedFrom: keys["renamedFrom"] == nil ? [] : keys.scalars("renamedFrom").map(\.text))
         silenced =
             keys["silence"] == nil ? [] : keys.scalars("silence").compactMap { Draft.warning(named: $0, log: log) }

@@ -45,6 +45,15 @@ extension YAMLNode {
         return nil
     }
 
+    /// Reports an anchor that nothing aliases. In free text it is the first word, which would be lost.
+    func checkAnchor(log: DiagnosticLog) -> Bool {
+        guard kind == .scalar, let anchor, !anchor.isAliased else { return true }
+        log.report(
+            .yamlAnchor, "YAML reads \(("&" + anchor.name).quotedForMessage) as an anchor, and no alias uses it",
+            at: position, fix: "quote text that starts with '&', or remove the anchor")
+        return false
+    }
+
     var boolean: Bool? {
         guard kind == .scalar else { return nil }
         switch text {

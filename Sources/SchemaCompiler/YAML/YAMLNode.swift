@@ -12,6 +12,8 @@ package final class YAMLNode: Sendable {
     package let text: String
     /// Whether a scalar was written with no quotes and not as a block.
     package let isPlain: Bool
+    /// A scalar's anchor.
+    let anchor: YAMLAnchor?
     /// A list's values.
     package let elements: [YAMLNode]
     /// A mapping's entries in written order, with those of `<<` merged in. No two have the same name.
@@ -19,12 +21,13 @@ package final class YAMLNode: Sendable {
 
     init(
         _ kind: Kind, at position: SourcePosition, text: String = "", isPlain: Bool = false,
-        elements: [YAMLNode] = [], entries: [YAMLEntry] = []
+        anchor: YAMLAnchor? = nil, elements: [YAMLNode] = [], entries: [YAMLEntry] = []
     ) {
         self.kind = kind
         self.position = position
         self.text = text
         self.isPlain = isPlain
+        self.anchor = anchor
         self.elements = elements
         self.entries = entries
     }
@@ -48,6 +51,14 @@ package final class YAMLNode: Sendable {
         case .scalar, .invalid: isEmpty ? "nothing" : text.quotedForMessage
         }
     }
+}
+
+/// The `&name` before a value. It changes only while its file is parsed, before any reader has the tree.
+final class YAMLAnchor: @unchecked Sendable {
+    let name: String
+    var isAliased: Bool = false
+
+    init(_ name: String) { self.name = name }
 }
 
 /// A key of a mapping, and its value.

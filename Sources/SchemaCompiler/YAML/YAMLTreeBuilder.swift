@@ -31,7 +31,8 @@ final class YAMLTreeBuilder {
     func addScalar(_ text: String, isPlain: Bool, at position: SourcePosition, anchor: String?, tag: String?) {
         if let tag { report(tag: tag, at: position) }
         let node: YAMLNode = YAMLNode(
-            tag == nil ? .scalar : .invalid, at: position, text: text, isPlain: isPlain && tag == nil)
+            tag == nil ? .scalar : .invalid, at: position, text: text, isPlain: isPlain && tag == nil,
+            anchor: anchor.map(YAMLAnchor.init))
         let weight: Int = 1 + text.utf8.count / 32
         if let anchor { anchors[anchor] = (node, weight, 0) }
         count(weight, at: position)
@@ -47,6 +48,7 @@ final class YAMLTreeBuilder {
                     otherwise: "define '&\(name)' above, or quote text that starts with '*'"))
             return attach(YAMLNode(.invalid, at: position), height: 0)
         }
+        anchored.node.anchor?.isAliased = true
         checkNesting(adding: anchored.height, at: position)
         count(anchored.values, at: position)
         attach(anchored.node, height: anchored.height)

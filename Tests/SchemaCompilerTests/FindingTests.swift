@@ -78,4 +78,10 @@ import Testing
     func anAnchorThatSwallowsAWordIsReported(attributes: String, expected: String) {
         #expect(ids("A: { attributes: { \(attributes) } }") == expected)
     }
+
+    @Test(arguments: ["y:Int", "y:Int\n\n\n# comment\n\nB: {}", "y: 'Int", "y: { type: Int"])
+    func aSyntaxErrorIsPlacedAtItsCause(rest: String) {
+        let found = findings("A:\n  attributes:\n    x: Int\n    " + rest)
+        #expect(found.map { "\($0.position.line) \($0.rule.id)" } == ["8 yaml-syntax"])
+    }
 }

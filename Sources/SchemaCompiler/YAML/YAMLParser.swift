@@ -86,8 +86,13 @@ private struct YAMLParser {
                 fix: "save the file as UTF-8, with no control characters")
             return
         }
-        let place: SourcePosition = position(parser.pointee.problem_mark)
+        var place: SourcePosition = position(parser.pointee.problem_mark)
         let context: SourcePosition = position(parser.pointee.context_mark)
+        // libyaml misses a colon only at the next token, and a closing mark only at the end of the file.
+        let isAtEnd: Bool = file.lines().dropFirst(place.line - 1).allSatisfy(\.isEmpty)
+        if parser.pointee.context != nil, isAtEnd || problem.hasPrefix("could not find expected ':'") {
+            place = context
+        }
         var notes: [Diagnostic.Note] = []
         if let activity = parser.pointee.context, context.line != place.line {
             notes.append(Diagnostic.Note("\(String(cString: activity)) that starts here", at: context))
@@ -109,7 +114,8 @@ private struct YAMLParser {
             return "resolve the merge conflict"
         }
         if problem.hasPrefix("mapping values") {
-            return "check the indentation of this line and the one above; quote text that holds ': '"
+            return "check the indentation of this line and the one above, and that a space follows each key's colon; "
+                + "quote text that holds ': '"
         }
         if problem.hasPrefix("could not find expected ':'") {
             return "write 'key: value', with a space after the colon"

@@ -84,4 +84,20 @@ import Testing
         let found = findings("A:\n  attributes:\n    x: Int\n    " + rest)
         #expect(found.map { "\($0.position.line) \($0.rule.id)" } == ["8 yaml-syntax"])
     }
+
+    @Test(arguments: [
+        ("attributes: { a: { type: String, default:a } }", "put a space after the colon"),
+        ("attributes: { a: { type: Int, min:1 } }", "put a space after the colon"),
+        ("attributes: { a: { type: Date, max: now } }", "or 2024-01-31T09:30:00Z"),
+        ("attributes: { a: { type: [Date], default: [now] } }", "or 2024-01-31T09:30:00Z"),
+        ("attributes: { a: { type: Date, default: today } }", ", or 'now'"),
+        ("age: Int", "move it under 'attributes'"), ("description: 'String?'", "move it under 'attributes'"),
+        ("description: A thing", "did you mean 'doc'?"),
+        ("relationships: { a: { to: [A], deleteRule: restrict } }", "did you mean 'deny'?"),
+        ("relationships: { a: { to: [A], deleteRule: SET NULL } }", "did you mean 'nullify'?"),
+    ])
+    func aNearMissGetsOneFindingWithTheRightFix(keys: String, ending: String) {
+        let fixes = findings("A: { \(keys) }").map(\.fix)
+        #expect(fixes.count == 1 && fixes[0].hasSuffix(ending), "\(fixes)")
+    }
 }

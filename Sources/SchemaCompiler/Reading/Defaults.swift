@@ -66,7 +66,9 @@ private struct DefaultReader {
                 return reject(node, "a value is empty", fix: "write it, or \"\" for empty text")
             }
             do { return try ScalarLiteral.json(of: node, as: scalar) } catch {
-                return reject(node, error.message, fix: error.fix)
+                // These two words can only be a whole default, not a part of one.
+                let word: String? = node === subject.keys["default"] ? [.date: "now", .uuid: "random"][scalar] : nil
+                return reject(node, error.message, fix: error.fix + (word.map { ", or '\($0)'" } ?? ""))
             }
         case .enumeration(let name): return schema.types[name].flatMap { enumCase(node, of: $0) }
         case .structure(let name):

@@ -47,8 +47,8 @@ package enum ScalarLiteral {
         case .string: return "put the text in quotes"
         case .bool: return node.booleanAdvice
         case .decimal: return "write a number of at most 38 digits, such as 9.99"
-        case .date: return "write a date such as 2024-01-31 or 2024-01-31T09:30:00Z; a default may also be 'now'"
-        case .uuid: return "write 'random', or a UUID such as 123E4567-E89B-12D3-A456-426614174000"
+        case .date: return "write a fixed date, such as 2024-01-31 or 2024-01-31T09:30:00Z"
+        case .uuid: return "write a UUID such as 123E4567-E89B-12D3-A456-426614174000"
         case .url:
             return URL(string: node.text).map { "did you mean '\($0.absoluteString)'?" }
                 ?? "write a URL such as https://example.com"

@@ -26,6 +26,12 @@ package enum Vocabulary {
         "minimumModelCount": ["minCount"], "maximumModelCount": ["maxCount"], "sortBy": ["orderBy"],
     ]
 
+    /// The same for delete rules, as lower-case letters alone.
+    static let choiceSynonyms: [String: String] = [
+        "restrict": "deny", "protect": "deny", "setnull": "nullify", "setnil": "nullify", "delete": "cascade",
+        "donothing": "noAction",
+    ]
+
     /// The same for types, in lower case.
     static let typeSynonyms: [String: String] = [
         "integer": "Int", "boolean": "Bool", "text": "String", "str": "String", "varchar": "String",

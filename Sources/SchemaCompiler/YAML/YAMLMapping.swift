@@ -1,3 +1,5 @@
+import SchemaIR
+
 /// A mapping with a fixed set of keys, whose values are read by type.
 package struct YAMLMapping {
     package private(set) var entries: [YAMLEntry]
@@ -24,12 +26,20 @@ package struct YAMLMapping {
             if keys.contains(entry.name) { continue }
             if let prefix, entry.name.hasPrefix(prefix) { continue }
             let synonym: String? = Vocabulary.keySynonyms[entry.name]?.first(where: keys.contains)
-            let meant: String? = synonym ?? log.nearest(to: entry.name, among: keys)
+            let certain: String? = YAMLMapping.certainAdvice(for: entry, keys: keys)
+            let meant: String? = certain != nil ? nil : synonym ?? log.nearest(to: entry.name, among: keys)
             log.report(
                 .unknownKey, "unknown key \(entry.name.quotedForMessage) in \(subject())", at: entry.position,
-                fix: meant.map { "did you mean '\($0)'?" } ?? YAMLMapping.advice(for: entry, keys: keys))
+                fix: certain ?? meant.map { "did you mean '\($0)'?" } ?? YAMLMapping.advice(for: entry, keys: keys))
             if let meant, self[meant] == nil { entries[index].name = meant } else { hasStrayContent = true }
         }
+    }
+
+    /// Advice for a key whose fault is plain, however much it looks like another key.
+    private static func certainAdvice(for entry: YAMLEntry, keys: [String]) -> String? {
+        if entry.value.isEmpty, entry.name.utf8.contains(UInt8(ascii: ":")) { return "put a space after the colon" }
+        let isBuiltIn: Bool = ScalarType(rawValue: String(entry.value.text.prefix { $0 != "?" })) != nil
+        return isBuiltIn && keys == Vocabulary.entity ? "move it under 'attributes'" : nil
     }
 
     private static func advice(for entry: YAMLEntry, keys: [String]) -> String {
@@ -37,9 +47,9 @@ package struct YAMLMapping {
             return "remove it: a type that ends in '?' is optional, and any other is required"
         }
         let known: String = "the keys here are \(Spelling.list(keys, joinedBy: "and"))"
-        guard entry.value.isEmpty else { return known }
-        return entry.name.utf8.contains(UInt8(ascii: ":"))
-            ? "put a space after the colon" : "if this belongs to the value before it, quote that value; \(known)"
+        if entry.value.isEmpty { return "if this belongs to the value before it, quote that value; \(known)" }
+        return keys == Vocabulary.entity
+            ? "if it is a property, move it under 'attributes' or 'relationships'; \(known)" : known
     }
 
     package func entry(_ key: String) -> YAMLEntry? {

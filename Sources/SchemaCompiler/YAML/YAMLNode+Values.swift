@@ -40,7 +40,9 @@ extension YAMLNode {
     ) -> Choice? {
         if kind == .scalar, let choice = Choice(rawValue: text) { return choice }
         let names: [String] = Choice.allCases.map(\.rawValue)
-        let fix: String = log.suggestion(for: text, among: names, otherwise: "write one of those")
+        let synonym: String? = Vocabulary.choiceSynonyms[text.lowercased().filter(\.isLetter)]
+        let meant: String? = names.first { $0 == synonym } ?? log.nearest(to: text, among: names)
+        let fix: String = meant.map { "did you mean '\($0)'?" } ?? "write one of those"
         reject(as: Spelling.list(names), for: subject(), fix: fix, log: log)
         return nil
     }

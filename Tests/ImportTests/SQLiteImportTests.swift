@@ -191,4 +191,17 @@ import Testing
             to: run.folder.url.appending(path: "cut.db"))
         try ImportRun(run.folder.path("cut.db"), store: true).expectRefusal(saying: "malformed")
     }
+
+    @Test(
+        arguments: [
+            ("", "1), ('1'", "String, so integer values become text (the row where rowid = 1 holds 1)"),
+            ("", "1), (2.5", "Double, so integer values become real"),
+            ("", "1), (1.0", "Int, so real values become integer"),
+            ("BLOB", "x'61'), ('a'", "Data, so text values become blob"), ("", "1), (NULL), (2", nil),
+            ("TEXT", "1), ('a'", nil), ("DATE", "'2001-01-02'", nil),
+        ] as [(String, String, String?)])
+    func aChangeOfStorageClassGetsAWarning(declared: String, rows: String, warning: String?) throws {
+        let run = try ImportRun(sql: "CREATE TABLE T (v \(declared)); INSERT INTO T VALUES (\(rows))")
+        #expect(warning.map { run.errors.contains("T.v: it is " + $0) } ?? run.errors.isEmpty, "\(run.errors)")
+    }
 }

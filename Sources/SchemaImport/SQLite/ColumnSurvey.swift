@@ -19,6 +19,8 @@ struct ColumnSurvey {
     private(set) var misfit: String?
     /// The types that hold every value so far, the best first.
     private var candidates: [ScalarType]
+    /// The first value of each storage class, and its row.
+    private var samples: [(value: SQLValue, row: String)] = []
     private var hasValue: Bool = false
     private var hasFit: Bool = false
     /// What else the column may become while some of its values are of the declared type.
@@ -51,6 +53,9 @@ struct ColumnSurvey {
             return
         }
         hasValue = true
+        if let value, !samples.contains(where: { $0.value.className == value.className }) {
+            samples.append((value, row()))
+        }
         if let declared, misfit == nil || !hasFit {
             if value.flatMap(declared.importing) != nil {
                 hasFit = true
@@ -67,6 +72,30 @@ struct ColumnSurvey {
         guard hasValue else { return (.string, true) }
         let other: ScalarType? = candidates.first { $0 != declared && (!hasFit || fallbacks.contains($0)) }
         return (other ?? declared ?? .string, other != nil)
+    }
+
+    /// The storage classes that the chosen type turns into another, each with a row. Values that differed only in
+    /// class become equal. A Bool, a Date, a Decimal or a UUID has no class of its own in the source to keep.
+    var conversions: [String] {
+        let type: ScalarType = choice.type
+        guard ColumnSurvey.undeclared.contains(type) else { return [] }
+        return samples.compactMap { value, row in
+            guard let converted = type.importing(value), converted.className != value.className else { return nil }
+            return "\(value.className) values become \(converted.className) (the row where \(row) holds \(value.shown))"
+        }
+    }
+}
+
+extension SQLValue {
+    /// As SQLite's `typeof` gives it.
+    fileprivate var className: String {
+        switch self {
+        case .null: "null"
+        case .integer: "integer"
+        case .real: "real"
+        case .text: "text"
+        case .blob: "blob"
+        }
     }
 }
 

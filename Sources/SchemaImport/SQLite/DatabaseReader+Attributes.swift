@@ -39,6 +39,9 @@ extension DatabaseReader {
         } else if let misfit = survey.misfit {
             draft.changed("it is \(type.rawValue), though declared \(column.declaredType), since \(misfit)", at: place)
         }
+        if case let conversions = survey.conversions, !conversions.isEmpty {
+            draft.changed("it is \(type.rawValue), so \(Spelling.list(conversions, joinedBy: "and"))", at: place)
+        }
         return type
     }
 

@@ -71,8 +71,6 @@ import Testing
         ("<entity name='A'/><entity name='A'/>", "'A' is declared twice"),
         ("<entity name='A' parentEntity='B'/>", "'B', is not in the model"),
         ("<entity name='A' parentEntity='A'/>", "form a cycle"),
-        ("<entity name='A'><relationship name='b' destinationEntity='B'/></entity>", "the destination of 'A.b', 'B'"),
-        ("<entity name='A'><relationship name='b'/></entity>", "has no destination"),
         ("<entity name='A'>\n<<<<<<< HEAD\n</entity>", "contents:3: the file is not well-formed XML"),
         (String(repeating: "<a>", count: 100) + String(repeating: "</a>", count: 100), "nested too deeply"),
     ])
@@ -115,5 +113,18 @@ import Testing
         #expect(try ImportRun(newest, in: first.folder).status == 1)
         #expect(try first.schema().name == "Yard")
         #expect(try ImportRun(newest, in: first.folder, options: ["--force"]).schema().name == "Garden")
+    }
+
+    @Test(arguments: [("", "has no destination"), ("destinationEntity='Far'", "leads to 'Far'")])
+    func aRelationshipThatLeadsNowhereIsLeftOut(destination: String, reason: String) throws {
+        let run = try ImportRun(
+            entities: """
+                <entity name='A'><relationship name='b' \(destination)/>
+                <fetchIndex name='i'><fetchIndexElement property='b'/></fetchIndex></entity>
+                <entity name='B'><relationship name='a' destinationEntity='A' inverseName='b'/></entity>
+                """)
+        #expect(try run.schema().entities.flatMap(\.relationships).map(\.name) == ["a"])
+        #expect(run.errors.contains("A: not imported: the relationship 'b', which \(reason)"))
+        #expect(try run.text().contains("# Not imported: the relationship 'b', which \(reason)"))
     }
 }

@@ -6,12 +6,16 @@ extension ModelReader {
         "Nullify": .nullify, "Cascade": .cascade, "Deny": .deny, "No Action": .noAction,
     ]
 
-    mutating func relationship(_ tag: XMLTag, named naming: Naming, of owner: Source) throws -> Relationship {
+    func obstacle(toRelationship tag: XMLTag) -> String? {
+        if tag.flag("transient") { return "is transient" }
+        guard let target = tag.filled("destinationEntity") else { return "has no destination" }
+        return sources[target] == nil ? "leads to '\(target)', an entity that is not in the model" : nil
+    }
+
+    mutating func relationship(_ tag: XMLTag, named naming: Naming, from owner: Source, to destination: Source) throws
+        -> Relationship
+    {
         let path: String = "\(owner.tag.name).\(tag.name)"
-        guard let target = tag.filled("destinationEntity") else { throw broken(tag, "'\(path)' has no destination") }
-        guard let destination = sources[target] else {
-            throw broken(tag, "the destination of '\(path)', '\(target)', is not in the model")
-        }
         guard let rule = ModelReader.rules[tag["deletionRule"] ?? "Nullify"] else {
             throw broken(tag, "'\(path)' has the unknown delete rule '\(tag["deletionRule"] ?? "")'")
         }
@@ -21,7 +25,7 @@ extension ModelReader {
         if inverse == nil, let named = tag.filled("inverseName") {
             let reason: String =
                 destination.properties[named] == nil
-                ? "\(target) has no stored relationship of its own by that name"
+                ? "\(destination.tag.name) has no stored relationship of its own by that name"
                 : "that does not lead back to this very relationship"
             draft.dropped("the inverse '\(named)', since \(reason)", at: place)
         }

@@ -117,7 +117,7 @@ struct ModelReader {
     }
 
     private func obstacle(toImporting tag: XMLTag) -> String? {
-        if tag.kind == "relationship" { return tag.flag("transient") ? "is transient" : nil }
+        if tag.kind == "relationship" { return obstacle(toRelationship: tag) }
         guard valueType(of: tag) == nil else { return nil }
         return "has the type \(tag.filled("type") ?? tag.filled("attributeType") ?? "Undefined")"
     }
@@ -172,7 +172,9 @@ struct ModelReader {
         for child in tag.children {
             guard let property = source.properties[child.name], property.tag === child else { continue }
             if child.kind == "relationship" {
-                entity.relationships.append(try relationship(child, named: property.naming, of: source))
+                guard let destination = child["destinationEntity"].flatMap({ sources[$0] }) else { continue }
+                entity.relationships.append(
+                    try relationship(child, named: property.naming, from: source, to: destination))
             } else if let attribute = attribute(
                 child, named: property.naming, of: entity.name, isTransient: child.flag("transient"))
             {

@@ -1,4 +1,5 @@
 import Foundation
+import SchemaCLI
 import SchemaIR
 import SchemaTestSupport
 import Testing
@@ -126,5 +127,12 @@ import Testing
         #expect(try run.schema().entities.flatMap(\.relationships).map(\.name) == ["a"])
         #expect(run.errors.contains("A: not imported: the relationship 'b', which \(reason)"))
         #expect(try run.text().contains("# Not imported: the relationship 'b', which \(reason)"))
+    }
+
+    @Test(arguments: [("Shop.yaml", true), ("Shop.schema.yaml", false), ("Shop.schema.yml", false)])
+    func aNameThatSearchesMissIsPointedOut(name: String, isMissed: Bool) throws {
+        let folder = try TemporaryFolder()
+        let (status, output, _) = CommandLineTool.capture(["import", newest, "-o", folder.path(name)])
+        #expect(status == 0 && output.contains("folder searches will miss") == isMissed)
     }
 }

@@ -84,6 +84,10 @@ private struct ImportJob {
             "Wrote \(file.path): the schema \(imported.schema.name), with \(count) \(count == 1 ? "entity" : "entities") and "
                 + "\(counted(imported.warnings.count, "warning")).")
         if let copied { console.print(copied) }
+        if !SchemaFiles.isSchemaFile(file.path) {
+            console.print(
+                "The plugin and folder searches will miss \(file.path): give it a name that ends in .schema.yaml.")
+        }
         if imported.findingCount > 0 {
             console.print("'schemagen check' has \(counted(imported.findingCount, "warning")) about the design itself.")
         }

@@ -46,9 +46,26 @@ import Testing
         #expect(dot.contains(#"&#60;b&#62;&#123;x&#125;(\\N)&#38;: &#91;Int&#93;?<br"#))
         #expect(dot.contains(#""Item" -> "Entity_3" [dir=back, arrowtail=empty];"#))
         #expect(
-            dot.contains(
-                #""Shelf" -> "Item" [arrowhead=none, taillabel="1", headlabel="0..9", label=< Shelf.items (cascade, ordered) "#
-            ))
+            dot.contains(#""Shelf" -> "Item" [arrowhead=none, label=< Shelf.items (cascade, ordered) &#91;0..9&#93; "#))
+        #expect(dot.contains(" Item.shelf (nullify) &#91;1&#93; ") && !dot.contains("headlabel"))
+    }
+
+    @Test func drawsOneLoopForAllOfAnEntitysLinksToItself() throws {
+        let people = try Compiler.schema(
+            """
+            schema: S
+            entities:
+              P:
+                relationships:
+                  boss: { to: "P?", inverse: staff }
+                  staff: [P]
+                  friends: { to: [P], inverse: friends }
+                  idol: P?
+            """)
+        let loops = DiagramFormat.dot.render([people]).split(separator: "\n").filter { $0.contains("->") }
+        try #require(loops.count == 1)
+        for name in ["boss", "staff", "friends", "idol"] { #expect(loops[0].contains("P.\(name) (nullify)")) }
+        #expect(loops[0].contains("P.idol (nullify) &#91;0..1&#93;, one&#45;way"))
     }
 
     @Test func keepsSchemasApart() {

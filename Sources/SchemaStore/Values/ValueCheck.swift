@@ -94,22 +94,27 @@ extension Bounds {
         if isEmpty { return nil }
         switch value {
         case .null: return nil
-        case .integer(let integer): return problem(with: integer) { Int64($0) }
+        case .integer(let integer): return problem(with: integer, of: type) { Int64($0) }
         case .real(let real):
-            return problem(with: real) { type.scalar == .float ? Float($0).map(Double.init) : Double($0) }
+            return problem(with: real, of: type) { type.scalar == .float ? Float($0).map(Double.init) : Double($0) }
         case .text(let text) where type.scalar == .decimal:
-            return DecimalText(text).flatMap { problem(with: $0) { DecimalText($0) } }
+            return DecimalText(text).flatMap { problem(with: $0, of: type) { DecimalText($0) } }
         case .text(let text): return problem(withLength: text.count)
         case .blob(let bytes): return problem(withLength: bytes.count)
         }
     }
 
-    private func problem<Number: Comparable>(with number: Number, read: (String) -> Number?) -> ValueProblem? {
+    private func problem<Number: Comparable>(with number: Number, of type: ValueType, read: (String) -> Number?)
+        -> ValueProblem?
+    {
+        func shown(_ bound: String) -> String {
+            type.scalar == .date ? Double(bound).flatMap(DateText.text) ?? bound : bound
+        }
         if let min, let limit = read(min), number < limit {
-            return ValueProblem(rule: "min", "is below its min of \(min)")
+            return ValueProblem(rule: "min", "is below its min of \(shown(min))")
         }
         if let max, let limit = read(max), number > limit {
-            return ValueProblem(rule: "max", "is above its max of \(max)")
+            return ValueProblem(rule: "max", "is above its max of \(shown(max))")
         }
         return nil
     }

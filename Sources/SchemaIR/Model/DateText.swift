@@ -1,5 +1,3 @@
-import SchemaIR
-
 /// Converts between ISO 8601 and seconds since 2001.
 ///
 /// Foundation's formatters round to the millisecond, accept February 30 and turn Julian before 1582. A default must

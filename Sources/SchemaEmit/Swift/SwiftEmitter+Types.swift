@@ -33,15 +33,21 @@ extension SwiftEmitter {
 
     /// Whether the type is known to be Hashable. An external type need not be.
     func isHashable(_ type: ValueType) -> Bool {
-        var waiting: [ValueType] = [type.leaf]
-        var seen: Set<String> = []
-        while let next = waiting.popLast() {
-            if case .external = next { return false }
-            if case .structure(let name) = next, seen.insert(name).inserted {
-                waiting += index.structs[name]?.fields.map(\.type.leaf) ?? []
-            }
+        !unhashableTypes.contains(type.leaf)
+    }
+
+    /// The external types, and the structs that hold one at any depth.
+    static func unhashableTypes(in schema: Schema) -> Set<ValueType> {
+        var holders: [ValueType: [ValueType]] = [:]
+        for type in schema.structs {
+            for field in type.fields { holders[field.type.leaf, default: []].append(.structure(type.name)) }
         }
-        return true
+        var found: Set<ValueType> = []
+        var waiting: [ValueType] = schema.externalTypes.map(ValueType.external)
+        while let next = waiting.popLast() {
+            if found.insert(next).inserted { waiting += holders[next] ?? [] }
+        }
+        return found
     }
 
     /// An initialiser's parameter.

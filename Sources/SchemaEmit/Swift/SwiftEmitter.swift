@@ -47,7 +47,14 @@ extension Schema {
 /// type names no type at all, where a property could hide it.
 struct SwiftEmitter {
     let index: SchemaIndex
+    let unhashableTypes: Set<ValueType>
     var code: SwiftWriter
+
+    init(index: SchemaIndex, code: SwiftWriter) {
+        self.index = index
+        self.unhashableTypes = SwiftEmitter.unhashableTypes(in: index.schema)
+        self.code = code
+    }
 
     /// The access modifier and a space, or nothing for internal.
     var access: String { index.schema.access == .internal ? "" : index.schema.access.rawValue + " " }

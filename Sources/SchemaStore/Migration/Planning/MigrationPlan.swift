@@ -25,6 +25,8 @@ package struct MigrationPlan {
     package var steps: [Step] = []
     /// What the SQL function `schemagen_convert(n, value)` does, for each n.
     package var conversions: [ValueConversion] = []
+    /// What the SQL function `schemagen_complete(n, value)` does, for each n.
+    package var completions: [ValueCompletion] = []
     /// The old tables whose entities are all removed. What the user built on them goes with them.
     package var discardedTables: [String] = []
 

@@ -94,6 +94,9 @@ extension MigrationPlanner {
         var value: SQL = sql
         if let scalar = type.scalar, [.decimal, .float, .uuid].contains(scalar) {
             value = "schemagen_store_as('\(raw: scalar.rawValue)', \(sql))"
+        } else if type.leaf.scalar == nil {
+            value = "schemagen_complete(\(raw: String(plan.completions.count)), \(sql))"
+            plan.completions.append(ValueCompletion(of: attribute, matching: matching))
         }
         guard isFillOnly, let former, let kept = carry(former, to: attribute, for: entity) else {
             return .expression(value)

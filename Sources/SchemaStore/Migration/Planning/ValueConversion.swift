@@ -99,7 +99,7 @@ package struct ValueConversion {
 
 extension Attribute {
     /// What a field holds in a stored struct that did not have it.
-    fileprivate var initialValue: JSON {
+    var initialValue: JSON {
         switch defaultValue {
         case nil: .null
         case .constant(let json): json

@@ -26,6 +26,7 @@ final class PlanRunner {
             repairedTables = []
             let scratch: [[SQLValue]] = try temporaryObjects()
             try connection.addConversions(plan.conversions)
+            try connection.addCompletions(plan.completions)
             for step in plan.repairs { try run(step, of: plan) }
             if !plan.repairs.isEmpty, let difference = try plan.old.differences(in: connection).first {
                 throw failure(of: "a repair", in: plan, "it altered the store's own tables: \(difference)")

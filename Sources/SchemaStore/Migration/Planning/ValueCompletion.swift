@@ -1,0 +1,77 @@
+import SchemaIR
+
+/// Finishes an enum or a struct that a `set` gives. An expression over the old row passes on much of the old value,
+/// so the renames, removals and defaults of the same step still have to be applied to it.
+package struct ValueCompletion {
+    private let matching: SchemaMatching
+    private let path: PropertyPath
+    private let type: ValueType
+    /// Under the new names of the enums and structs, what became of their cases and fields.
+    private var names: [ValueType: NameMap] = [:]
+
+    init(of attribute: Owned<Attribute>, matching: SchemaMatching) {
+        self.matching = matching
+        path = attribute.path
+        type = attribute.property.type
+        for (name, former) in matching.enums.oldNames { names[.enumeration(name)] = matching.cases(of: former) }
+        for (name, former) in matching.structs.oldNames {
+            names[.structure(name)] = NameMap(
+                old: matching.old.structs[former]?.fields ?? [], new: matching.new.structs[name]?.fields ?? [])
+        }
+    }
+
+    /// Throws where a part of the value would be lost or mistaken. What is not of the type is left to the checks.
+    func complete(_ value: SQLValue) throws -> SQLValue {
+        guard let text = value.text else { return value }
+        guard type.isStructured else { return .text(try newName(of: text, in: type.unwrapped)) }
+        guard let json = try? JSON(parsing: text) else { return value }
+        return .text(try complete(json, as: type).text)
+    }
+
+    private func newName(of name: String, in type: ValueType) throws -> String {
+        guard let map = names[type], let renamed = map.newNames[name], renamed != name else { return name }
+        let isReused: Bool =
+            switch type {
+            case .enumeration(let owner): matching.new.enums[owner]?.cases.contains { $0.name == name } == true
+            case .structure(let owner): matching.new.structs[owner]?.fields.contains { $0.name == name } == true
+            default: false
+            }
+        guard isReused else { return renamed }
+        throw StoreError(
+            .sqlite,
+            "\(path) is set to a value with '\(name)', which may be the new \(type.spelling).\(name) or the one that "
+                + "is now '\(renamed)', so the rename needs a migration of its own")
+    }
+
+    private func complete(_ json: JSON, as type: ValueType) throws -> JSON {
+        switch (json, type.unwrapped) {
+        case (.string(let name), .enumeration): return .string(try newName(of: name, in: type.unwrapped))
+        case (.array(let elements), .array(let element)):
+            return .array(try elements.map { try complete($0, as: element) })
+        case (.object(let members), .dictionary(let value)):
+            return .object(
+                try members.map { JSON.Member($0.key, try complete($0.value, as: value)) }.sorted { $0.key < $1.key })
+        case (.object(let members), .structure(let name)): return try complete(members, ofStruct: name)
+        default: return json
+        }
+    }
+
+    private func complete(_ members: [JSON.Member], ofStruct name: String) throws -> JSON {
+        let fields: [Attribute] = matching.new.structs[name]?.fields ?? []
+        let formers: [Attribute] = matching.structs.oldNames[name].flatMap { matching.old.structs[$0]?.fields } ?? []
+        var given: [String: JSON] = [:]
+        for member in members {
+            guard (fields + formers).contains(where: { $0.name == member.key }) else {
+                throw StoreError(.sqlite, "\(path) is set to a value with the key '\(member.key)', which \(name) lacks")
+            }
+            let key: String = try newName(of: member.key, in: .structure(name))
+            if key == member.key || given[key] == nil { given[key] = member.value }
+        }
+        let completed: [JSON.Member] = try fields.map { field in
+            let isNew: Bool = names[.structure(name)]?.oldNames[field.name] == nil
+            let value: JSON? = try given[field.name].map { try complete($0, as: field.type) }
+            return JSON.Member(field.name, value ?? (isNew ? field.initialValue : .null))
+        }
+        return .object(completed.filter { $0.value != .null }.sorted { $0.key < $1.key })
+    }
+}

@@ -58,7 +58,13 @@ extension Compilation {
                 .historyRewritten, "\(origin) has version \(version), so its stores would be refused as newer",
                 at: map.schema, fix: "write 'version: \(version)' or higher")
         }
-        for change in history.route(from: old.schema, applied: Set(applied)).flatMap(\.uncovered) {
+        let legs: [MigrationLeg] = history.route(from: old.schema, applied: Set(applied))
+        for obstacle in legs.compactMap(\.standing.obstacle) {
+            log.report(
+                .migrationSQL, "a store of \(origin) would be refused: \(obstacle)", at: map.schema,
+                fix: "rewrite that SQL to do without it, unless no such store has to be kept")
+        }
+        for change in legs.flatMap(\.uncovered) {
             log.report(uncovered: change, since: origin, in: map, folder: folder)
         }
     }

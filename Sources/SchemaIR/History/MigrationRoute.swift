@@ -6,6 +6,7 @@ package struct MigrationLeg: Sendable {
     package let migration: Migration?
     /// The keys of `set` whose properties the store has already. There only nil and the default are replaced.
     package var fillOnly: Set<String> = []
+    package var standing: StoreStanding = StoreStanding()
 
     package init(from: Schema, to: Schema, migration: Migration? = nil) {
         diff = SchemaDiff(from: from, to: to)
@@ -48,19 +49,27 @@ extension SchemaHistory {
     package func route(from stored: Schema, applied: Set<String>) -> [MigrationLeg] {
         var legs: [MigrationLeg] = []
         var present: Schema = stored
+        // The last schema that the store truly had. A step that it was already past gives it only made-up columns.
+        var genuine: Schema = stored
         let goal: String = schema.fingerprint
         let lastMissing: Int? = migrations.lastIndex { !applied.contains($0.name) }
         for (offset, migration) in migrations.enumerated() where !applied.contains(migration.name) {
             // After a fork, a store may have taken a later migration first. What that removed must not come back.
-            let gone: Set<String> = Set(migrations[offset...].filter { applied.contains($0.name) }.flatMap(\.allowed))
+            let later: [Migration] = migrations[offset...].filter { applied.contains($0.name) }
+            let gone: Set<String> = Set(later.flatMap(\.allowed))
+            let standing: StoreStanding = StoreStanding(of: genuine, before: migration, having: later)
             let (from, to): (Schema, Schema) = (migration.from.omitting(gone), migration.to.omitting(gone))
-            let start: Schema = SchemaBridge(from: present, toward: from, reading: migration).schema
+            let start: Schema = SchemaBridge(
+                from: present, toward: from, reading: migration, converted: standing.converted
+            ).schema
             if start.fingerprint != present.fingerprint { legs.append(MigrationLeg(from: present, to: start)) }
             let isFinal: Bool = offset == lastMissing && to.fingerprint == goal
             present = isFinal ? to : SchemaBridge(from: start, toward: to, stepFrom: from).schema
             var leg: MigrationLeg = MigrationLeg(from: start, to: present, migration: migration)
             leg.fillOnly = leg.keysAlreadyPresent(stepFrom: from)
+            leg.standing = standing
             legs.append(leg)
+            if standing.isBehind { genuine = present }
         }
         if present.fingerprint != goal { legs.append(MigrationLeg(from: present, to: schema)) }
         return legs

@@ -7,13 +7,19 @@ struct SchemaBridge {
     private let matching: SchemaMatching
     /// The migration's recorded start, when the target is its recorded end.
     private let base: SchemaIndex?
-    /// The migration's SQL in lower case, when the target is its recorded start.
-    private let sql: [UInt8]
+    /// The migration's SQL, when the target is its recorded start.
+    private let sql: [SQLReading]
+    /// What the store holds as the migration would leave it, and so must not be converted back.
+    private var converted: Set<SchemaChange.Subject> = []
 
-    init(from stored: Schema, toward target: Schema, reading migration: Migration?) {
+    init(
+        from stored: Schema, toward target: Schema, reading migration: Migration?,
+        converted: Set<SchemaChange.Subject> = []
+    ) {
         matching = SchemaMatching(from: stored, to: target.undoingRenames(in: stored))
         base = nil
-        sql = migration.map { Array(($0.repairs + $0.values.values).joined(separator: " ").lowercased().utf8) } ?? []
+        sql = migration.map(SQLReading.all) ?? []
+        self.converted = converted
     }
 
     init(from stored: Schema, toward target: Schema, stepFrom base: Schema) {
@@ -47,9 +53,8 @@ struct SchemaBridge {
         return unmatched.filter { !taken.contains($0.name.lowercased()) }
     }
 
-    private func isRead(_ name: String) -> Bool {
-        let word: [UInt8] = Array(name.lowercased().utf8)
-        return sql.indices.contains { sql[$0...].starts(with: word) }
+    private func isRead(_ subject: SchemaChange.Subject) -> Bool {
+        !converted.contains(subject) && sql.contains { $0.reads(subject) }
     }
 
     private func translate(_ attribute: Attribute) -> Attribute {
@@ -73,13 +78,15 @@ struct SchemaBridge {
         guard let name = matching.structs.oldNames[target.name] else { return target }
         let recorded: [String: Attribute] = base?.structs[name]?.fields.byName() ?? [:]
         let fields: [Attribute] = matching.fields(of: name).compactMap { stored, field in
-            if let field { return blend(field, stored: stored, recorded: stored.flatMap { recorded[$0.name] }) }
-            return stored.flatMap { recorded[$0.name] == nil ? translate($0) : nil }
+            guard let field else { return stored.flatMap { recorded[$0.name] == nil ? translate($0) : nil } }
+            return blend(
+                field, stored: stored, recorded: stored.flatMap { recorded[$0.name] },
+                isRead: isRead(SchemaChange.Subject(.structs, target.name, field.name)))
         }
         return StructType(target.naming, fields: fields)
     }
 
-    private func blend(_ target: Attribute, stored: Attribute?, recorded: Attribute?) -> Attribute {
+    private func blend(_ target: Attribute, stored: Attribute?, recorded: Attribute?, isRead: Bool) -> Attribute {
         var result: Attribute = target
         guard let stored else {
             if base == nil && target.lacksInitialValue { result.type = .optional(target.type) }
@@ -89,7 +96,7 @@ struct SchemaBridge {
             return target
         }
         let risk: Risk = matching.risk(from: stored.type.unwrapped, to: target.type.unwrapped)
-        if risk == .destructive || (risk == .conditional && !isRead(target.name)) {
+        if risk == .destructive || (risk == .conditional && !isRead) {
             result = translate(stored)
             result.naming = target.naming
             return result
@@ -99,14 +106,16 @@ struct SchemaBridge {
         return result
     }
 
-    private func blend(_ target: Relationship, stored: Relationship?, recorded: Relationship?) -> Relationship {
+    private func blend(_ target: Relationship, stored: Relationship?, recorded: Relationship?, isRead: Bool)
+        -> Relationship
+    {
         var result: Relationship = target
         if let recorded, recorded.cardinality != target.cardinality { return target }
         guard let stored else {
             if base == nil { result.cardinality = target.order.map { .many(order: $0) } ?? .optional }
             return result
         }
-        let staysToMany: Bool = stored.isToMany && (stored.order == .manual || !isRead(target.name))
+        let staysToMany: Bool = stored.isToMany && (stored.order == .manual || !isRead)
         if target.isToMany || staysToMany {
             let most: Int = max(stored.counts.upperBound, target.counts.upperBound)
             result.cardinality = .many(
@@ -171,7 +180,7 @@ struct SchemaBridge {
     private func blend<Property>(
         _ matches: [PropertyMatch<Property>], _ list: WritableKeyPath<Entity, [Property]>,
         into entities: inout [String: Entity], recorded: (PropertyPath) -> Property?,
-        _ translate: (Property) -> Property, _ blend: (Property, Property?, Property?) -> Property
+        _ translate: (Property) -> Property, _ blend: (Property, Property?, Property?, Bool) -> Property
     ) {
         for match in matches {
             let own: Property? = match.old.flatMap { recorded($0.path) }
@@ -179,7 +188,8 @@ struct SchemaBridge {
                 guard var properties = entities[target.owner]?[keyPath: list],
                     let offset = properties.firstIndex(where: { $0.name == target.property.name })
                 else { continue }
-                properties[offset] = blend(properties[offset], match.old?.property, own)
+                properties[offset] = blend(
+                    properties[offset], match.old?.property, own, isRead(SchemaChange.Subject(target.path)))
                 entities[target.owner]?[keyPath: list] = properties
             } else if own == nil, let extra = match.old, let owner = matching.entities.newNames[extra.owner] {
                 let relatives: [Entity] = matching.new.lineage(of: owner) + matching.new.family(of: owner)

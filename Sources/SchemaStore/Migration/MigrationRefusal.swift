@@ -56,7 +56,20 @@ extension MigrationRefusal {
             ?? "Correct the rows, or record a migration that does with 'schemagen migration add NAME'"
         self.init(
             cause: check.followsDecision ? .decision : .rows, changes: check.changes, entity: check.entity,
-            property: check.property, rows: keys, reason: "\(problem), \(rows)\(ids)", wayOut: wayOut)
+            property: check.property, rows: keys, reason: "\(problem), \(rows)\(ids)", wayOut: check.wayOut ?? wayOut)
+    }
+
+    /// A refusal of a store that no longer has what a migration's SQL reads.
+    package init(obstacle: String) {
+        self.init(
+            cause: .decision, reason: obstacle,
+            wayOut: "Rewrite that SQL to do without it, or use a copy of the store from before the change")
+    }
+
+    /// For a store whose schema does not tell whether it is from before a migration or after it.
+    static func wayOut(ofDoubtAbout migration: String) -> String {
+        "If its values are already as '\(migration)' leaves them, add that name to 'migrations' in its table "
+            + "\(StoreMetadata.table). If not, migrate it first to the schema that '\(migration)' starts from"
     }
 
     init(userObject reason: String) {

@@ -134,6 +134,7 @@ package struct Migrator {
                 .migrationRequired, "\(connection.path) was written by another release, and has to be migrated")
         }
         let legs: [MigrationLeg] = history.route(from: stored, applied: Set(applied))
+        if let obstacle = legs.compactMap(\.standing.obstacle).first { throw MigrationRefusal(obstacle: obstacle) }
         let uncovered: [SchemaChange] = allowsDestructive ? [] : legs.flatMap(\.uncovered)
         guard uncovered.isEmpty else { throw MigrationRefusal(uncovered: uncovered) }
         return .outdated(stored, legs: legs)

@@ -54,6 +54,8 @@ package struct RowCheck {
     package var property: String?
     /// What is wrong with a row that the query finds.
     package var problem: String
+    /// What to do about it, where that is not to correct the rows.
+    package var wayOut: String?
     /// What `schemagen_problem` answers: nil for a good value.
     package var judge: ((SQLValue) -> String?)?
     /// The ids of the changes that make this a problem.

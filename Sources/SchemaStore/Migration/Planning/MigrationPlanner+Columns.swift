@@ -103,6 +103,22 @@ extension MigrationPlanner {
         }
         let table: String = old.table(of: entity)
         let present: SQL = .column(old.column(of: former.path), of: table)
+        let key: String =
+            leg.expression(for: attribute.property.name, of: matching.entities.translate(entity))?.key ?? ""
+        if let reason = leg.standing.doubtful[key] {
+            let isChanged: SQL = "\(value) IS NOT \(kept.sql(in: table))"
+            let check: RowCheck = RowCheck(
+                query: "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))",
+                entity: attribute.owner, property: attribute.property.name,
+                problem: "\(reason), so the store may be past this step, yet the 'set' of \(key) would change values",
+                wayOut: MigrationRefusal.wayOut(ofDoubtAbout: leg.migration?.name ?? ""), followsDecision: true)
+            plan.steps.append(.check(check))
+            return kept
+        }
+        if leg.standing.kept.contains(key) {
+            let needsFilling: Bool = former.property.type.isOptional && !type.isOptional
+            return needsFilling ? .expression("coalesce(\(kept.sql(in: table)), \(value))") : kept
+        }
         let unset: SQL = .literal(former.property.storedDefault ?? .null)
         return .expression(
             "CASE WHEN coalesce(\(present) = \(unset), \(present) IS NULL) THEN \(value) ELSE \(kept.sql(in: table)) END"

@@ -75,7 +75,10 @@ struct MigrationPlanner {
     /// The author's expression for a property of an old entity's objects. The line break ends a trailing comment.
     func expression(for property: String, ofOld entity: String) -> (sql: SQL, isFillOnly: Bool)? {
         leg.expression(for: property, of: matching.entities.translate(entity)).map { key, sql in
-            ("(\(raw: sql)\(raw: sql.utf8.contains(UInt8(ascii: "-")) ? "\n" : ""))", leg.fillOnly.contains(key))
+            (
+                "(\(raw: sql)\(raw: sql.utf8.contains(UInt8(ascii: "-")) ? "\n" : ""))",
+                leg.fillOnly.contains(key) || leg.standing.kept.contains(key) || leg.standing.doubtful[key] != nil
+            )
         }
     }
 

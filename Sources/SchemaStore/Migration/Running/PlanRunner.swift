@@ -60,9 +60,7 @@ final class PlanRunner {
         switch step {
         case .repair(let text):
             report("Repairing rows")
-            try attributing("the repair '\(text)'", in: plan) {
-                repairedTables.formUnion(try connection.runRepair(text, in: plan.old))
-            }
+            try repair(text, of: plan)
         case .check(let check):
             guard check.onlyIfRepaired.isEmpty || check.onlyIfRepaired.contains(where: repairedTables.contains) else {
                 return
@@ -90,6 +88,20 @@ final class PlanRunner {
         case .suspendUserObjects(let tables): try userObjects?.suspend(on: tables)
         case .restoreUserObjects: try userObjects?.restore()
         }
+    }
+
+    private func repair(_ text: String, of plan: MigrationPlan) throws {
+        var written: Set<String> = []
+        try attributing("the repair '\(text)'", in: plan) { written = try connection.runRepair(text, in: plan.old) }
+        repairedTables.formUnion(written)
+        guard let reason = plan.leg.standing.doubtful[text],
+            plan.old.tables.contains(where: { written.contains($0.name) }),
+            try connection.value("SELECT changes()") != .integer(0)
+        else { return }
+        throw MigrationRefusal(
+            cause: .decision,
+            reason: "\(reason), so the store may be past this step, yet the repair '\(text)' would change rows",
+            wayOut: MigrationRefusal.wayOut(ofDoubtAbout: plan.leg.migration?.name ?? ""))
     }
 
     private func refuse(ifFoundBy check: RowCheck, in plan: MigrationPlan) throws {

@@ -1,0 +1,81 @@
+/// What one of a migration's statements or expressions may read, going by the names in it.
+struct SQLReading {
+    /// The key of `set`, or nil for a repair.
+    let key: String?
+    let text: String
+    private let index: SchemaIndex
+    /// In lower case, as are the other names. Text and comments hold none.
+    private let identifiers: Set<String>
+    /// The tables whose columns are in reach.
+    private var tables: Set<String>
+
+    /// All of a migration's SQL. The names are those of its recorded start.
+    static func all(in migration: Migration) -> [SQLReading] {
+        if migration.repairs.isEmpty && migration.values.isEmpty { return [] }
+        let matching: SchemaMatching = SchemaMatching(from: migration.from, to: migration.to)
+        let repairs: [SQLReading] = migration.repairs.map { SQLReading(key: nil, text: $0, matching: matching) }
+        let values: [SQLReading] = migration.values.sorted { $0.key < $1.key }
+            .map { SQLReading(key: $0.key, text: $0.value, matching: matching) }
+        // A temporary table carries the columns of the tables that it is made from.
+        let copied: [String] = repairs.filter { !$0.identifiers.isDisjoint(with: ["temp", "temporary"]) }
+            .flatMap(\.tables)
+        return (repairs + values).map { original in
+            var reading: SQLReading = original
+            reading.tables.formUnion(copied)
+            return reading
+        }
+    }
+
+    private init(key: String?, text: String, matching: SchemaMatching) {
+        self.key = key
+        self.text = text
+        index = matching.old
+        identifiers = SQLReading.identifiers(in: text)
+        let own: [String] = key.map { matching.formerEntities(within: String($0.prefix { $0 != "." })) } ?? []
+        tables = identifiers.union(own.compactMap { matching.old.lineage(of: $0).first?.name.lowercased() })
+    }
+
+    func reads(_ path: PropertyPath) -> Bool {
+        identifiers.contains(path.description.lowercased())
+            || identifiers.contains(path.name.lowercased())
+                && index.lineage(of: path.entity).contains { tables.contains($0.name.lowercased()) }
+    }
+
+    /// A field is named inside a JSON path, where its struct cannot be told.
+    func reads(field: String) -> Bool {
+        let name: String = field.lowercased()
+        let words: [Substring] = text.lowercased().split { !$0.isLetter && !$0.isNumber && $0 != "_" }
+        return name.split { !$0.isLetter && !$0.isNumber && $0 != "_" }.allSatisfy(words.contains)
+    }
+
+    /// Whether it reads an entity's table, a property or a field.
+    func reads(_ subject: SchemaChange.Subject) -> Bool {
+        guard let member = subject.member else { return identifiers.contains(subject.name.lowercased()) }
+        return subject.section == .entities ? reads(PropertyPath(subject.name, member)) : reads(field: member)
+    }
+
+    private static func identifiers(in sql: String) -> Set<String> {
+        func isWord(_ byte: UInt8) -> Bool {
+            byte >= 0x80 || byte == UInt8(ascii: "_") || (0x30...0x39).contains(byte) || (0x61...0x7A).contains(byte)
+        }
+        let enclosures: [(open: String, close: String, isName: Bool)] = [
+            ("'", "'", false), ("--", "\n", false), ("/*", "*/", false), ("\"", "\"", true), ("`", "`", true),
+            ("[", "]", true),
+        ]
+        var rest: ArraySlice<UInt8> = Array(sql.lowercased().utf8)[...]
+        var found: Set<String> = []
+        while !rest.isEmpty {
+            if let (open, close, isName) = enclosures.first(where: { rest.starts(with: $0.open.utf8) }) {
+                rest = rest.dropFirst(open.utf8.count)
+                let end: Int = rest.indices.first { rest[$0...].starts(with: close.utf8) } ?? rest.endIndex
+                if isName { found.insert(String(decoding: rest[..<end], as: UTF8.self)) }
+                rest = rest[end...].dropFirst(close.utf8.count)
+            } else {
+                let word: ArraySlice<UInt8> = rest.prefix(while: isWord)
+                if !word.isEmpty { found.insert(String(decoding: word, as: UTF8.self)) }
+                rest = rest.dropFirst(max(1, word.count))
+            }
+        }
+        return found
+    }
+}

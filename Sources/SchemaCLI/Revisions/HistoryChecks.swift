@@ -64,6 +64,13 @@ extension Compilation {
                 .migrationSQL, "a store of \(origin) would be refused: \(obstacle)", at: map.schema,
                 fix: "rewrite that SQL to do without it, unless no such store has to be kept")
         }
+        for change in legs.unmeetable where change.risk != .destructive || !legs.flatMap(\.uncovered).contains(change) {
+            log.report(
+                .migrationUndecided, "no object from \(origin) can meet \(change.id): \(change.summary)",
+                at: map.position(of: change.subject),
+                fix: "give it a default, make it optional, or set it in a migration: "
+                    + folder.command(recording: "NAME", from: origin))
+        }
         for change in legs.flatMap(\.uncovered) {
             log.report(uncovered: change, since: origin, in: map, folder: folder)
         }

@@ -28,18 +28,20 @@ package struct MigrationDraft {
     }
 
     /// The attributes and to-ones that existing objects get no value for, or whose values do not fit their new type.
-    private var openValues: [SchemaChange] {
-        var seen: Set<SchemaChange.Subject> = []
+    private var openValues: [(key: String, change: SchemaChange)] {
+        var seen: Set<String> = []
         let uncovered: [SchemaChange] = leg.uncovered
-        return leg.diff.changes.filter { change in
-            change.subject.section == .entities && !leg.setsValues(for: change)
-                && (change.needsValue || (change.kind == .typeChanged && uncovered.contains(change)))
-                && seen.insert(change.subject).inserted
+        return leg.diff.changes.flatMap { change -> [(key: String, change: SchemaChange)] in
+            let isRetyped: Bool =
+                change.subject.section == .entities && change.kind == .typeChanged && uncovered.contains(change)
+            let keys: [String] =
+                isRetyped ? [change.subject.description] : leg.unsetProperties(after: change).map(\.description)
+            return keys.filter { seen.insert($0).inserted }.map { ($0, change) }
         }
     }
 
     private var openLosses: [SchemaChange] {
-        let settable: [SchemaChange] = openValues
+        let settable: [SchemaChange] = openValues.map(\.change).filter { $0.subject.section == .entities }
         return leg.uncovered.filter { !settable.contains($0) }
     }
 
@@ -63,10 +65,10 @@ package struct MigrationDraft {
             "set", "Entity.property: an SQL expression over the old row.",
             (replaced?.values ?? []).filter { !$0.isOpen }
                 .flatMap { comments.above($0.position) + MigrationDraft.sql(YAMLText.scalar($0.key) + ":", $0.text) }
-                + openValues.map { change in
+                + openValues.map { key, change in
                     let other: String =
                         change.risk == .destructive && !change.needsValue ? "; or allow \(change.id)" : ""
-                    return "\(YAMLText.scalar(change.subject.description)): \(MigrationFile.openMark)"
+                    return "\(YAMLText.scalar(key)): \(MigrationFile.openMark)"
                         + MigrationDraft.note(change.summary + other)
                 })
         section(

@@ -58,6 +58,13 @@ package struct MigrationVerifier {
     package func verify(from start: Start) throws -> Outcome {
         let legs: [MigrationLeg] = history.route(from: start.schema, applied: Set(start.applied))
         var outcome: Outcome = Outcome(start: start)
+        let unmeetable: [SchemaChange] = legs.unmeetable
+        guard unmeetable.isEmpty else {
+            outcome.failures = unmeetable.map {
+                "no existing object can meet this, so give it a default or a migration's 'set': \($0.summary) [\($0.id)]"
+            }
+            return outcome
+        }
         outcome.conditional = legs.flatMap { leg in
             leg.diff.changes.filter { $0.risk == .conditional && !leg.setsValues(for: $0) }
         }

@@ -1,0 +1,40 @@
+import Foundation
+import SchemaTestSupport
+import Testing
+
+/// What the commands find before a store is refused.
+struct HistoryCheckTests {
+    private let project: GitProject
+
+    init() throws {
+        project = try GitProject()
+        try project.write(entities: "P: { attributes: { a: String } }")
+        try project.commit()
+    }
+
+    @Test func aRequiredFieldWithNoDefaultIsADecisionForEachHolder() throws {
+        func write(_ fields: String, _ more: String) throws {
+            try project.folder.write(
+                "App.schema.yaml",
+                "schema: App\nstructs: { T: { \(fields) } }\nentities: { P: { attributes: { t: T\(more) } } }")
+        }
+        try write("a: Int", "")
+        try project.commit()
+        try write("a: Int, c: Int", ", u: 'T?'")
+        #expect(project.run("check @ --against git:HEAD:@", status: 1).contains("field-added:T.c"))
+        #expect(project.run("migration add m --schema @").contains("1 decision marked"))
+        #expect(project.run("check @", status: 1).contains("what P.t is set to"))
+        try project.decide("set:\n  P.t: json_set(t, '$.c', 1)", in: "Migrations/App/0001-m.migration.yaml")
+        project.run("check @ --against git:HEAD:@")
+        #expect(project.run("migration verify --schema @") == "before m: ok, on 20 objects\n")
+    }
+
+    @Test func aValueThatNoObjectCanHaveFailsCheckAndVerify() throws {
+        try project.write(entities: "P: { attributes: { a: String, n: Int } }")
+        #expect(project.run("check @ --against git:HEAD:@", status: 1).contains("attribute-added:P.n"))
+        #expect(project.run("migration verify --schema @ --from git:HEAD:@", status: 1).contains("attribute-added:P.n"))
+        try project.commit()
+        project.run("migration add unrelated --schema @")
+        #expect(project.run("check @ --against git:HEAD~1:@", status: 1).contains("made-required:P.n"))
+    }
+}

@@ -50,7 +50,25 @@ package enum SchemaFiles {
         return found
     }
 
-    private static func resolved(_ path: String) -> String { URL(fileURLWithPath: path).resolvingSymlinksInPath().path }
+    package static func isFolder(_ path: String) -> Bool { (try? type(of: path)) == .typeDirectory }
+
+    /// A file's folder, or a folder and those beneath it, each as a prefix for the names in it.
+    static func folders(at path: String) -> [String] {
+        guard isFolder(path) else { return [path.lastIndex(of: "/").map { String(path[...$0]) } ?? ""] }
+        var visited: Set<String> = []
+        var found: [String] = []
+        var pending: [String] = [path]
+        while let folder = pending.popLast() {
+            guard visited.insert(resolved(folder)).inserted else { continue }
+            let prefix: String = folder == "." ? "" : folder.hasSuffix("/") ? folder : folder + "/"
+            let names: [String] = (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []
+            found.append(prefix)
+            pending += names.filter { !$0.hasPrefix(".") }.sorted().map { prefix + $0 }.filter(isFolder)
+        }
+        return found
+    }
+
+    static func resolved(_ path: String) -> String { URL(fileURLWithPath: path).resolvingSymlinksInPath().path }
 
     private static func type(of path: String) throws(FileError) -> FileAttributeType {
         do {

@@ -37,4 +37,24 @@ struct HistoryCheckTests {
         project.run("migration add unrelated --schema @")
         #expect(project.run("check @ --against git:HEAD~1:@", status: 1).contains("made-required:P.n"))
     }
+
+    @Test func migrationsThatNoSchemaClaimsAreReported() throws {
+        project.run("migration add m --schema @")
+        let other = "schema: Other\nentities: { Q: { attributes: { a: Int } } }"
+        try project.folder.write("Other.schema.yaml", other)
+        project.run("check @/Other.schema.yaml")
+        try project.folder.write("Models/App.schema.yaml", project.folder.read("App.schema.yaml"))
+        try FileManager.default.removeItem(atPath: project.folder.path("App.schema.yaml"))
+        for path in ["@", "@/Other.schema.yaml"] {
+            #expect(project.run("check \(path)", status: 1).contains("no schema called App"))
+        }
+    }
+
+    @Test func aSchemaThatIsDeletedFromAFolderIsDestructive() throws {
+        try project.folder.write("Other.schema.yaml", "schema: Other\nentities: { Q: { attributes: { a: Int } } }")
+        try project.commit()
+        try FileManager.default.removeItem(atPath: project.folder.path("Other.schema.yaml"))
+        #expect(project.run("check @ --against git:HEAD:@", status: 1).contains("the schema Other is removed"))
+        project.run("check @/App.schema.yaml --against git:HEAD:@")
+    }
 }

@@ -21,7 +21,8 @@ extension Command {
         let format: DiagnosticFormat = try arguments.choice("--format") ?? .text
         let compilation: Compilation = try Compiler.compile(paths: arguments.operands, target: packageTarget)
         let diagnostics: [Diagnostic] = try
-            (compilation.diagnostics + compilation.historyDiagnostics(against: arguments.values("--against"))).sorted {
+            (compilation.diagnostics
+            + compilation.historyDiagnostics(of: arguments.operands, against: arguments.values("--against"))).sorted {
                 $0.position < $1.position
             }
         console.report(diagnostics, as: format)

@@ -6,10 +6,11 @@ import SchemaTools
 // The part of `check` that needs SQLite, git or a store, which the compiler does without.
 extension Compilation {
     /// What is wrong with the migrations' SQL, and with the way from each of some earlier revisions.
-    func historyDiagnostics(against arguments: [String]) throws -> [Diagnostic] {
+    func historyDiagnostics(of paths: [String], against arguments: [String]) throws -> [Diagnostic] {
         guard !hasErrors else { return [] }
         let log: DiagnosticLog = DiagnosticLog()
         for file in migrationFolders.values.flatMap(\.files) { try checkSQL(of: file, log: log) }
+        try checkOrphanedMigrations(at: paths, log: log)
         for argument in arguments {
             let revisions: [Revision] = try Revision.load(argument)
             let pairs: [(SchemaHistory, Revision)] = histories.compactMap { history in
@@ -17,8 +18,20 @@ extension Compilation {
             }
             guard !pairs.isEmpty else { throw UsageError("\(argument) has none of the schemas that are checked") }
             for (history, old) in pairs { check(history, against: old, named: argument, log: log) }
+            // A file says nothing of the other schemas in its folder.
+            guard paths.allSatisfy(SchemaFiles.isFolder) else { continue }
+            for old in revisions where !pairs.contains(where: { $0.1.schema.name == old.schema.name }) {
+                reportRemoval(of: old, since: argument, log: log)
+            }
         }
         return log.diagnostics
+    }
+
+    private func reportRemoval(of old: Revision, since origin: String, log: DiagnosticLog) {
+        guard let map = old.map, old.schema.entities.contains(where: { !$0.isAbstract }) else { return }
+        log.report(
+            .destructiveChange, "the schema \(old.schema.name) is removed since \(origin), so nothing opens its stores",
+            at: map.schema, fix: "restore it; or, to give up its stores, check the remaining schemas by their files")
     }
 
     private func checkSQL(of file: MigrationFile, log: DiagnosticLog) throws {

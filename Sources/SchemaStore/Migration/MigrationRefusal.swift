@@ -9,7 +9,7 @@ package struct MigrationRefusal: Error, CustomStringConvertible {
         case rows
         /// The author's SQL failed, or left rows invalid.
         case decision
-        /// An index, trigger or view of the user's own cannot be kept.
+        /// A table, index, trigger or view of the user's own cannot be kept.
         case userObject
     }
 

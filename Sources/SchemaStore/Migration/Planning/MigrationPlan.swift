@@ -27,6 +27,8 @@ package struct MigrationPlan {
     package var conversions: [ValueConversion] = []
     /// What the SQL function `schemagen_complete(n, value)` does, for each n.
     package var completions: [ValueCompletion] = []
+    /// The old tables that no new one continues.
+    package var droppedTables: [String] = []
     /// The old tables whose entities are all removed. What the user built on them goes with them.
     package var discardedTables: [String] = []
 

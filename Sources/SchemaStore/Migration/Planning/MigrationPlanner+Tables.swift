@@ -187,6 +187,7 @@ extension MigrationPlanner {
         let continued: Set<String?> = Set(moves.map(\.predecessor?.name))
         for table in old.tables where !continued.contains(table.name) {
             run("DROP TABLE \(name: table.name)", "Dropping \(table.name)")
+            plan.droppedTables.append(table.name)
             let isRemoved: Bool =
                 table.isJoin
                 ? table.columns.contains { $0.references.map { matching.entities.newNames[$0] == nil } ?? false }

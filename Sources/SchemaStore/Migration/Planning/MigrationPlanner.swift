@@ -42,6 +42,7 @@ struct MigrationPlanner {
         planRepairs()
         validateExpressions()
         checkAbstractEntities()
+        checkMergedKeys()
         let links: [Link] = new.index.links()
         for link in links { planTransfer(of: link) }
         let moves: [TableMove] = planMoves(links: links)
@@ -112,6 +113,26 @@ struct MigrationPlanner {
                     RowCheck(
                         query: old.keys(of: [name], in: old.table(of: name)), entity: change.subject.name,
                         problem: "\(change.subject) has objects of its own", changes: [change.id])))
+        }
+    }
+
+    /// The runtime keeps keys unique in the whole store, but rows that were inserted by hand may share one.
+    private mutating func checkMergedKeys() {
+        let moves: [SchemaChange] = leg.diff.changes.filter { $0.kind == .parentChanged }
+        for root in new.index.schema.entities.sortedByName() where root.parent == nil && !moves.isEmpty {
+            let groups: [(key: String, value: [String])] = Dictionary(
+                grouping: matching.formerEntities(within: root.name), by: old.table(of:)
+            ).sorted { $0.key < $1.key }
+            guard groups.count > 1 else { continue }
+            let keys: SQL = groups.map { old.keys(of: $0.value, in: $0.key) }.joined(" UNION ALL ")
+            let tables: String = groups.map(\.key).joined(separator: " and ")
+            let check: RowCheck = RowCheck(
+                query: "SELECT \(name: Column.key) FROM (\(keys)) GROUP BY 1 HAVING count(*) > 1", entity: root.name,
+                problem: "\(tables) become the one table \(root.name), but have keys in common",
+                wayOut:
+                    "Give one row of each pair an \(Column.key) that no table has, and change the links to it, by hand or with a migration's 'repair'",
+                changes: moves.filter { new.table(of: $0.subject.name) == root.name }.map(\.id))
+            plan.steps.append(.check(check))
         }
     }
 

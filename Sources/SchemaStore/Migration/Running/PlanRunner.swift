@@ -34,7 +34,9 @@ final class PlanRunner {
             try observer?(.repaired(plan))
             try retireKeys()
             userObjects = try UserObjects(in: connection, plan: plan)
+            let userTables: UserTables = try UserTables(in: connection, plan: plan)
             for step in plan.steps { try run(step, of: plan) }
+            try userTables.checkKeys()
             // A store that takes several migrations at once must not meet one's temporary tables in the next.
             for object in try temporaryObjects() where !scratch.contains(object) {
                 try connection.execute("DROP \(raw: object[0].text ?? "") IF EXISTS temp.\(name: object[1].text ?? "")")

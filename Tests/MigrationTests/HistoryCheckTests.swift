@@ -57,4 +57,20 @@ struct HistoryCheckTests {
         #expect(project.run("check @ --against git:HEAD:@", status: 1).contains("the schema Other is removed"))
         project.run("check @/App.schema.yaml --against git:HEAD:@")
     }
+
+    @Test func diffSeesARenameThatOnlyAMigrationRemembers() throws {
+        project.run("sample @ -o @/.store --rows 1")
+        try project.write(entities: "Q: { renamedFrom: P, attributes: { b: { type: String, renamedFrom: a } } }")
+        project.run("migration add m --schema @")
+        try project.write(entities: "Q: { attributes: { b: String } }")
+        let changes = project.run("diff @/.store @ --fail-on conditional")
+        #expect(changes.contains("[entity-renamed:Q]") && changes.contains("[attribute-renamed:Q.b]"))
+    }
+
+    @Test func diffNamesTheEntityThatGainsAnInheritedAttribute() throws {
+        try project.write(entities: "A: { attributes: { a: 'Int?' } }\nB: { attributes: { b: Int } }")
+        try project.commit()
+        try project.write(entities: "A: { attributes: { a: 'Int?' } }\nB: { inherits: A, attributes: { b: Int } }")
+        #expect(project.run("diff git:HEAD:@ @").contains("A.a is added to B as Int?"))
+    }
 }

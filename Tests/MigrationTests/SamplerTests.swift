@@ -50,7 +50,7 @@ struct SamplerTests {
             "A: { relationships: { kids: { to: [A], minCount: 2, inverse: parent }, parent: 'A?' } }",
             "A.kids (at least 2)"
         ),
-        ("A: { relationships: { b: B } }\nB: { abstract: true }", "no entity can be a B"),
+        ("A: { relationships: { b: B } }\nB: { abstract: true }", "B can have no objects"),
     ])
     func constraintsThatCannotBeMetAreNamed(yaml: String, message: String) throws {
         let error = try #require(throws: SampleError.self) { try fill(yaml, rows: 5) }

@@ -20,14 +20,15 @@ struct DiffReport {
     /// `history` holds the new schema, with its migrations if they are at hand.
     mutating func add(from old: Revision, to history: SchemaHistory, map: SourceMap?) {
         routes.append((history, old))
-        let changes: [SchemaChange] = SchemaDiff(from: old.schema, to: history.schema).changes
+        let legs: [MigrationLeg] =
+            history.migrations.isEmpty ? [] : history.route(from: old.schema, applied: Set(old.applied(in: history)))
+        let changes: [SchemaChange] = SchemaDiff(from: old.schema, to: history.schema.recallingRenames(along: legs))
+            .changes
         var deciders: [String: String] = [:]
-        if !history.migrations.isEmpty, changes.contains(where: { $0.risk == .destructive }) {
-            for leg in history.route(from: old.schema, applied: Set(old.applied(in: history))) {
-                let open: [SchemaChange] = leg.uncovered
-                for change in leg.diff.changes where change.risk == .destructive && !open.contains(change) {
-                    deciders[change.id] = leg.migration?.name
-                }
+        for leg in legs {
+            let open: [SchemaChange] = leg.uncovered
+            for change in leg.diff.changes where change.risk == .destructive && !open.contains(change) {
+                deciders[change.id] = leg.migration?.name
             }
         }
         entries += changes.map { change in

@@ -83,13 +83,22 @@ extension SchemaDiff {
             }
             let subject: SchemaChange.Subject = SchemaChange.Subject(after.path)
             guard let before = match.old else {
-                return doubting(after.path, [addition(.attributeAdded, of: after.property, subject)])
+                return doubting(
+                    after.path,
+                    [addition(.attributeAdded, of: after.property, subject, scope: scope(ofAddition: match))])
             }
             if before == after, after.property.type.scalar != nil { return move(from: before, to: after) }
             return nameChange(.attributeRenamed, subject, from: before.property, to: after.property)
                 + move(from: before, to: after)
                 + doubting(after.path, valueChanges(from: before.property, to: after.property, subject))
         }
+    }
+
+    /// Names the entities that gain a property, if others have it already.
+    func scope<Property>(ofAddition match: PropertyMatch<Property>) -> String {
+        guard let owner = match.new?.owner, !Set(match.entities).isSuperset(of: matching.formerEntities(within: owner))
+        else { return "" }
+        return " to " + match.entities.map(matching.entities.translate).joined(separator: ", ")
     }
 
     /// The properties that each old entity gains.

@@ -12,7 +12,9 @@ extension SchemaDiff {
             let inverseOrigins: [PropertyMatch<Relationship>] =
                 new.inverse(of: after.property).flatMap { origins[$0.path] } ?? []
             guard let before = match.old else {
-                return doubting(after.path, [addition(of: after, inverseHasLinks: !inverseOrigins.isEmpty)])
+                return doubting(
+                    after.path,
+                    [addition(of: after, inverseHasLinks: !inverseOrigins.isEmpty, scope: scope(ofAddition: match))])
             }
             let subject: SchemaChange.Subject = SchemaChange.Subject(after.path)
             let changes: [SchemaChange] =
@@ -35,11 +37,11 @@ extension SchemaDiff {
         return found
     }
 
-    private func addition(of side: Owned<Relationship>, inverseHasLinks: Bool) -> SchemaChange {
+    private func addition(of side: Owned<Relationship>, inverseHasLinks: Bool, scope: String) -> SchemaChange {
         let relationship: Relationship = side.property
         let hasFloor: Bool = relationship.isRequired || relationship.minCount > 0
         let hasCeiling: Bool = inverseHasLinks && (!relationship.isToMany || relationship.maxCount != nil)
-        var summary: String = "\(side.path) is added as \(relationship.spelling)"
+        var summary: String = "\(side.path) is added\(scope) as \(relationship.spelling)"
         if inverseHasLinks && (hasFloor || hasCeiling) {
             summary += ", which the links of its inverse must fit"
         } else if hasFloor {
@@ -66,7 +68,7 @@ extension SchemaDiff {
             .destinationChanged, subject,
             fates.isRetargeted ? .destructive : fates.excluded.isEmpty ? .safe : .conditional, breaksSource: true,
             (isSame
-                ? "fewer entities are a \(after.destination) for \(subject)"
+                ? "\(subject) points at \(after.destination), which fewer entities inherit from"
                 : "\(subject) points at \(after.destination), not at \(before.destination)") + effect)
         change.needsValue = fates.isRetargeted && after.isRequired
         return [change]

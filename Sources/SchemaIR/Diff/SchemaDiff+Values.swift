@@ -63,12 +63,14 @@ extension Attribute {
 
 // Attributes and the fields of structs are judged alike.
 extension SchemaDiff {
-    func addition(_ kind: SchemaChange.Kind, of attribute: Attribute, _ subject: SchemaChange.Subject) -> SchemaChange {
+    func addition(
+        _ kind: SchemaChange.Kind, of attribute: Attribute, _ subject: SchemaChange.Subject, scope: String = ""
+    ) -> SchemaChange {
         let isLacking: Bool = attribute.lacksInitialValue
         let mayBreakBounds: Bool = attribute.defaultValue == .now && !attribute.bounds.isEmpty
         var change: SchemaChange = SchemaChange(
             kind, subject, isLacking || mayBreakBounds ? .conditional : .safe, breaksSource: isLacking,
-            "\(subject) is added as \(attribute.type.spelling)"
+            "\(subject) is added\(scope) as \(attribute.type.spelling)"
                 + (isLacking ? ", with no default for the objects that exist" : ""))
         change.needsValue = isLacking
         return change

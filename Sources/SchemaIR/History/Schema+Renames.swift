@@ -36,3 +36,41 @@ private func claim<Item: Declaration>(
         return item
     }
 }
+
+extension Schema {
+    /// This schema with the names that its declarations had at the start of a route among their former ones, so that
+    /// a comparison with that start sees the renames which only the migrations remember.
+    package func recallingRenames(along legs: [MigrationLeg]) -> Schema {
+        let stages: [Schema] = legs.map(\.diff.matching.old.schema) + legs.suffix(1).map(\.diff.matching.new.schema)
+        var result: Schema = self
+        result.enums = recall(enums, from: stages.map(\.enums)) { $0.cases = recall($0.cases, from: $1.map(\.cases)) }
+        result.structs = recall(structs, from: stages.map(\.structs)) {
+            $0.fields = recall($0.fields, from: $1.map(\.fields))
+        }
+        result.entities = recall(entities, from: stages.map(\.entities)) { entity, earlier in
+            entity.attributes = recall(entity.attributes, from: earlier.map(\.attributes))
+            entity.relationships = recall(entity.relationships, from: earlier.map(\.relationships))
+        }
+        return result
+    }
+}
+
+/// Follows each item back through the stages, which are given oldest first.
+private func recall<Item: Declaration>(
+    _ items: [Item], from stages: [[Item]], inside: (inout Item, [Item]) -> Void = { _, _ in }
+) -> [Item] {
+    let maps: [NameMap] = zip(stages, stages.dropFirst() + [items]).map { NameMap(old: $0, new: $1) }
+    return items.map { original in
+        var line: [Item] = [original]
+        for (stage, map) in zip(stages, maps).reversed() {
+            guard let name = map.oldNames[line[0].name], let former = stage.first(where: { $0.name == name }) else {
+                return original
+            }
+            line.insert(former, at: 0)
+        }
+        var item: Item = original
+        if line[0].name != item.name { item.naming.renamedFrom.append(line[0].name) }
+        inside(&item, line.dropLast())
+        return item
+    }
+}

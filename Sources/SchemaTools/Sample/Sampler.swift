@@ -103,7 +103,7 @@ package struct Sampler {
                     guard
                         let entity = families[end].first(where: { !families[1 - end].contains($0) })
                             ?? families[end].first
-                    else { throw unmet([limit], "no entity can be a \(ends[end])", shrinking: ends[1 - end]) }
+                    else { throw unmet([limit], "\(ends[end]) can have no objects", shrinking: ends[1 - end]) }
                     guard needed / 10 <= ceiling else {
                         throw unmet([limit], "they call for ever more rows", shrinking: ends[1 - end])
                     }

@@ -4,7 +4,7 @@ import Testing
 
 /// Rows and tables that were added with the `sqlite3` shell.
 struct HandEditTests {
-    private let apart = "A: { attributes: { a: 'Int?' } }\nB: { attributes: { b: 'Int?' } }"
+    private let apart = "A: { attributes: { a: 'Int?' } }\nB: { attributes: { a: 'Int?', b: 'Int?' } }"
     private let joined = "A: { attributes: { a: 'Int?' } }\nB: { inherits: A, attributes: { b: 'Int?' } }"
 
     @Test func equalKeysInTablesThatMergeRefuseUntilOneIsChanged() throws {

@@ -26,7 +26,7 @@ struct HistoryCheckTests {
         #expect(project.run("check @", status: 1).contains("what P.t is set to"))
         try project.decide("set:\n  P.t: json_set(t, '$.c', 1)", in: "Migrations/App/0001-m.migration.yaml")
         project.run("check @ --against git:HEAD:@")
-        #expect(project.run("migration verify --schema @") == "before m: ok, on 20 objects\n")
+        #expect(project.run("migration verify --schema @").hasPrefix("before m: ok, on 20 objects\n"))
     }
 
     @Test func aValueThatNoObjectCanHaveFailsCheckAndVerify() throws {

@@ -44,7 +44,6 @@ extension Urgency: Comparable {
         let context = try store.open()
         for (search, count) in [("", 2), ("a", 1)] {
             #expect(try context.count(Ticket.where { search.isEmpty || $0.title == search }) == count)
-            #expect(try context.count(Ticket.where { search.isEmpty && $0.title != "" }) == (count - 1) * 2)
         }
     }
 

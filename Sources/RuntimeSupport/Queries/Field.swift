@@ -44,9 +44,10 @@ extension Field where Value == Bool {
     public static func || (left: Field, right: Field) -> Field {
         Field(.any(left.term.disjuncts + right.term.disjuncts))
     }
-    /// Whether both hold, the first being known already.
-    public static func && (left: Bool, right: Field) -> Field { left ? right : Field(.scalar(false)) }
     /// Whether either holds, the first being known already: `search.isEmpty || $0.title.contains(search)`.
+    ///
+    /// There is no such `&&`: with it, a mistake in a long condition takes the compiler too long to explain.
+    @_disfavoredOverload
     public static func || (left: Bool, right: Field) -> Field { left ? Field(.scalar(true)) : right }
     /// Whether the condition fails.
     public static prefix func ! (condition: Field) -> Field { Field(.not(condition.term)) }

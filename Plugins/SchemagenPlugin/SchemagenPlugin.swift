@@ -17,6 +17,14 @@ struct SchemagenPlugin: BuildToolPlugin {
             Diagnostics.warning("SchemagenPlugin found no *.schema.yaml file in the target '\(target)'")
             return []
         }
+        let folders: Set<String> = Set(
+            schemas.map { $0.deletingLastPathComponent().appending(path: "Migrations").path })
+        for file in files where isMigration(file) {
+            guard !folders.contains(file.deletingLastPathComponent().deletingLastPathComponent().path) else { continue }
+            Diagnostics.error(
+                "no schema lies beside this migration; move it to Migrations/<Schema> beside its schema",
+                file: file.path, line: 1)
+        }
         return [
             .buildCommand(
                 displayName: "Generating models for \(target)", executable: tool,
@@ -30,8 +38,12 @@ struct SchemagenPlugin: BuildToolPlugin {
     private func migrations(beside schemas: [URL]) -> [URL] {
         Set(schemas.map { $0.deletingLastPathComponent().appending(path: "Migrations") })
             .flatMap(contents).flatMap(contents)
-            .filter { $0.path.hasSuffix(".migration.yaml") || $0.path.hasSuffix(".migration.yml") }
+            .filter(isMigration)
             .sorted { $0.path < $1.path }
+    }
+
+    private func isMigration(_ file: URL) -> Bool {
+        file.path.hasSuffix(".migration.yaml") || file.path.hasSuffix(".migration.yml")
     }
 
     private func contents(of folder: URL) -> [URL] {

@@ -37,7 +37,8 @@ package enum Compiler {
     package static func compile(
         paths: [String], target: (SourceFile) -> String? = { _ in "" }
     ) throws(FileError) -> Compilation {
-        try compile(SchemaFiles.find(in: paths).map(SourceFile.init(contentsOf:)), target: target).withMigrations()
+        try compile(SchemaFiles.find(in: paths).map(SourceFile.init(contentsOf:)), target: target).withMigrations(
+            at: paths)
     }
 
     /// Compiles schema files. Those that give the same name form one schema.

@@ -97,4 +97,35 @@ struct BranchTests {
         project.run("migrate @/.store --schema @")
         #expect(try TestStore(at: project.folder.path(".store")).rows("SELECT title, size FROM Human") == ["Ada|3"])
     }
+
+    @Test(arguments: [
+        (
+            "name: String, nick: 'String?'", "set: { Person.name: trim(name) }",
+            "full: { type: String, renamedFrom: name }, name: { type: 'String?', renamedFrom: nick }", "1|Ann|Annie"
+        ),
+        ("name: String", "allow: attribute-removed:Person.nick", "name: String, nick: 'String?'", "1| Ann |NULL"),
+    ])
+    func mendingAForkDoesNotAimAStepAtWhatTookItsNamesLater(step: String, decision: String, later: String, row: String)
+        throws
+    {
+        let project = try GitProject()
+        try project.write(entities: "Person: { attributes: { name: String, nick: 'String?' } }")
+        try project.commit()
+        project.run("sample @ -o @/.store --rows 0")
+        let store = project.folder.path(".store")
+        try TestStore(at: store).connection.executeScript("INSERT INTO Person VALUES (1, ' Ann ', 'Annie')")
+        try project.git("switch", "--quiet", "--create", "theirs")
+        try project.write(entities: "Person: { attributes: { \(step) } }")
+        try record("theirs", number: 1, deciding: decision, in: project)
+        try project.write(entities: "Person: { attributes: { \(later) } }")
+        try project.commit()
+        try project.git("switch", "--quiet", "main")
+        project.run("migration add ours --schema @")
+        try project.commit()
+        try project.git("merge", "--quiet", "--no-edit", "theirs")
+        project.run("migration add theirs --schema @")
+        project.run("migrate @/.store --schema @")
+        let columns = later.hasPrefix("full") ? "full, name" : "name, nick"
+        #expect(try TestStore(at: store).rows("SELECT _id, \(columns) FROM Person") == [row])
+    }
 }

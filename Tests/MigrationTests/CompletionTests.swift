@@ -27,6 +27,25 @@ struct CompletionTests {
             try store.rows("SELECT t, ts, e FROM P") == [#"{"bb":3,"c":1,"d":7,"e":"aa"}|[{"bb":5,"c":2,"e":"b"}]|aa"#])
     }
 
+    @Test func aFieldThatTheMigrationNeverKnewIsKeptOrRefuses() throws {
+        let entity = "P: { attributes: { t: T, ts: '[T]', by: '[String: T]' } }"
+        let old = try schema(entity, types: "structs: { T: { a: Int } }")
+        let new = try schema(entity, types: "structs: { T: { a: Int, zip: 'Int?' } }")
+        let value = #"{"a":1,"zip":7}"#
+        let store = try TestStore(
+            new, rows: #"INSERT INTO P (t, ts, "by") VALUES ('\#(value)', '[\#(value)]', '{"k":\#(value)}')"#)
+        var step = Migration(
+            name: "m", from: old, to: old,
+            values: ["P.t": #"'{"a":2}'"#, "P.by": #"'{"k":{"a":2}}'"#, "P.ts": #"'[{"a":2}]'"#])
+        #expect(try store.refusal(to: new, through: [step]).reason.contains("without T.zip"))
+        step.values["P.ts"] = "json_set(ts, '$[0].a', 2)"
+        try store.migrate(to: new, through: [step])
+        #expect(
+            try store.rows(#"SELECT t, ts ->> 0, "by" ->> 'k' FROM P"#) == [
+                #"{"a":2,"zip":7}|{"a":2,"zip":7}|{"a":2,"zip":7}"#
+            ])
+    }
+
     @Test(arguments: [("", "json_set(t, '$.junk', 1)", "'junk', which T lacks"), (", b: 'Int?'", "t", "now 'bb'")])
     func aKeyThatWouldBeLostOrMistakenRefuses(field: String, expression: String, message: String) throws {
         let (store, step) = try setUp(fields: renamed + field, set: ["P.t": expression])

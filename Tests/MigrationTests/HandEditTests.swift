@@ -35,4 +35,42 @@ struct HandEditTests {
         try parting.connection.executeScript("DELETE FROM notes")
         try Migrator(parting.connection, to: SchemaHistory(schema(apart))).migrate()
     }
+
+    @Test func aForeignKeyKeepsItsColumnAndItsValues() throws {
+        let old = try schema("A: { attributes: { code: { type: String, unique: true } } }")
+        let store = try TestStore(
+            old,
+            rows:
+                "INSERT INTO A VALUES (1, 'x'); CREATE TABLE notes (a REFERENCES A (code)); INSERT INTO notes VALUES ('x')"
+        )
+        #expect(
+            try store.refusal(to: schema("A: { attributes: { code: String } }")).reason.contains("no longer unique"))
+        var step = Migration(name: "m", from: old, to: old, repairs: ["DELETE FROM A"])
+        #expect(try store.refusal(to: old, through: [step]).reason.contains("rows that are removed or changed"))
+        (step.repairs, step.values) = ([], ["A.code": "upper(code)"])
+        #expect(try store.refusal(to: old, through: [step]).reason.contains("rows that are removed or changed"))
+        step.repairs = ["UPDATE notes SET a = upper(a)"]
+        try Migrator(store.connection, to: SchemaHistory(old, migrations: [step])).migrate()
+        #expect(try store.rows("SELECT code, a FROM A, notes") == ["X|X"])
+    }
+
+    @Test(arguments: [
+        "TRIGGER mine AFTER UPDATE OF a ON B BEGIN UPDATE B SET b = 1; END",
+        "TRIGGER mine BEFORE DELETE ON A BEGIN INSERT INTO trash SELECT * FROM A; END",
+        "VIEW mine (id, a) AS SELECT * FROM A",
+    ])
+    func aTriggerOrAViewThatWouldStopCompilingRefuses(definition: String) throws {
+        let store = try TestStore(schema(apart), rows: "CREATE TABLE trash (id, a); CREATE \(definition)")
+        let new = try schema("A: { attributes: { a: 'Int?', c: 'Int?' } }\nB: { attributes: { a: 'Int?' } }")
+        let step = try Migration(name: "m", from: schema(apart), to: new, allowed: ["attribute-removed:B.b"])
+        let refusal = try store.refusal(to: new, through: [step])
+        #expect(refusal.cause == .userObject && refusal.reason.contains("mine"), "\(refusal)")
+    }
+
+    @Test func aTriggerThatCallsTheAppsOwnFunctionIsKept() throws {
+        let store = try TestStore(
+            schema(apart), rows: "CREATE TRIGGER mine AFTER INSERT ON A BEGIN SELECT tell(new.a); END")
+        try store.migrate(to: schema(apart + "\nC: {}"))
+        #expect(try store.rows("SELECT name FROM sqlite_schema WHERE type = 'trigger'") == ["mine"])
+    }
 }

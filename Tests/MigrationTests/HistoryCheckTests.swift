@@ -46,8 +46,41 @@ struct HistoryCheckTests {
         try project.folder.write("Models/App.schema.yaml", project.folder.read("App.schema.yaml"))
         try FileManager.default.removeItem(atPath: project.folder.path("App.schema.yaml"))
         for path in ["@", "@/Other.schema.yaml"] {
-            #expect(project.run("check \(path)", status: 1).contains("no schema called App"))
+            for line in ["check \(path)", "generate \(path) -o @/.out", "migrate @/.store --schema \(path)"] {
+                #expect(project.run(line, status: 1).contains("no schema called App"))
+            }
         }
+    }
+
+    @Test func aReleaseThatCouldBeOnEitherSideOfAStepNeedsADecision() throws {
+        try project.write(entities: "P: { attributes: { a: String, b: 'String?' } }")
+        try project.commit()
+        try project.write(entities: "P: { attributes: { a: String } }")
+        project.run("migration add m --schema @")
+        let file = "Migrations/App/0001-m.migration.yaml"
+        try project.decide("set:\n  P.a: a || coalesce(b, '')\nallow: attribute-removed:P.b", in: file)
+        let lines = ["check @ --against git:HEAD~1:@", "migration verify --schema @ --from git:HEAD~1:@"]
+        for line in lines { #expect(project.run(line, status: 1).contains("ifUnsure: run")) }
+        try project.folder.write(file, project.folder.read(file) + "ifUnsure: run\n")
+        project.run("migration add m --schema @")
+        for line in lines { project.run(line) }
+    }
+
+    @Test func aSetFollowsARenameWhenItsStepIsRecordedAgain() throws {
+        project.run("migration add m --schema @")
+        let file = "Migrations/App/0001-m.migration.yaml"
+        try project.decide("set: { P.a: trim(a) }", in: file)
+        try project.write(entities: "P: { attributes: { b: { type: String, renamedFrom: a }, a: 'String?' } }")
+        project.run("migration add m --schema @")
+        #expect(try project.folder.read(file).contains("  P.b: trim(a)\n"))
+    }
+
+    @Test func aPlainFileThatHasGrownSinceAStepWithNoChangesHasHadIt() throws {
+        project.run("migration add first --schema @")
+        try project.write(entities: "P: { attributes: { b: { type: String, renamedFrom: a } } }")
+        project.run("migration add second --schema @ --from @/App.schema.yaml")
+        try project.decide("set: { P.b: upper(b) }", in: "Migrations/App/0002-second.migration.yaml")
+        project.run("check @")
     }
 
     @Test func aSchemaThatIsDeletedFromAFolderIsDestructive() throws {

@@ -43,7 +43,8 @@ struct StandingTests {
 
     @Test func valuesAreConvertedOnce() throws {
         let step = try Migration(
-            name: "m", from: person("price: Int"), to: person("price: Double"), values: ["P.price": "price / 100.0"])
+            name: "m", from: person("price: Int"), to: person("price: Double"), values: ["P.price": "price / 100.0"],
+            ifUnsure: .skip)
         for (start, rows) in [
             (step.to, "(5.0), (5.5)"), (step.from, "(500), (550)"), (try person("price: Int32"), "(500), (550)"),
         ] {
@@ -51,6 +52,87 @@ struct StandingTests {
             try store.migrate(to: step.to, through: [step])
             #expect(try store.rows("SELECT price FROM P") == ["5.0", "5.5"])
         }
+    }
+
+    @Test(arguments: [("Double", "Int", "500"), ("Int", "Double", "500.0")])
+    func aTypeThatCouldComeWithoutTheMigrationProvesNothing(from: String, to: String, result: String) throws {
+        var step = try Migration(
+            name: "m", from: person("price: \(from)"), to: person("price: \(to)"), values: ["P.price": "price * 100"])
+        let store = try TestStore(step.to, rows: "INSERT INTO P (price) VALUES (5)")
+        #expect(try store.refusal(to: step.to, through: [step]).wayOut.contains("ifUnsure: run"))
+        step.ifUnsure = .run
+        try store.migrate(to: step.to, through: [step])
+        #expect(try store.rows("SELECT price FROM P") == [result])
+    }
+
+    @Test(arguments: [(Migration.Presumption.run, "ADA BYRON"), (.skip, "Ada Byron")])
+    func theAuthorDecidesForAStoreOnEitherSide(choice: Migration.Presumption, result: String) throws {
+        let sql = "upper(name || coalesce(last, ''))"
+        for var step in try [
+            joining(last: "String?", set: sql), joining(last: "String?", repair: ["UPDATE P SET name = \(sql)"]),
+        ] {
+            step.ifUnsure = choice
+            let store = try named()
+            try store.migrate(to: step.to, through: [Migration(json: step.json)])
+            #expect(try store.rows("SELECT name FROM P") == [result])
+        }
+    }
+
+    @Test func aStoreThatIsPlainlyOlderNeverHadTheOptionalThatAStepRemoves() throws {
+        let step = try joining(last: "String?", set: "upper(name || coalesce(last, ''))")
+        let (lacksAnEntity, lacksAStep) = try (
+            TestStore(schema("P: { attributes: { name: 'String?' } }"), rows: "INSERT INTO P (name) VALUES ('Ada')"),
+            named()
+        )
+        try lacksAnEntity.migrate(to: step.to, through: [step])
+        #expect(try lacksAnEntity.rows("SELECT name FROM P") == ["ADA"])
+        try lacksAStep.migrate(to: step.to, through: [Migration(name: "first", from: step.to, to: step.to), step])
+        #expect(try lacksAStep.rows("SELECT name FROM P") == ["ADA BYRON"])
+    }
+
+    @Test(arguments: ["", ", fax: 'String?'"]) func aRenameThatOnlyAnEarlierStepRemembersIsNoRemoval(fax: String) throws
+    {
+        let store = try TestStore(
+            schema("P: { attributes: { street: String, town: String\(fax) } }"),
+            rows: "INSERT INTO P (street, town) VALUES ('1 Main St', 'Oslo')")
+        func renamed(_ more: String) throws -> Schema {
+            try schema(
+                "Q: { renamedFrom: P, attributes: { street: String, city: { type: String, renamedFrom: town }\(more) } }"
+            )
+        }
+        let steps = try [
+            Migration(name: "first", from: renamed(fax), to: renamed(""), allowed: ["attribute-removed:Q.fax"]),
+            Migration(
+                name: "fold", from: schema("Q: { attributes: { street: String, city: String } }"),
+                to: schema("Q: { attributes: { street: String } }"), allowed: ["attribute-removed:Q.city"],
+                values: ["Q.street": "street || ', ' || city"]),
+        ]
+        try store.migrate(to: steps[1].to, through: steps)
+        #expect(try store.rows("SELECT street FROM Q") == ["1 Main St, Oslo"])
+    }
+
+    @Test func sqlFollowsAChainOfRenamesThatTheStoreHasAlready() throws {
+        let (old, new) = try (
+            person("name: String, nick: String"),
+            person("full: { type: String, renamedFrom: name }, name: { type: String, renamedFrom: nick }")
+        )
+        let store = try TestStore(new, rows: "INSERT INTO P (full, name) VALUES ('Ann Lee', 'Annie')")
+        try store.migrate(
+            to: new, through: [Migration(name: "m", from: old, to: old, values: ["P.name": "upper(name)"])])
+        #expect(try store.rows("SELECT full, name FROM P") == ["ANN LEE|Annie"])
+    }
+
+    @Test func sqlForANameThatTheStoreHasGivenToAnotherRefuses() throws {
+        let (old, new) = try (
+            person("name: String, n: Int"), person("full: { type: String, renamedFrom: name }, name: 'String?', n: Int")
+        )
+        let store = try TestStore(new, rows: "INSERT INTO P (full, name, n) VALUES ('Ann Lee', 'Annie', 1)")
+        var step = Migration(name: "m", from: old, to: old, values: ["P.name": "'x'"])
+        #expect(
+            try store.refusal(to: new, through: [step]).reason.contains("P.name that this store has renamed to full"))
+        step.values = ["P.n": "n + 1"]
+        try store.migrate(to: new, through: [step])
+        #expect(try store.rows("SELECT full, name, n FROM P") == ["Ann Lee|Annie|2"])
     }
 
     @Test func aFieldThatTheStoreHasIsNotSetAgain() throws {

@@ -10,7 +10,6 @@ extension Compilation {
         guard !hasErrors else { return [] }
         let log: DiagnosticLog = DiagnosticLog()
         for file in migrationFolders.values.flatMap(\.files) { try checkSQL(of: file, log: log) }
-        try checkOrphanedMigrations(at: paths, log: log)
         for argument in arguments {
             let revisions: [Revision] = try Revision.load(argument)
             let pairs: [(SchemaHistory, Revision)] = histories.compactMap { history in
@@ -75,7 +74,16 @@ extension Compilation {
         for obstacle in legs.compactMap(\.standing.obstacle) {
             log.report(
                 .migrationSQL, "a store of \(origin) would be refused: \(obstacle)", at: map.schema,
-                fix: "rewrite that SQL to do without it, unless no such store has to be kept")
+                fix:
+                    "record that migration again with --from \(origin) and rewrite its SQL, unless no such store has to be kept"
+            )
+        }
+        for leg in legs {
+            guard let doubt = leg.openDoubt, let file = folder.files.first(where: { $0.name == leg.migration?.name })
+            else { continue }
+            log.report(
+                .migrationUndecided, "for \(origin), \(doubt)", at: file.source.start,
+                fix: "write 'ifUnsure: run' if its stores still need the SQL, or 'ifUnsure: skip' if they are past it")
         }
         for change in legs.unmeetable where change.risk != .destructive || !legs.flatMap(\.uncovered).contains(change) {
             log.report(

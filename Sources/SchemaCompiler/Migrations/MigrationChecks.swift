@@ -2,7 +2,7 @@ import SchemaIR
 
 extension Compilation {
     /// Gives each schema the migrations that lie beside it, and checks that they lead to it.
-    func withMigrations() throws(FileError) -> Compilation {
+    func withMigrations(at paths: [String]) throws(FileError) -> Compilation {
         var result: Compilation = self
         let log: DiagnosticLog = DiagnosticLog()
         for (offset, schema) in schemas.enumerated() {
@@ -20,6 +20,7 @@ extension Compilation {
                 for change in leg.uncovered { log.report(uncovered: change, in: map, folder: folder) }
             }
         }
+        if !hasErrors { try checkOrphanedMigrations(at: paths, log: log) }
         result.diagnostics = (diagnostics + log.diagnostics).sorted { $0.position < $1.position }
         if result.hasErrors { result.histories = [] }
         return result
@@ -95,7 +96,7 @@ extension MigrationFile {
 
 extension SchemaMatching {
     /// What `set` can name: the stored attributes and to-ones of the entities that may have objects already.
-    var settableKeys: [String] {
+    fileprivate var settableKeys: [String] {
         new.schema.entities.filter { !formerEntities(within: $0.name).isEmpty }.flatMap { entity in
             (new.storedAttributes(of: entity.name).map(\.property.name)
                 + new.relationships(of: entity.name).filter { !$0.property.isToMany }.map(\.property.name))

@@ -79,6 +79,7 @@ package struct MigrationDraft {
                     "- " + MigrationDraft.identifier("\(MigrationFile.openMark) \(change.id)")
                         + (change.suggestion.map(MigrationDraft.note) ?? "")
                 })
+        if let choice = migration.ifUnsure { lines += comments.above(key: "ifUnsure") + ["ifUnsure: \(choice)", ""] }
         lines += comments.above(key: "from") + ["from: |  # The schema before. Do not edit it."]
         lines += RecordedSchema.lines(of: migration.from).map { "  " + $0 }
         lines += ["to: |  # The schema after, with a bare name for what stays as it was. Do not edit it."]

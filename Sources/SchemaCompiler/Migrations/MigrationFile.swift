@@ -25,7 +25,7 @@ package struct MigrationFile: Sendable {
     }
 
     static let openMark: String = "TODO"
-    private static let keys: [String] = ["after", "changes", "repair", "set", "allow", "from", "to"]
+    private static let keys: [String] = ["after", "changes", "repair", "set", "allow", "ifUnsure", "from", "to"]
 
     package let source: SourceFile
     package let number: Int
@@ -36,14 +36,15 @@ package struct MigrationFile: Sendable {
     package let from: Schema
     package let to: Schema
     package let repairs: [Decision]
-    package let values: [Decision]
+    package var values: [Decision]
     package let allowed: [Decision]
+    private let ifUnsure: Migration.Presumption?
 
     package var migration: Migration {
         Migration(
             name: name, from: from, to: to, allowed: allowed.filter { !$0.isOpen }.map(\.text),
             values: Dictionary(values.filter { !$0.isOpen }.map { ($0.key, $0.text) }) { first, _ in first },
-            repairs: repairs.map(\.text))
+            repairs: repairs.map(\.text), ifUnsure: ifUnsure)
     }
 
     /// Whether the text can name a migration: letters, digits, `-` and `_`, and a letter or digit first.
@@ -83,6 +84,7 @@ package struct MigrationFile: Sendable {
         afterPosition = file["after"]?.position ?? source.start
         repairs = file.scalars("repair").map { Decision(text: $0.text, position: $0.position) }
         allowed = file.scalars("allow").map { Decision(text: $0.text, position: $0.position) }
+        ifUnsure = file.choice("ifUnsure")
         values = file.members("set").compactMap { entry in
             entry.value.text(for: "the expression for '\(entry.name)'", log: log)
                 .map { Decision(key: entry.name, text: $0, position: entry.position) }

@@ -22,14 +22,17 @@ extension MigrationFolder {
         let others: [Migration] = earlier.dropFirst(ancestors).map(\.migration)
         let highest: Int = files.filter { other in !moved.contains { $0.name == other.name } }.last?.number ?? 0
         var drafts: [MigrationDraft] = []
-        for step in moved {
+        for var step in moved {
             let isFirst: Bool = step.name == file.name
             let from: Schema = (isFirst ? old ?? step.from : step.from).rebased(
                 over: others, taking: drafts.map(\.migration))
             var to: Schema = step.to.rebased(over: others, taking: drafts.map(\.migration) + [step.migration])
-            // Should the other branch have renamed what this one sets, the last step leaves that rename to follow it.
-            let keys: [String] = SchemaMatching(from: from, to: current).settableKeys
-            if step.name == moved.last?.name, others.isEmpty || step.migration.values.keys.allSatisfy(keys.contains) {
+            // Mending a fork leaves what each step does as it was. What the branches changed later follows by itself.
+            if step.name == moved.last?.name, others.isEmpty {
+                let edits: SchemaMatching = SchemaMatching(from: to, to: current)
+                for offset in step.values.indices {
+                    step.values[offset].key = edits.translate(key: step.values[offset].key)
+                }
                 to = current
             }
             drafts.append(
@@ -38,5 +41,14 @@ extension MigrationFolder {
                     after: drafts.last?.name ?? earlier.last?.name, from: from, to: to, replacing: step))
         }
         return drafts
+    }
+}
+
+extension SchemaMatching {
+    /// A key of `set`, under the names that its entity and property have now.
+    fileprivate func translate(key: String) -> String {
+        let parts: [String] = key.split(separator: ".").map(String.init)
+        guard parts.count == 2, let name = newName(ofProperty: parts[1], of: parts[0]) else { return key }
+        return PropertyPath(entities.translate(parts[0]), name).description
     }
 }

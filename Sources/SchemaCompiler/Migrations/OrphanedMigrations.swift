@@ -6,7 +6,7 @@ import Foundation
 
 extension Compilation {
     /// Reports the migrations at or beside some paths that no schema reads, as after one is renamed or moved.
-    package func checkOrphanedMigrations(at paths: [String], log: DiagnosticLog) throws(FileError) {
+    func checkOrphanedMigrations(at paths: [String], log: DiagnosticLog) throws(FileError) {
         let claimed: Set<String> = Set(
             sourceMaps.flatMap { MigrationFolder.paths(for: $0.key, besideFiles: $0.value.files.map(\.path)) }
                 .map(SchemaFiles.resolved))

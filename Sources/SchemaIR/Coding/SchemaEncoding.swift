@@ -25,6 +25,7 @@ extension Migration {
             "allow": .strings(allowed),
             "set": .object(values.sorted { $0.key < $1.key }.map { JSON.Member($0.key, .string($0.value)) }),
             "repair": .strings(repairs),
+            "ifUnsure": ifUnsure.map { .string($0.rawValue) },
             "from": from.json(.recorded),
             "to": to.json(.recorded),
         ])

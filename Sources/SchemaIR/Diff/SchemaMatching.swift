@@ -74,11 +74,18 @@ package struct SchemaMatching: Sendable {
             old: old.enums[oldEnum]?.cases ?? [], new: enums.newNames[oldEnum].flatMap { new.enums[$0] }?.cases ?? [])
     }
 
+    /// The fields of an old struct, matched with those that it has now.
+    package func fieldNames(of oldStruct: String) -> NameMap {
+        NameMap(old: old.structs[oldStruct]?.fields ?? [], new: newFields(of: oldStruct))
+    }
+
     /// The fields of an old struct, each with what it became.
     package func fields(of oldStruct: String) -> [(old: Attribute?, new: Attribute?)] {
-        let before: [Attribute] = old.structs[oldStruct]?.fields ?? []
-        let after: [Attribute] = structs.newNames[oldStruct].flatMap { new.structs[$0] }?.fields ?? []
-        return NameMap(old: before, new: after).pairs(old: before, new: after)
+        fieldNames(of: oldStruct).pairs(old: old.structs[oldStruct]?.fields ?? [], new: newFields(of: oldStruct))
+    }
+
+    private func newFields(of oldStruct: String) -> [Attribute] {
+        structs.newNames[oldStruct].flatMap { new.structs[$0] }?.fields ?? []
     }
 
     /// An old type under the names that its enums and structs have now.

@@ -17,6 +17,12 @@ extension MigrationLeg {
         }
     }
 
+    /// Why it is unknown whether the store needs the migration's SQL, if the author has not said what happens then.
+    package var openDoubt: String? {
+        guard let migration, migration.ifUnsure == nil, let reason = standing.doubtful.values.min() else { return nil }
+        return "nothing tells whether a store is before the migration '\(migration.name)' or past it: \(reason)"
+    }
+
     fileprivate func sets(_ path: PropertyPath, for oldEntities: [String]) -> Bool {
         oldEntities.allSatisfy { expression(for: path.name, of: diff.matching.entities.translate($0)) != nil }
     }

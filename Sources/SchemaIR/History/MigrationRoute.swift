@@ -49,15 +49,18 @@ extension SchemaHistory {
     package func route(from stored: Schema, applied: Set<String>) -> [MigrationLeg] {
         var legs: [MigrationLeg] = []
         var present: Schema = stored
-        // The last schema that the store truly had. A step that it was already past gives it only made-up columns.
-        var genuine: Schema = stored
+        // The last schema that the store truly had, and those since: a step that it was already past gives it only
+        // made-up columns.
+        var stages: [Schema] = [stored]
+        var isEarlier: Bool = false
         let goal: String = schema.fingerprint
         let lastMissing: Int? = migrations.lastIndex { !applied.contains($0.name) }
         for (offset, migration) in migrations.enumerated() where !applied.contains(migration.name) {
             // After a fork, a store may have taken a later migration first. What that removed must not come back.
             let later: [Migration] = migrations[offset...].filter { applied.contains($0.name) }
             let gone: Set<String> = Set(later.flatMap(\.allowed))
-            let standing: StoreStanding = StoreStanding(of: genuine, before: migration, having: later)
+            let standing: StoreStanding = StoreStanding(
+                of: stages, before: migration, having: later, isEarlier: isEarlier, current: schema)
             let (from, to): (Schema, Schema) = (migration.from.omitting(gone), migration.to.omitting(gone))
             let start: Schema = SchemaBridge(
                 from: present, toward: from, reading: migration, converted: standing.converted
@@ -69,7 +72,8 @@ extension SchemaHistory {
             leg.fillOnly = leg.keysAlreadyPresent(stepFrom: from)
             leg.standing = standing
             legs.append(leg)
-            if standing.isBehind { genuine = present }
+            stages = standing.isBehind ? [present] : stages + [start, present]
+            isEarlier = standing.isEarlier
         }
         if present.fingerprint != goal { legs.append(MigrationLeg(from: present, to: schema)) }
         return legs
@@ -83,8 +87,10 @@ extension SchemaHistory {
             ?? migrations.lastIndex { migration in
                 let made: Set<String> = Set(SchemaDiff(from: migration.from, to: old).changes.map(\.id))
                 let own: [SchemaChange] = SchemaDiff(from: migration.from, to: migration.to).changes
-                let pending: Set<String> = Set(SchemaDiff(from: old, to: migration.to).changes.map(\.id))
-                return !own.isEmpty && own.contains { made.contains($0.id) }
+                let back: SchemaDiff = SchemaDiff(from: old, to: migration.to)
+                let pending: Set<String> = Set(back.changes.map(\.id))
+                // A step that changes only rows shows in no schema, but one that has grown since is later.
+                return (own.isEmpty ? back.risk == .destructive : own.contains { made.contains($0.id) })
                     && !own.contains { $0.risk != .safe && pending.contains($0.id) }
                     && SchemaDiff(from: migration.to, to: old).risk != .destructive
             }.map { $0 + 1 }

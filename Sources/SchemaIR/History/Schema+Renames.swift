@@ -24,24 +24,38 @@ private func claim<Item: Declaration>(
 ) -> [Item] {
     let direct: NameMap = NameMap(old: stored, new: items)
     let (storedByName, recordedByName): ([String: Item], [String: Item]) = (stored.byName(), recorded?.byName() ?? [:])
-    let spare: [Item] = stored.filter { direct.newNames[$0.name] == nil && recordedByName[$0.name] == nil }
-    return items.map { original in
-        var item: Item = original
-        var counterpart: Item? = direct.oldNames[item.name].flatMap { storedByName[$0] }
-        if counterpart == nil, let later = spare.first(where: { $0.naming.renamedFrom.contains(item.name) }) {
-            item.naming.renamedFrom.append(later.name)
-            counterpart = later
+    var result: [Item] = items
+    var spare: [Item] = stored.filter { direct.newNames[$0.name] == nil && recordedByName[$0.name] == nil }
+    var open: Set<String> = Set(items.map(\.name).filter { direct.oldNames[$0] ?? $0 == $0 })
+    while !spare.isEmpty {
+        let later: Item = spare.removeFirst()
+        guard let former = later.naming.renamedFrom.last(where: open.contains),
+            let offset = result.firstIndex(where: { $0.name == former })
+        else { continue }
+        result[offset].naming.renamedFrom.append(later.name)
+        open.remove(former)
+        // What has taken the name since may be another of these items, renamed in its turn.
+        if direct.oldNames[former] != nil, recordedByName[former] == nil, let successor = storedByName[former] {
+            spare.append(successor)
         }
-        if let counterpart { inside(&item, counterpart, recordedByName[counterpart.name]) }
-        return item
     }
+    let names: NameMap = NameMap(old: stored, new: result)
+    for offset in result.indices {
+        guard let counterpart = names.oldNames[result[offset].name].flatMap({ storedByName[$0] }) else { continue }
+        inside(&result[offset], counterpart, recordedByName[counterpart.name])
+    }
+    return result
 }
 
 extension Schema {
     /// This schema with the names that its declarations had at the start of a route among their former ones, so that
     /// a comparison with that start sees the renames which only the migrations remember.
     package func recallingRenames(along legs: [MigrationLeg]) -> Schema {
-        let stages: [Schema] = legs.map(\.diff.matching.old.schema) + legs.suffix(1).map(\.diff.matching.new.schema)
+        recallingRenames(through: legs.map(\.diff.matching.old.schema) + legs.suffix(1).map(\.diff.matching.new.schema))
+    }
+
+    /// The same, for the schemas that a store has on its way, oldest first.
+    func recallingRenames(through stages: [Schema]) -> Schema {
         var result: Schema = self
         result.enums = recall(enums, from: stages.map(\.enums)) { $0.cases = recall($0.cases, from: $1.map(\.cases)) }
         result.structs = recall(structs, from: stages.map(\.structs)) {

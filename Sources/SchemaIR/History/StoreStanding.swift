@@ -3,7 +3,7 @@
 /// Such a store was made before the migration was recorded, or on another branch. The SQL would read values that are
 /// converted already, or that were made up only to give it a column.
 package struct StoreStanding: Sendable {
-    /// The keys of `set` whose values stay as they are.
+    /// The keys of `set` whose values stay as they are, and the repairs that are left out.
     package private(set) var kept: Set<String> = []
     /// The keys of `set`, and the repairs, that this store may or may not need, each with the reason. They must
     /// change nothing.
@@ -14,34 +14,49 @@ package struct StoreStanding: Sendable {
     private(set) var converted: Set<SchemaChange.Subject> = []
     /// Whether the store lacks a change that the migration makes.
     private(set) var isBehind: Bool = true
+    /// Whether anything shows that the store is from before the migration. Then what it lacks, it has never had.
+    private(set) var isEarlier: Bool = true
 
     init() {}
 
+    /// The first of `stages` is the last schema that the store truly had, and the rest carry its names forward.
     /// `later` are the migrations after this one that the store has had.
-    init(of stored: Schema, before migration: Migration, having later: [Migration]) {
+    init(of stages: [Schema], before migration: Migration, having later: [Migration], isEarlier: Bool, current: Schema)
+    {
+        let stored: Schema = stages[0]
         let readings: [SQLReading] = SQLReading.all(in: migration)
         obstacle = later.lazy.compactMap { StoreStanding.conflict(of: readings, in: migration, with: $0) }.first
         guard stored.fingerprint != migration.from.fingerprint else { return }
         let step: SchemaDiff = SchemaDiff(from: migration.from, to: migration.to)
-        let rest: SchemaDiff = SchemaDiff(
-            from: stored, to: migration.to.undoingRenames(in: stored, except: migration.from))
-        let pending: Set<String> = Set(rest.changes.map(\.id))
+        let start: SchemaMatching = SchemaMatching(
+            from: stored, to: migration.from.recallingRenames(through: stages).undoingRenames(in: stored))
+        let end: Schema = migration.to.recallingRenames(through: stages + [migration.from])
+        let rest: SchemaDiff = SchemaDiff(from: stored, to: end.undoingRenames(in: stored, except: migration.from))
+        let pending: Set<String> = Set(rest.changes.map(start.translatedID))
         isBehind = step.changes.contains { pending.contains($0.id) }
+        self.isEarlier =
+            isEarlier || isBehind || step.changes.isEmpty || start.addsSomething(keptBy: [migration.to, current])
+        obstacle = obstacle ?? StoreStanding.confusion(in: start, step: step, of: migration, readings: readings)
         if readings.isEmpty { return }
-        let start: SchemaMatching = SchemaMatching(from: stored, to: migration.from.undoingRenames(in: stored))
+        func counts(_ sign: Sign) -> Bool { sign.isCertain || migration.ifUnsure != .run }
         let signs: [Sign] =
-            conversions(in: step.matching, of: migration, start: start, rest: rest.matching)
-            + removals(in: step, start: start)
+            (conversions(in: step.matching, of: migration, start: start, rest: rest.matching)
+            + removals(in: step, start: start)).filter(counts)
+        func doubt(_ sql: String, because reason: String) {
+            if migration.ifUnsure == .skip { kept.insert(sql) } else { doubtful[sql] = reason }
+        }
         converted = Set(signs.filter(\.isConversion).map(\.subject))
         for reading in readings {
             guard let key = reading.key else {
-                doubtful[reading.text] = signs.first { reading.reads($0.subject) }?.reason
+                if let sign = signs.first(where: { reading.reads($0.subject) }) {
+                    doubt(reading.text, because: sign.reason)
+                }
                 continue
             }
             let own: [PropertyMatch<Attribute>] = rest.matching.attributes.filter { rest.matching.sets(key, $0) }
             let found: [Sign] =
                 signs.filter { $0.keys.contains(key) || reading.reads($0.subject) }
-                + fieldSigns(of: own.compactMap(\.new?.property.type), in: step, pending: pending)
+                + fieldSigns(of: own.compactMap(\.new?.property.type), in: step, pending: pending).filter(counts)
             guard let sign = found.first(where: \.isCertain) ?? found.first else { continue }
             if own.contains(where: { $0.old == nil }) {
                 // There is no value to keep or to lose, but neither can one be worked out from what was converted.
@@ -52,7 +67,7 @@ package struct StoreStanding: Sendable {
                 kept.insert(key)
             } else if sign.isConversion || !own.contains(where: { rest.matching.retypes($0) || isAdded($0, in: step) })
             {
-                doubtful[key] = sign.reason
+                doubt(key, because: sign.reason)
             }
         }
     }
@@ -83,10 +98,11 @@ package struct StoreStanding: Sendable {
                 rest.attributes.contains(where: { $0.new?.path == after.path && $0.old != nil && !rest.retypes($0) }),
                 start.attributes.contains(where: { $0.new?.path == before.path && start.retypes($0) })
             else { return nil }
+            // Any other change of type may have been applied with no migration, in either direction.
             let isLossy: Bool = step.risk(from: before.property.type, to: after.property.type) == .destructive
             return Sign(
                 subject: SchemaChange.Subject(before.path), reason: "\(before.path) has its new type already",
-                isCertain: isLossy || !isBehind, isConversion: true, keys: keys)
+                isCertain: isLossy, isConversion: true, keys: keys)
         }
     }
 
@@ -106,7 +122,7 @@ package struct StoreStanding: Sendable {
                     step.old.attribute(at: path)?.lacksInitialValue ?? step.old.relationship(at: path)?.isRequired
                     ?? false
             }
-            guard isRequired || !isBehind else { return nil }
+            guard isRequired || !isEarlier else { return nil }
             return Sign(
                 subject: change.subject, reason: "the store has no \(change.subject)",
                 isCertain: isRequired && !isBehind)
@@ -123,42 +139,56 @@ package struct StoreStanding: Sendable {
                 && inside.contains(.structure(change.kind.isRemoval ? step.matching.structs.translate(name) : name))
         }
         if changes.contains(where: { pending.contains($0.id) }) { return [] }
-        return changes.filter { !isBehind || $0.kind != .fieldRemoved }.map {
+        return changes.filter { !isEarlier || $0.kind != .fieldRemoved }.map {
             Sign(
                 subject: $0.subject, reason: "\($0.subject) is already as the migration leaves it",
                 isCertain: $0.needsValue)
         }
     }
-
-    /// After a fork, what another branch's migration took from under this one's SQL.
-    private static func conflict(of readings: [SQLReading], in migration: Migration, with other: Migration) -> String? {
-        if readings.isEmpty { return nil }
-        let leg: MigrationLeg = MigrationLeg(from: other.from, to: other.to, migration: other)
-        let removed: [SchemaChange.Subject] = leg.diff.changes.filter { $0.kind.isRemoval && $0.risk == .destructive }
-            .map(\.subject)
-        let matching: SchemaMatching = leg.diff.matching
-        let retyped: [SchemaChange.Subject] = matching.attributes.compactMap { match in
-            guard let before = match.old, let after = match.new, matching.retypes(match),
-                other.values.keys.contains(where: { matching.sets($0, match) })
-                    || matching.risk(from: before.property.type, to: after.property.type) == .destructive
-            else { return nil }
-            return SchemaChange.Subject(before.path)
-        }
-        return (removed + retyped).first { subject in readings.contains { $0.reads(subject) } }.map {
-            "the migration '\(migration.name)' reads \($0), which '\(other.name)' has already "
-                + "\(removed.contains($0) ? "removed" : "converted") in this store"
-        }
-    }
 }
 
 extension SchemaMatching {
-    fileprivate func retypes(_ match: PropertyMatch<Attribute>) -> Bool {
+    /// Whether the old schema lacks an entity or a property that the new one and all the others have.
+    fileprivate func addsSomething(keptBy others: [Schema]) -> Bool {
+        let indexes: [SchemaIndex] = others.map(SchemaIndex.init)
+        let paths: [PropertyPath] =
+            attributes.compactMap { $0.old == nil ? $0.new?.path : nil }
+            + relationships.compactMap { $0.old == nil ? $0.new?.path : nil }
+        return new.schema.entities.contains { entity in
+            entities.oldNames[entity.name] == nil && indexes.allSatisfy { $0.entities[entity.name] != nil }
+        }
+            || paths.contains { path in
+                indexes.allSatisfy { $0.attribute(at: path) != nil || $0.relationship(at: path) != nil }
+            }
+    }
+
+    /// The id of a change from the old schema, as it would be if that had the names of the new one.
+    fileprivate func translatedID(of change: SchemaChange) -> String {
+        guard change.kind.isRemoval else { return change.id }
+        var result: SchemaChange = change
+        let (name, member): (String, String?) = (change.subject.name, change.subject.member)
+        switch change.subject.section {
+        case .schema: break
+        case .entities:
+            result.subject.name = entities.translate(name)
+            result.subject.member = member.map { newName(ofProperty: $0, of: name) ?? $0 }
+        case .structs:
+            result.subject.name = structs.translate(name)
+            result.subject.member = member.map(fieldNames(of: name).translate)
+        case .enums:
+            result.subject.name = enums.translate(name)
+            result.subject.member = member.map(cases(of: name).translate)
+        }
+        return result.id
+    }
+
+    func retypes(_ match: PropertyMatch<Attribute>) -> Bool {
         guard let before = match.old, let after = match.new else { return false }
         return translate(before.property.type.unwrapped) != after.property.type.unwrapped
     }
 
     /// Whether a key of `set` gives the attribute a value, for any of the entities.
-    fileprivate func sets(_ key: String, _ match: PropertyMatch<Attribute>) -> Bool {
+    func sets(_ key: String, _ match: PropertyMatch<Attribute>) -> Bool {
         guard let name = match.new?.property.name else { return false }
         return match.entities.flatMap { new.lineage(of: entities.translate($0)) }
             .contains { PropertyPath($0.name, name).description == key }

@@ -1,5 +1,8 @@
 /// One recorded step of a schema's history, with its author's decisions.
 package struct Migration: Hashable, Sendable {
+    /// What becomes of the SQL in a store whose schema does not tell whether it is before the step or past it.
+    package enum Presumption: String, CaseIterable, Sendable { case run, skip }
+
     /// The name without its number. A store knows a migration by it, so renumbering a file changes nothing.
     package var name: String
     package var from: Schema
@@ -10,10 +13,12 @@ package struct Migration: Hashable, Sendable {
     package var values: [String: String]
     /// SQL statements that repair rows before anything else happens.
     package var repairs: [String]
+    /// Without one, such a store is refused if the SQL would change it.
+    package var ifUnsure: Presumption?
 
     package init(
         name: String, from: Schema, to: Schema, allowed: [String] = [], values: [String: String] = [:],
-        repairs: [String] = []
+        repairs: [String] = [], ifUnsure: Presumption? = nil
     ) {
         self.name = name
         self.from = from
@@ -21,6 +26,7 @@ package struct Migration: Hashable, Sendable {
         self.allowed = allowed
         self.values = values
         self.repairs = repairs
+        self.ifUnsure = ifUnsure
     }
 }
 

@@ -63,13 +63,14 @@ extension MigrationRefusal {
     package init(obstacle: String) {
         self.init(
             cause: .decision, reason: obstacle,
-            wayOut: "Rewrite that SQL to do without it, or use a copy of the store from before the change")
+            wayOut: "Record that migration again, --from this store, and rewrite its SQL; or use a copy of the store "
+                + "from before the change")
     }
 
     /// For a store whose schema does not tell whether it is from before a migration or after it.
     static func wayOut(ofDoubtAbout migration: String) -> String {
-        "If its values are already as '\(migration)' leaves them, add that name to 'migrations' in its table "
-            + "\(StoreMetadata.table). If not, migrate it first to the schema that '\(migration)' starts from"
+        "In the migration '\(migration)', write 'ifUnsure: run' if such stores still need its SQL, or "
+            + "'ifUnsure: skip' if their values are already as it leaves them"
     }
 
     init(userObject reason: String) {

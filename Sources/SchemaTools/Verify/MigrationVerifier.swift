@@ -58,13 +58,11 @@ package struct MigrationVerifier {
     package func verify(from start: Start) throws -> Outcome {
         let legs: [MigrationLeg] = history.route(from: start.schema, applied: Set(start.applied))
         var outcome: Outcome = Outcome(start: start)
-        let unmeetable: [SchemaChange] = legs.unmeetable
-        guard unmeetable.isEmpty else {
-            outcome.failures = unmeetable.map {
-                "no existing object can meet this, so give it a default or a migration's 'set': \($0.summary) [\($0.id)]"
-            }
-            return outcome
+        outcome.failures = legs.unmeetable.map {
+            "no existing object can meet this, so give it a default or a migration's 'set': \($0.summary) [\($0.id)]"
         }
+        outcome.failures += legs.compactMap(\.openDoubt).map { "\($0). Say which with 'ifUnsure: run' or 'skip'" }
+        guard outcome.failures.isEmpty else { return outcome }
         outcome.conditional = legs.flatMap { leg in
             leg.diff.changes.filter { $0.risk == .conditional && !leg.setsValues(for: $0) }
         }

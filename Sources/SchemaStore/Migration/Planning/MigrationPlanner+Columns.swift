@@ -95,8 +95,12 @@ extension MigrationPlanner {
         if let scalar = type.scalar, [.decimal, .float, .uuid].contains(scalar) {
             value = "schemagen_store_as('\(raw: scalar.rawValue)', \(sql))"
         } else if type.leaf.scalar == nil {
-            value = "schemagen_complete(\(raw: String(plan.completions.count)), \(sql))"
-            plan.completions.append(ValueCompletion(of: attribute, matching: matching))
+            let completion: ValueCompletion = ValueCompletion(of: attribute, in: leg)
+            let stored: ColumnSource? =
+                completion.keepsFields ? former.flatMap { carry($0, to: attribute, for: entity) } : nil
+            let replaced: SQL = (stored ?? .null).sql(in: old.table(of: entity))
+            value = "schemagen_complete(\(raw: String(plan.completions.count)), \(sql), \(replaced))"
+            plan.completions.append(completion)
         }
         guard isFillOnly, let former, let kept = carry(former, to: attribute, for: entity) else {
             return .expression(value)

@@ -84,7 +84,8 @@ struct MigrationPlanner {
     }
 
     private mutating func planRepairs() {
-        guard let repairs = leg.migration?.repairs, !repairs.isEmpty else { return }
+        let repairs: [String] = leg.migration?.repairs.filter { !leg.standing.kept.contains($0) } ?? []
+        if repairs.isEmpty { return }
         plan.repairs = repairs.map(MigrationPlan.Step.repair)
         for entity in old.index.schema.entities {
             let tables: [String] = old.tables(around: entity)

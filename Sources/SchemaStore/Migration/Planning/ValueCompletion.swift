@@ -8,24 +8,35 @@ package struct ValueCompletion {
     private let type: ValueType
     /// Under the new names of the enums and structs, what became of their cases and fields.
     private var names: [ValueType: NameMap] = [:]
+    /// By struct, the fields that the store has and the migration never knew. The expression cannot mean to clear them.
+    private var extras: [String: Set<String>] = [:]
 
-    init(of attribute: Owned<Attribute>, matching: SchemaMatching) {
-        self.matching = matching
+    /// Whether `complete` needs the value that is replaced.
+    var keepsFields: Bool { !extras.isEmpty }
+
+    init(of attribute: Owned<Attribute>, in leg: MigrationLeg) {
+        matching = leg.diff.matching
         path = attribute.path
         type = attribute.property.type
         for (name, former) in matching.enums.oldNames { names[.enumeration(name)] = matching.cases(of: former) }
         for (name, former) in matching.structs.oldNames {
-            names[.structure(name)] = NameMap(
-                old: matching.old.structs[former]?.fields ?? [], new: matching.new.structs[name]?.fields ?? [])
+            names[.structure(name)] = matching.fieldNames(of: former)
+        }
+        let inside: Set<ValueType> = matching.new.namedTypes(within: type)
+        for recorded in leg.migration?.to.structs ?? [] where inside.contains(.structure(recorded.name)) {
+            let fields: [Attribute] = matching.new.structs[recorded.name]?.fields ?? []
+            let unknown: Set<String> = Set(fields.map(\.name)).subtracting(recorded.fields.map(\.name))
+            if !unknown.isEmpty { extras[recorded.name] = unknown }
         }
     }
 
     /// Throws where a part of the value would be lost or mistaken. What is not of the type is left to the checks.
-    func complete(_ value: SQLValue) throws -> SQLValue {
+    /// `former` is the stored value, in the new names.
+    func complete(_ value: SQLValue, replacing former: SQLValue) throws -> SQLValue {
         guard let text = value.text else { return value }
         guard type.isStructured else { return .text(try newName(of: text, in: type.unwrapped)) }
         guard let json = try? JSON(parsing: text) else { return value }
-        return .text(try complete(json, as: type).text)
+        return .text(try complete(json, as: type, replacing: former.text.flatMap { try? JSON(parsing: $0) }).text)
     }
 
     private func newName(of name: String, in type: ValueType) throws -> String {
@@ -43,20 +54,44 @@ package struct ValueCompletion {
                 + "is now '\(renamed)', so the rename needs a migration of its own")
     }
 
-    private func complete(_ json: JSON, as type: ValueType) throws -> JSON {
+    private func complete(_ json: JSON, as type: ValueType, replacing former: JSON?) throws -> JSON {
         switch (json, type.unwrapped) {
         case (.string(let name), .enumeration): return .string(try newName(of: name, in: type.unwrapped))
         case (.array(let elements), .array(let element)):
-            return .array(try elements.map { try complete($0, as: element) })
+            let result: JSON = .array(try elements.map { try complete($0, as: element, replacing: nil) })
+            // Elements may have moved, so none can be given the fields of an old one.
+            guard !elements.isEmpty, let lost = former.flatMap({ extraField(in: $0, as: type) }),
+                extraField(in: result, as: type) == nil
+            else { return result }
+            throw StoreError(
+                .sqlite, "\(path) is set to elements without \(lost), which this store has; edit them with json_set")
         case (.object(let members), .dictionary(let value)):
             return .object(
-                try members.map { JSON.Member($0.key, try complete($0.value, as: value)) }.sorted { $0.key < $1.key })
-        case (.object(let members), .structure(let name)): return try complete(members, ofStruct: name)
+                try members.map { JSON.Member($0.key, try complete($0.value, as: value, replacing: former?[$0.key])) }
+                    .sorted { $0.key < $1.key })
+        case (.object(let members), .structure(let name)):
+            return try complete(members, ofStruct: name, replacing: former)
         default: return json
         }
     }
 
-    private func complete(_ members: [JSON.Member], ofStruct name: String) throws -> JSON {
+    /// The first of `extras` that has a value.
+    private func extraField(in json: JSON, as type: ValueType) -> String? {
+        switch type.unwrapped {
+        case .array(let inner), .dictionary(let inner):
+            (json.elements ?? json.members?.map(\.value) ?? []).lazy.compactMap { extraField(in: $0, as: inner) }.first
+        case .structure(let name):
+            matching.new.structs[name]?.fields.lazy.compactMap { field in
+                json[field.name].flatMap {
+                    extras[name]?.contains(field.name) == true
+                        ? "\(name).\(field.name)" : extraField(in: $0, as: field.type)
+                }
+            }.first
+        default: nil
+        }
+    }
+
+    private func complete(_ members: [JSON.Member], ofStruct name: String, replacing former: JSON?) throws -> JSON {
         let fields: [Attribute] = matching.new.structs[name]?.fields ?? []
         let formers: [Attribute] = matching.structs.oldNames[name].flatMap { matching.old.structs[$0]?.fields } ?? []
         var given: [String: JSON] = [:]
@@ -69,7 +104,12 @@ package struct ValueCompletion {
         }
         let completed: [JSON.Member] = try fields.map { field in
             let isNew: Bool = names[.structure(name)]?.oldNames[field.name] == nil
-            let value: JSON? = try given[field.name].map { try complete($0, as: field.type) }
+            let value: JSON? = try given[field.name].map {
+                try complete($0, as: field.type, replacing: former?[field.name])
+            }
+            if value == nil, extras[name]?.contains(field.name) == true {
+                return JSON.Member(field.name, former.map { $0[field.name] ?? .null } ?? field.initialValue)
+            }
             return JSON.Member(field.name, value ?? (isNew ? field.initialValue : .null))
         }
         return .object(completed.filter { $0.value != .null }.sorted { $0.key < $1.key })

@@ -44,11 +44,11 @@ extension Connection {
 
     /// Defines `schemagen_complete`, which finishes an enum or a struct that one of the author's expressions gives.
     func addCompletions(_ completions: [ValueCompletion]) throws {
-        try addFunction("schemagen_complete", arguments: 2, isDeterministic: false) { arguments in
+        try addFunction("schemagen_complete", arguments: 3, isDeterministic: false) { arguments in
             guard let number = arguments[0].integer.map(Int.init), completions.indices.contains(number) else {
                 return arguments[1]
             }
-            return try completions[number].complete(arguments[1])
+            return try completions[number].complete(arguments[1], replacing: arguments[2])
         }
     }
 

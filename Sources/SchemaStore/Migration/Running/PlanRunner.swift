@@ -21,7 +21,10 @@ final class PlanRunner {
 
     func run(_ plans: [MigrationPlan]) throws {
         status.totalSteps = plans.reduce(0) { $0 + $1.repairs.count + $1.steps.count }
+        guard let first = plans.first, let last = plans.last else { return }
         try connection.addMigrationFunctions()
+        let userTables: UserTables = try UserTables(in: connection, of: first.old)
+        let userStatements: UserStatements = try UserStatements(in: connection)
         for plan in plans {
             repairedTables = []
             let scratch: [[SQLValue]] = try temporaryObjects()
@@ -34,9 +37,8 @@ final class PlanRunner {
             try observer?(.repaired(plan))
             try retireKeys()
             userObjects = try UserObjects(in: connection, plan: plan)
-            let userTables: UserTables = try UserTables(in: connection, plan: plan)
+            try userTables.check(plan)
             for step in plan.steps { try run(step, of: plan) }
-            try userTables.checkKeys()
             // A store that takes several migrations at once must not meet one's temporary tables in the next.
             for object in try temporaryObjects() where !scratch.contains(object) {
                 try connection.execute("DROP \(raw: object[0].text ?? "") IF EXISTS temp.\(name: object[1].text ?? "")")
@@ -44,6 +46,8 @@ final class PlanRunner {
             try recordFormerNames(plan.leg.diff.matching.entities)
             try observer?(.migrated(plan))
         }
+        try userTables.checkKeys(into: last.new)
+        try userStatements.check()
         report("Committing")
     }
 

@@ -128,4 +128,21 @@ struct BranchTests {
         let columns = later.hasPrefix("full") ? "full, name" : "name, nick"
         #expect(try TestStore(at: store).rows("SELECT _id, \(columns) FROM Person") == [row])
     }
+
+    @Test(arguments: ["ours", "theirs"]) func whatABranchRenamedAndThenDroppedStaysDropped(last: String) throws {
+        let project = try GitProject()
+        try project.write(entities: "Person: { attributes: { name: String, fax: String } }")
+        try project.commit()
+        try project.git("switch", "--quiet", "--create", "theirs")
+        try project.write(entities: "Person: { attributes: { name: String, old: { type: String, renamedFrom: fax } } }")
+        try project.commit()
+        try project.write(entities: "Person: { attributes: { name: String } }")
+        try record("theirs", number: 1, deciding: "allow: attribute-removed:Person.old", in: project)
+        try project.git("switch", "--quiet", "main")
+        try record("ours", number: 1, deciding: "set: { Person.name: trim(name) }", in: project)
+        try project.git("merge", "--quiet", "--no-edit", "theirs")
+        project.run("migration add \(last) --schema @")
+        project.run("check @ --against git:theirs:@ --against git:HEAD^1:@")
+        project.run("migration verify --schema @ --from git:theirs:@ --from git:HEAD^1:@")
+    }
 }

@@ -58,7 +58,7 @@ extension SchemaHistory {
         for (offset, migration) in migrations.enumerated() where !applied.contains(migration.name) {
             // After a fork, a store may have taken a later migration first. What that removed must not come back.
             let later: [Migration] = migrations[offset...].filter { applied.contains($0.name) }
-            let gone: Set<String> = Set(later.flatMap(\.allowed))
+            let gone: Set<String> = Set(later.flatMap(\.losses))
             let standing: StoreStanding = StoreStanding(
                 of: stages, before: migration, having: later, isEarlier: isEarlier, current: schema)
             let (from, to): (Schema, Schema) = (migration.from.omitting(gone), migration.to.omitting(gone))

@@ -44,6 +44,31 @@ extension Schema {
     }
 }
 
+extension Migration {
+    /// The ids in `allowed`, and the same under former names, which another branch may still go by.
+    var losses: [String] {
+        func names(of name: String, in items: [some Declaration]) -> [String] {
+            [name]
+                + (items.first { $0.name == name }?.naming.renamedFrom ?? [])
+                .filter { former in !items.contains { $0.name == former } }
+        }
+        return allowed.flatMap { id -> [String] in
+            let parts: [String] = id.split { $0 == ":" || $0 == "." }.map(String.init)
+            guard parts.count > 1 else { return [id] }
+            let isField: Bool = parts[0] == SchemaChange.Kind.fieldRemoved.rawValue
+            let owners: [String] =
+                isField ? names(of: parts[1], in: from.structs) : names(of: parts[1], in: from.entities)
+            guard parts.count > 2 else { return owners.map { "\(parts[0]):\($0)" } }
+            let entity: Entity? = from.entities.first { $0.name == parts[1] }
+            let attributes: [Attribute]? =
+                isField ? from.structs.first { $0.name == parts[1] }?.fields : entity?.attributes
+            let members: [String] =
+                names(of: parts[2], in: attributes ?? []) + names(of: parts[2], in: entity?.relationships ?? [])
+            return owners.flatMap { owner in members.map { "\(parts[0]):\(owner).\($0)" } }
+        }
+    }
+}
+
 extension SchemaIndex {
     fileprivate func withResolvedKeys(_ original: Entity) -> Entity {
         var entity: Entity = original

@@ -26,6 +26,6 @@ extension Schema {
     package func rebased(over others: [Migration], taking own: [Migration]) -> Schema {
         if others.isEmpty { return self }
         let merged: Schema = SchemaHistory(self, migrations: others + own).bridged(self, applied: Set(own.map(\.name)))
-        return SchemaBridge(from: merged, toward: omitting(Set(others.flatMap(\.allowed))), reading: nil).schema
+        return SchemaBridge(from: merged, toward: omitting(Set(others.flatMap(\.losses))), reading: nil).schema
     }
 }

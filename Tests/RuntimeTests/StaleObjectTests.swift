@@ -91,6 +91,23 @@ import Testing
         }
     }
 
+    @Test(arguments: [false, true]) func anUnsavedAppendKeepsItsPlaceWhenItIsRepeatedOnAStaleList(byInverse: Bool)
+        throws
+    {
+        let store = try TestStore(WebSchema.self)
+        let context = try store.open()
+        let (crate, balls) = (Crate(serial: 9), (0..<2).map { Ball(serial: $0) })
+        for object in [crate] + balls { context.insert(object) }
+        try context.save()
+        #expect(crate.route.isEmpty)
+        crate.route.append(contentsOf: balls)
+        try context.refresh()
+        if byInverse { balls[0].stops.append(crate) } else { crate.route.append(balls[0]) }
+        try store.checkTwice(context) { context throws in
+            #expect(try context.one(Crate.all).route.map(\.serial) == [0, 1])
+        }
+    }
+
     @Test(arguments: [false, true]) func linkingANewObjectWithADeletedOneFailsTheSave(fromTheDeleted: Bool) throws {
         try store.seed(Novel(title: "A", writer: Writer(name: "Ann")))
         let context = try store.open()

@@ -87,8 +87,11 @@ extension Graph {
 
     private func append(_ member: Node, to side: Side, of owner: Node) {
         let list: MemberList = owner.makeList(side)
-        // A list from an earlier epoch is kept only for the order of its moves.
-        if !isLoaded(list, of: owner), list.isComplete, list.contains(member.key) { list.drop(member.key) }
+        if !isLoaded(list, of: owner), list.isComplete, list.contains(member.key) {
+            // A list from an earlier epoch is sure only of its own edits, and an earlier append keeps its place.
+            if list.added.contains(member.key) { return }
+            list.drop(member.key)
+        }
         if !side.isOrdered, !list.needsSort, let last = list.keys.last {
             list.needsSort =
                 rank(of: last, in: side.destination.table) > (member.key.isProvisional ? member.rank : member.key)

@@ -97,4 +97,15 @@ struct RouteTests {
             return error.kind
         }
     }
+
+    @Test(arguments: [0, 1]) func aPropertyMovesDownFromAnEntityThatASkippedReleaseMadeAbstract(steps: Int) throws {
+        let old = try schema("Pet: { attributes: { bark: 'Int?' } }\nDog: { inherits: Pet }")
+        let new = try schema("Pet: { abstract: true }\nDog: { inherits: Pet, attributes: { bark: 'Int?' } }")
+        let migrations = Array(repeating: Migration(name: "m", from: new, to: new), count: steps)
+        let store = try TestStore(old, rows: "INSERT INTO Pet (_id, _entity, bark) VALUES (1, 'Dog', 3), (2, 'Pet', 4)")
+        #expect(try store.refusal(to: new, through: migrations).rows == [2])
+        try store.connection.executeScript("DELETE FROM Pet WHERE _id = 2")
+        try store.migrate(to: new, through: migrations)
+        #expect(try store.rows("SELECT _entity, bark FROM Pet") == ["Dog|3"])
+    }
 }

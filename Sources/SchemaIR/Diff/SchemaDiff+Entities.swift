@@ -119,9 +119,14 @@ extension SchemaDiff {
         let keepers: [String] = old.concreteFamily(of: before.owner)
             .filter { matching.newName(ofProperty: before.property.name, of: $0) != nil }
         let scope: String = keepers.isEmpty ? "" : " from " + match.entities.joined(separator: ", ")
+        // An entity that is abstract on either side has no objects of its own to lose anything.
+        let isEmpty: Bool = match.entities.allSatisfy { name in
+            old.entities[name]?.isAbstract == true
+                || new.entities[matching.entities.translate(name)]?.isAbstract == true
+        }
         var change: SchemaChange = SchemaChange(
-            kind, SchemaChange.Subject(before.path), .destructive, breaksSource: true,
-            "\(before.path) is removed\(scope), with its \(contents)")
+            kind, SchemaChange.Subject(before.path), isEmpty ? .safe : .destructive, breaksSource: true,
+            "\(before.path) is removed\(scope)\(isEmpty ? "" : ", with its \(contents)")")
         let alike: [Property] = (match.entities.first.flatMap { candidates[$0] } ?? [])
             .filter { $0.name != before.property.name && areAlike(before.property, $0) }
         change.suggestion = suggestion(renaming: before.property.name, toOneOf: alike.map(\.name))

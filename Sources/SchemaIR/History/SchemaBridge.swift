@@ -145,7 +145,9 @@ struct SchemaBridge {
             translate, blend)
         for before in stored {
             guard let name = matching.entities.newNames[before.name], var entity = entities[name] else { continue }
-            if base?.entities[before.name]?.isAbstract != false && !before.isAbstract { entity.isAbstract = false }
+            if base?.entities[before.name]?.isAbstract != false && !before.isAbstract && !hasHandedDown(before) {
+                entity.isAbstract = false
+            }
             entity.indexes = before.indexes.map { matching.translate($0, of: before.name) }
             entity.uniques = before.uniques.map { matching.translate($0.map { SortKey($0) }, of: before.name) }
                 .map { $0.map(\.property) }.filter(entity.uniques.contains)
@@ -164,6 +166,15 @@ struct SchemaBridge {
             }
         }
         return entities.values.sortedByName()
+    }
+
+    /// Whether a property that the stored entity has is now only its descendants'. Its own objects would lose that,
+    /// so its becoming abstract cannot wait.
+    private func hasHandedDown(_ stored: Entity) -> Bool {
+        let family: Set<String> = propertyNames(in: matching.new.family(of: matching.entities.translate(stored.name)))
+        return matching.old.lineage(of: stored.name)
+            .flatMap { $0.attributes.filter { !$0.isTransient }.map(\.name) + $0.relationships.map(\.name) }
+            .contains { matching.newName(ofProperty: $0, of: stored.name) == nil && family.contains($0.lowercased()) }
     }
 
     private func translate(_ side: Relationship) -> Relationship {

@@ -148,7 +148,7 @@ package nonisolated final class Shelf: RuntimeSupport.PersistentObject, Swift.Id
         set { self[_box: 1] = newValue }
     }
     package final var isSelected: Swift.Bool {
-        get { _transient(3, false) }
+        get { _transient(3, false as Swift.Bool) }
         set { _setTransient(3, newValue) }
     }
     package final var items: RuntimeSupport.OrderedToMany<Item> { self[_ordered: 4] }

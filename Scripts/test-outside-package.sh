@@ -107,6 +107,13 @@ echo "# Reviewed." >>Sources/App/Migrations/Notes/0001-start.migration.yaml
 build
 generated || fail "an edited migration did not run the plugin"
 
+echo "A schema that is moved away from its migrations fails the build"
+mkdir Sources/App/Models
+mv "$schema" Sources/App/Models
+if swift build >"$log" 2>&1; then fail "the models were built without their migrations"; fi
+grep -q 'no schema reads .*0001-start.migration.yaml' "$log" || fail "the error names no migration"
+mv Sources/App/Models/Notes.schema.yaml "$schema"
+
 echo "A schema error fails the build at its line"
 cp "$schema" "$work/good.yaml"
 echo "      body: Strng" >>"$schema"

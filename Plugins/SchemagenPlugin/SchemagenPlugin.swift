@@ -22,7 +22,7 @@ struct SchemagenPlugin: BuildToolPlugin {
         for file in files where isMigration(file) {
             guard !folders.contains(file.deletingLastPathComponent().deletingLastPathComponent().path) else { continue }
             Diagnostics.error(
-                "no schema lies beside this migration; move it to Migrations/<Schema> beside its schema",
+                "no schema reads \(file.path); move it to Migrations/<Schema> beside its schema",
                 file: file.path, line: 1)
         }
         return [

@@ -101,6 +101,10 @@ struct RouteTests {
     @Test(arguments: [0, 1]) func aPropertyMovesDownFromAnEntityThatASkippedReleaseMadeAbstract(steps: Int) throws {
         let old = try schema("Pet: { attributes: { bark: 'Int?' } }\nDog: { inherits: Pet }")
         let new = try schema("Pet: { abstract: true }\nDog: { inherits: Pet, attributes: { bark: 'Int?' } }")
+        #expect(
+            try SchemaDiff(from: old, to: schema("Pet: { abstract: true }")).changes.contains {
+                $0.id == "attribute-removed:Pet.bark" && $0.risk == .destructive
+            })
         let migrations = Array(repeating: Migration(name: "m", from: new, to: new), count: steps)
         let store = try TestStore(old, rows: "INSERT INTO Pet (_id, _entity, bark) VALUES (1, 'Dog', 3), (2, 'Pet', 4)")
         #expect(try store.refusal(to: new, through: migrations).rows == [2])

@@ -119,10 +119,15 @@ extension SchemaDiff {
         let keepers: [String] = old.concreteFamily(of: before.owner)
             .filter { matching.newName(ofProperty: before.property.name, of: $0) != nil }
         let scope: String = keepers.isEmpty ? "" : " from " + match.entities.joined(separator: ", ")
-        // An entity that is abstract on either side has no objects of its own to lose anything.
+        // An entity that is abstract on either side has no objects to lose what moves down to its descendants.
+        // A plain removal stays destructive, for the stores of releases in which it had objects.
         let isEmpty: Bool = match.entities.allSatisfy { name in
-            old.entities[name]?.isAbstract == true
-                || new.entities[matching.entities.translate(name)]?.isAbstract == true
+            let family: [Entity] = new.family(of: matching.entities.translate(name))
+            return (old.entities[name]?.isAbstract == true || family.first?.isAbstract == true)
+                && family.contains { entity in
+                    (entity.attributes.filter { !$0.isTransient }.map(\.name) + entity.relationships.map(\.name))
+                        .contains(before.property.name)
+                }
         }
         var change: SchemaChange = SchemaChange(
             kind, SchemaChange.Subject(before.path), isEmpty ? .safe : .destructive, breaksSource: true,

@@ -124,10 +124,7 @@ extension SchemaDiff {
         let isEmpty: Bool = match.entities.allSatisfy { name in
             let family: [Entity] = new.family(of: matching.entities.translate(name))
             return (old.entities[name]?.isAbstract == true || family.first?.isAbstract == true)
-                && family.contains { entity in
-                    (entity.attributes.filter { !$0.isTransient }.map(\.name) + entity.relationships.map(\.name))
-                        .contains(before.property.name)
-                }
+                && family.contains { $0.storedPropertyNames.contains(before.property.name) }
         }
         var change: SchemaChange = SchemaChange(
             kind, SchemaChange.Subject(before.path), isEmpty ? .safe : .destructive, breaksSource: true,

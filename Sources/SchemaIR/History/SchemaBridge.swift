@@ -172,8 +172,7 @@ struct SchemaBridge {
     /// so its becoming abstract cannot wait.
     private func hasHandedDown(_ stored: Entity) -> Bool {
         let family: Set<String> = propertyNames(in: matching.new.family(of: matching.entities.translate(stored.name)))
-        return matching.old.lineage(of: stored.name)
-            .flatMap { $0.attributes.filter { !$0.isTransient }.map(\.name) + $0.relationships.map(\.name) }
+        return matching.old.lineage(of: stored.name).flatMap(\.storedPropertyNames)
             .contains { matching.newName(ofProperty: $0, of: stored.name) == nil && family.contains($0.lowercased()) }
     }
 

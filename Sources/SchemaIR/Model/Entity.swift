@@ -25,6 +25,9 @@ package struct Entity: Declaration {
         self.uniques = uniques
         self.indexes = indexes
     }
+
+    /// The names of its own stored attributes and relationships, without those that it inherits.
+    var storedPropertyNames: [String] { attributes.filter { !$0.isTransient }.map(\.name) + relationships.map(\.name) }
 }
 
 /// A property and a direction, in an index or an `orderBy`.

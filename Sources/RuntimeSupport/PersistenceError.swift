@@ -34,6 +34,8 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
         public static let conflict: Kind = Kind("conflict")
         /// The query cannot be answered, such as a sum that overflows.
         public static let invalidQuery: Kind = Kind("invalidQuery")
+        /// An external type has to conform to `PlaceholderProviding`. It does not depend on what the store holds.
+        public static let missingPlaceholderValue: Kind = Kind("missingPlaceholderValue")
         /// The store holds a value that the schema does not allow.
         public static let invalidStoredValue: Kind = Kind(.invalidStoredValue)
         /// The file is not a schemagen store.

@@ -105,10 +105,9 @@ extension PersistentObject {
     /// A type that is kept decoded.
     public final subscript<Value>(_box slot: Int) -> Value {
         get {
+            // A placeholder has a box too: no container opens unless its blank values can be made.
             guard let box = box(at: slot, of: Value.self) else {
-                preconditionFailure(
-                    "\(node.entity.properties[slot].path) was read on a placeholder, and its external type cannot be "
-                        + "decoded from blank values. Check isDeleted first, or make the attribute optional.")
+                preconditionFailure("The generated code was edited or is damaged. Generate it again.")
             }
             return box.value
         }

@@ -13,16 +13,34 @@ public struct SchemaDefinition: Sendable {
     /// A closure, so that opening a current store parses nothing.
     let mapping: @Sendable () -> SchemaMapping
     private let migrations: [String]
+    private let placeholderAttributes: [(entity: String, name: String, type: any (Codable & Sendable).Type)]
 
-    /// Takes each migration's name and JSON, oldest first.
+    /// Takes each migration's name and JSON, oldest first, and the attributes for which a placeholder needs a value of
+    /// an external type.
     @_spi(V1)
     public init(
-        fingerprint: String, migrations: KeyValuePairs<String, String>, mapping: @escaping @Sendable () -> SchemaMapping
+        fingerprint: String, migrations: KeyValuePairs<String, String>,
+        placeholderAttributes: [(String, String, any (Codable & Sendable).Type)] = [],
+        mapping: @escaping @Sendable () -> SchemaMapping
     ) {
         self.fingerprint = fingerprint
         migrationNames = migrations.map(\.key)
         self.migrations = migrations.map(\.value)
+        self.placeholderAttributes = placeholderAttributes
         self.mapping = mapping
+    }
+
+    /// Throws unless every placeholder can be made. The getter that needs one could only trap.
+    func preparePlaceholders() throws {
+        for (entity, name, type) in placeholderAttributes {
+            do { _ = try BlankValues.shared.value(of: type) } catch {
+                throw PersistenceError(
+                    .missingPlaceholderValue,
+                    "\(entity).\(name) needs a value for placeholders, and \(error.typeName) cannot be decoded from "
+                        + "blank values. Conform \(error.typeName) to PlaceholderProviding, or make the attribute optional",
+                    entity: entity, property: name, rule: "type")
+            }
+        }
     }
 
     func history() throws -> SchemaHistory {

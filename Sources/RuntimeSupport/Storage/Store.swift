@@ -28,6 +28,7 @@ final class Store: @unchecked Sendable {
         self.definition = definition
         self.location = location
         self.trace = trace
+        try definition.preparePlaceholders()
         let connection: Connection = try connect(.create)
         let metadata: StoreMetadata = StoreMetadata(connection)
         // Whatever is wrong with the file, the migrator explains it best.

@@ -32,7 +32,7 @@ struct Codec {
     ) {
         self.encode = { encode(unsafeDowncast($0, to: Box<Value>.self).value) }
         self.decode = { decode($0).map(Box<Value>.init) }
-        blank = { (try? BlankDecoder.make(Value.self)).map(Box<Value>.init) }
+        blank = { (try? BlankValues.shared.value(of: Value.self)).map(Box<Value>.init) }
     }
 
     private static func scalar<Value: Decodable & Sendable>(_: Value.Type) -> Codec {

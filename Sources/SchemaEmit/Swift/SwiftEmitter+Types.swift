@@ -36,20 +36,6 @@ extension SwiftEmitter {
         !unhashableTypes.contains(type.leaf)
     }
 
-    /// The external types, and the structs that hold one at any depth.
-    static func unhashableTypes(in schema: Schema) -> Set<ValueType> {
-        var holders: [ValueType: [ValueType]] = [:]
-        for type in schema.structs {
-            for field in type.fields { holders[field.type.leaf, default: []].append(.structure(type.name)) }
-        }
-        var found: Set<ValueType> = []
-        var waiting: [ValueType] = schema.externalTypes.map(ValueType.external)
-        while let next = waiting.popLast() {
-            if found.insert(next).inserted { waiting += holders[next] ?? [] }
-        }
-        return found
-    }
-
     /// An initialiser's parameter.
     func parameter(for attribute: Attribute) -> String {
         let declaration: String = "\(SwiftText.name(attribute.swiftName)): \(spelling(of: attribute.type))"

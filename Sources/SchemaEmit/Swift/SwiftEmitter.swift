@@ -52,7 +52,7 @@ struct SwiftEmitter {
 
     init(index: SchemaIndex, code: SwiftWriter) {
         self.index = index
-        self.unhashableTypes = SwiftEmitter.unhashableTypes(in: index.schema)
+        self.unhashableTypes = index.schema.externalTypesAndHolders(through: \.leaf)
         self.code = code
     }
 
@@ -95,12 +95,25 @@ struct SwiftEmitter {
             }
             code.close("],")
         }
+        emitPlaceholderAttributes()
         code.close("    mapping: { \(mapping) })")
         code.close()
         code.close()
         code.line()
         code.line("// Keeps the public import above in use at every access level.")
         code.line("@usableFromInline typealias _\(name)Import = RuntimeSupport.PersistentObject")
+    }
+
+    private mutating func emitPlaceholderAttributes() {
+        let attributes: [Owned<Attribute>] = index.externalAttributesOfPlaceholders
+        guard !attributes.isEmpty else { return }
+        code.open("placeholderAttributes: [")
+        for attribute in attributes {
+            code.line(
+                "(\(SwiftText.literal(attribute.owner)), \(SwiftText.literal(attribute.property.name)), "
+                    + "\(spelling(of: attribute.property.type)).self),")
+        }
+        code.close("],")
     }
 
     private mutating func emitMapping(_ entities: [Entity]) {

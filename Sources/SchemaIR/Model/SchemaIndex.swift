@@ -35,6 +35,7 @@ package final class SchemaIndex: Sendable {
     package let enums: [String: EnumType]
     package let structs: [String: StructType]
     private let children: [String: [String]]
+    private let externalHolders: Set<ValueType>
 
     package init(_ schema: Schema) {
         self.schema = schema
@@ -46,7 +47,11 @@ package final class SchemaIndex: Sendable {
             if let parent = entity.parent { children[parent, default: []].append(entity.name) }
         }
         self.children = children.mapValues { $0.sorted() }
+        externalHolders = schema.externalTypesAndHolders { $0 }
     }
+
+    /// Whether every value of the type has one of an external type in it.
+    package func holdsExternalType(_ type: ValueType) -> Bool { externalHolders.contains(type) }
 
     /// The entity's ancestors from the root down, and then the entity itself.
     package func lineage(of name: String) -> [Entity] {

@@ -142,14 +142,3 @@ struct ValueSampler {
         }
     }
 }
-
-extension SchemaIndex {
-    /// Whether every value of the type has one of an external type in it.
-    func holdsExternalType(_ type: ValueType) -> Bool {
-        switch type {
-        case .external: true
-        case .structure(let name): structs[name]?.fields.contains { holdsExternalType($0.type) } ?? false
-        default: false
-        }
-    }
-}

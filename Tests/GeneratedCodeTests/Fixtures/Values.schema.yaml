@@ -25,3 +25,6 @@ entities:
       hashValue: Int
     relationships:
       Item: Item?
+      clocks: [Clock]
+  Clock:
+    attributes: { TimeZone: TimeZone, locale: Foundation.Locale }

@@ -1,0 +1,15 @@
+/// An external type that names its own value for placeholders.
+///
+/// A placeholder stands in for a destination that is deleted or unreadable, and needs a value for each required
+/// attribute. Most types need nothing: they are decoded from zeros, empty text and first cases. A type that refuses
+/// those conforms to this, or else no container opens and the error says so.
+///
+/// ```swift
+/// extension EmailAddress: PlaceholderProviding {
+///     static var placeholder: EmailAddress { EmailAddress(user: "nobody", domain: "example.invalid") }
+/// }
+/// ```
+public protocol PlaceholderProviding: Sendable {
+    /// The value that a placeholder shows. It is asked for once.
+    static var placeholder: Self { get }
+}

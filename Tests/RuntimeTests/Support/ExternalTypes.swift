@@ -1,0 +1,40 @@
+import RuntimeSupport
+
+enum Weather: String, Codable { case sunny, rainy }
+
+enum Sole: String, Codable { case only }
+
+enum Route: Codable, Equatable {
+    case road(name: String, weather: Weather)
+    case air
+}
+
+struct Parcel: Codable, Equatable {
+    var grams: Int
+    var route: Route
+    var sizes: ClosedRange<Int>
+    var note: String?
+}
+
+/// Refuses empty text.
+struct Serial: RawRepresentable, Codable, Equatable {
+    let rawValue: String
+
+    init?(rawValue: String) {
+        guard !rawValue.isEmpty else { return nil }
+        self.rawValue = rawValue
+    }
+}
+
+/// Refuses empty text too, but names a value of its own.
+struct Postcode: Codable, PlaceholderProviding {
+    static let placeholder = Postcode(code: "none")
+
+    let code: String
+
+    init(code: String) { self.code = code }
+
+    init(from decoder: any Decoder) throws { code = try Serial(from: decoder).rawValue }
+
+    func encode(to encoder: any Encoder) throws { try code.encode(to: encoder) }
+}

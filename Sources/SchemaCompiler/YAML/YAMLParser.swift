@@ -107,8 +107,10 @@ private struct YAMLParser {
         if culprit == "?" { return "YAML cannot read this '?' in a type: quote it, as in \"[String]?\"" }
         if culprit == "\t" { return "indent with spaces, not tabs" }
         if culprit == "`" { return "remove the Markdown fence, or quote text that starts with '`'" }
-        if lines.dropFirst(max(0, place.line - 2)).prefix(2).contains(where: { $0.contains("\u{A0}") }) {
-            return "replace the non-breaking spaces on this line and the one above with ordinary ones"
+        // A key that such a space follows reads as text, which goes wrong only on the next line that holds anything.
+        let filled: [Int] = lines.indices.prefix(place.line).filter { lines[$0].contains { $0 != " " } }
+        if let offset = filled.suffix(2).first(where: { lines[$0].contains("\u{A0}") }) {
+            return "replace the non-breaking spaces on line \(offset + 1) with ordinary ones"
         }
         if line.starts(with: "<<<<<<<".unicodeScalars) || line.starts(with: "=======".unicodeScalars) {
             return "resolve the merge conflict"

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 // Swift cannot call a variadic C function.
 static inline int schemagen_set_option(sqlite3 *database, int option, int value) {
@@ -15,4 +16,10 @@ static inline sqlite3_int64 schemagen_increment(sqlite3_int64 *counter) {
 static inline int schemagen_is_out_of_room(sqlite3 *database) {
     int cause = sqlite3_system_errno(database) ? sqlite3_system_errno(database) : errno;
     return cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+}
+
+// Zero for a missing file. In Swift, stat names both a type and a function, and its module differs between systems.
+static inline sqlite3_uint64 schemagen_file_number(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_ino : 0;
 }

@@ -1,4 +1,5 @@
 import Foundation
+import SchemaStore
 import Testing
 
 @testable import RuntimeSupport
@@ -81,6 +82,11 @@ private enum Due: RawRepresentable, Codable {
     @Test func aSmallTypeIsNotMadeBehindItsOwnChecks() {
         #expect(throws: BlankDecoder.Refusal.self) { try BlankDecoder().decode(Month.self) }
         #expect(throws: BlankDecoder.Refusal.self) { try BlankDecoder().decode(Due.self) }
+    }
+
+    @Test func aCGFloatIsMadeFromAnInteger() throws {
+        #expect(try BlankDecoder().decode(CGPoint.self) == CGPoint(x: 0, y: 0))
+        #expect(SQLValue.integer(3).scalar(as: CGFloat.self) == 3)
     }
 
     @Test func anEnumWhoseNumbersSkipZeroGivesItsFirstCase() throws {

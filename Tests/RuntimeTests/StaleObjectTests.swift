@@ -1,3 +1,4 @@
+import Foundation
 import LabModels
 import RuntimeSupport
 import Testing
@@ -56,6 +57,25 @@ import Testing
         #expect(try context.delete(Counter.where { $0.value == 0 }) == 0)
         try store.checkTwice(context) { context throws in
             #expect(try context.count(Counter.where { $0.value == 1 && $0.label == "edited" }) == 1)
+        }
+    }
+
+    @Test(arguments: [false, true]) func writingAValueBackNeverOverwritesAnotherWriters(hasBadEdit: Bool) throws {
+        try store.seed(Sample(decimal: 1, url: URL(string: "a:b"), numbers: [1]))
+        let context = try store.open()
+        let sample = try context.one(Sample.all)
+        (sample.decimal, sample.url, sample.numbers) = (1, URL(string: "a:b"), [1])
+        if hasBadEdit { sample.address = Address(street: "Elm", rent: .nan) }
+        try elsewhere {
+            let theirs = try $0.one(Sample.all)
+            (theirs.decimal, theirs.url, theirs.numbers) = (2, nil, [2])
+        }
+        try context.refresh()
+        sample.address = nil
+        #expect(!context.hasChanges)
+        try store.checkTwice(context) { context throws in
+            let saved = try context.one(Sample.all)
+            #expect(saved.decimal == 2 && saved.url == nil && saved.numbers == [2])
         }
     }
 

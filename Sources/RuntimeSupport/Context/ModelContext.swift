@@ -38,6 +38,7 @@ public final class ModelContext {
     ///
     /// - Throws: `deleteDenied`, having changed nothing, if a rule protects the object or one that it cascades to.
     public func delete(_ model: PersistentObject) throws {
+        if model.node.state == .gone, model.graph === graph { graph.dismiss(model.node) }
         if model.node.state == .detached || model.node.state == .gone { return }
         guard model.graph === graph else {
             let name: String = model.node.entity.name
@@ -85,6 +86,9 @@ public final class ModelContext {
     /// To base an edit on the new values instead, roll back and make it again.
     ///
     /// Objects that another writer has deleted become deleted here, and their edits are dropped.
+    ///
+    /// - Throws: `invalidStoredValue` if an object's row can no longer be read. That object stays as it was, and the
+    ///   refresh is otherwise complete.
     public func refresh() throws { try graph.refresh(.all) }
 
     /// The objects that a query matches, unsaved changes included. Those without edits get the store's present values.

@@ -23,6 +23,14 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
         }
     }
 
+    /// The standard library's algorithms ask for counts and ends several times, and trap if the answers differ. So from
+    /// the first such question, other threads' saves wait until the list is read as a whole.
+    private enum Pass {
+        case indexed
+        /// The last question was the count, which an iterator that comes next has to agree with.
+        case counted
+    }
+
     private let graph: Graph
     private let plan: QueryPlan
     private let staleness: Staleness = Staleness()
@@ -32,6 +40,11 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     /// The tables that the last run read, each with the graph's stamp for it. Nil before the first run.
     private var stamps: [(table: TableMap, stamp: Int)]?
     private var stampApartFromDeletes: Int = 0
+    private var pass: Pass?
+    /// The graph's epoch at the last run.
+    private var epoch: Int32 = 0
+    /// How long the list has been before other writers shortened it, and an object that left.
+    private var lost: (count: Int, object: Element)?
 
     fileprivate init(_ plan: QueryPlan, in context: ModelContext) {
         graph = context.graph
@@ -49,52 +62,88 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
 
     /// Why the last run of the query failed. The list then keeps what it had.
     public var error: PersistenceError? {
-        update()
+        _ = present()
         return failure
     }
 
+    /// The number of objects.
+    public var count: Int { present().count }
+    /// Whether there are no objects.
+    public var isEmpty: Bool { present().isEmpty }
+    /// The positions of the present objects.
+    public var indices: Range<Int> { present().indices }
+    /// The first of the present objects.
+    public var first: Element? { present().first }
+    /// The last of the present objects.
+    public var last: Element? { present().last }
+
     /// Always zero.
-    public var startIndex: Int {
-        update()
-        return 0
+    public var startIndex: Int { steady().startIndex }
+    /// The number of objects.
+    public var endIndex: Int { steady().endIndex }
+
+    /// What generic code takes for `count`.
+    @_implements(Collection,count) @_disfavoredOverload
+    public var _steadyCount: Int {
+        defer { pass = .counted }
+        return steady().count
     }
 
-    /// The number of objects.
-    public var endIndex: Int { update(followingOthers: false).count }
-
-    /// The number of objects.
-    public var count: Int { update().count }
+    /// What generic code takes for `isEmpty`.
+    @_implements(Collection,isEmpty) @_disfavoredOverload
+    public var _steadyIsEmpty: Bool { steady().isEmpty }
 
     /// The object at a position. Neither a delete nor another thread's save shifts positions until the next count,
     /// iteration or other edit, so `for offset in offsets { try context.delete(results[offset]) }` deletes the chosen ones.
+    /// A position that another writer has taken away gives an object that has left the list.
     public subscript(position: Int) -> Element {
-        guard let stamps, stampApartFromDeletes == graph.observers.stampApartFromDeletes else {
-            return update(followingOthers: false)[position]
+        if let stamps, stampApartFromDeletes == graph.observers.stampApartFromDeletes {
+            staleness.signals.access(0)
+            for (table, _) in stamps { _ = graph.observe(table) }
+        } else {
+            update(followingOthers: false)
         }
-        staleness.signals.access(0)
-        for (table, _) in stamps { _ = graph.observe(table) }
+        if position >= objects.count, let lost, position < lost.count { return lost.object }
         return objects[position]
     }
 
     /// The objects that are now in a range of positions.
-    public subscript(bounds: Range<Int>) -> ArraySlice<Element> { update(followingOthers: false)[bounds] }
+    public subscript(bounds: Range<Int>) -> ArraySlice<Element> {
+        pass = nil
+        update(followingOthers: false)
+        return objects[bounds.upperBound <= lost?.count ?? 0 ? bounds.clamped(to: objects.indices) : bounds]
+    }
 
     /// An iterator over the present objects.
-    public func makeIterator() -> IndexingIterator<[Element]> { update().makeIterator() }
+    public func makeIterator() -> IndexingIterator<[Element]> {
+        defer { pass = nil }
+        return update(followingOthers: pass != .counted).makeIterator()
+    }
 
     /// Transforms the present objects.
     public func map<Result>(_ transform: (Element) throws -> Result) rethrows -> [Result] {
-        try update().map(transform)
+        try present().map(transform)
     }
 
     /// The present objects, last first.
-    public func reversed() -> [Element] { update().reversed() }
+    public func reversed() -> [Element] { present().reversed() }
 
     /// What `Array(results)` takes: the objects at one moment.
-    public func _copyToContiguousArray() -> ContiguousArray<Element> { ContiguousArray(update()) }
+    public func _copyToContiguousArray() -> ContiguousArray<Element> { ContiguousArray(present()) }
+
+    private func present() -> [Element] {
+        pass = nil
+        return update(followingOthers: true)
+    }
+
+    /// Follows other writers only at the start of a pass.
+    private func steady() -> [Element] {
+        defer { pass = .indexed }
+        return update(followingOthers: pass == nil)
+    }
 
     @discardableResult
-    private func update(followingOthers: Bool = true) -> [Element] {
+    private func update(followingOthers: Bool) -> [Element] {
         staleness.signals.access(0)
         defer { stampApartFromDeletes = graph.observers.stampApartFromDeletes }
         let isStale: Bool = followingOthers && staleness.exchange(false)
@@ -103,7 +152,10 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
         do {
             var found: [Element] = []
             tables = try graph.fetch(plan) { found.append(unsafeDowncast($0, to: Element.self)) }
-            (objects, failure) = (found, nil)
+            if found.count < objects.count, epoch != graph.epoch, let object = Set(objects).subtracting(found).first {
+                lost = (Swift.max(objects.count, lost?.count ?? 0), object)
+            }
+            (objects, failure, epoch) = (found, nil, graph.epoch)
         } catch {
             failure = PersistenceError(error)
         }

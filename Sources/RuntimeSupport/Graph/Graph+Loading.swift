@@ -53,7 +53,8 @@ extension Graph {
         try loadMissing(owners.lazy.compactMap { $0[side] }, of: side.destination.table)
     }
 
-    /// Loads the lists that are not loaded in one query, with their members' rows or with keys alone.
+    /// Loads the lists that are not loaded in one query, with their members' rows or with keys alone. A member
+    /// that cannot be read keeps its place, and throws once the lists are loaded.
     func loadLists(_ side: Side, of owners: [Node], withRows: Bool) throws {
         let owners: [Node] = owners.filter { $0.state == .stored && !isLoaded($0.makeList(side), of: $0) }
         guard !owners.isEmpty else { return }
@@ -67,15 +68,22 @@ extension Graph {
         var counts: [Int] = Array(repeating: 0, count: owners.count)
         // Where each member's own to-one points, for as long as all of them agree with the store.
         var agreeingSlot: Int? = withRows && !table.isShared ? side.foreignKey?.slot : nil
+        var firstUnreadable: (any Error)?
         try access?.withSession { session in
             try session.read(side.members(of: ownerKeys, withRows: withRows)) { row in
                 let key: Int64 = row.integer(at: 0)
                 let owner: Int = Int(row.integer(at: first))
                 guard key.isRowKey else { throw unreadable(side, as: side.declaration.spelling, in: ownerKeys[owner]) }
                 if withRows {
-                    let member: Node = try absorb(row, key: key, of: table, .unheld)
-                    if member.batch !== batch { batch.add(member) }
-                    if let slot = agreeingSlot, member.values[slot].integer != ownerKeys[owner] { agreeingSlot = nil }
+                    do {
+                        let member: Node = try absorb(row, key: key, of: table, .unheld)
+                        if member.batch !== batch { batch.add(member) }
+                        if let slot = agreeingSlot, member.values[slot].integer != ownerKeys[owner] {
+                            agreeingSlot = nil
+                        }
+                    } catch {
+                        (firstUnreadable, agreeingSlot) = (firstUnreadable ?? error, nil)
+                    }
                 }
                 members.append(key)
                 counts[owner] += 1
@@ -93,6 +101,7 @@ extension Graph {
             list.load(isAsStored ? keys : applyingEdits(to: keys, side, of: owner, list), epoch: epoch)
             list.needsSort = !side.isOrdered
         }
+        if let firstUnreadable { throw firstUnreadable }
     }
 
     private func applyingEdits(to stored: [Int64], _ side: Side, of owner: Node, _ list: MemberList) -> [Int64] {

@@ -54,10 +54,10 @@ extension Graph {
     func loadedList(_ side: Side, of owner: Node, withRows: Bool = false) -> MemberList? {
         if isDead(owner), owner.state == .gone || side.inverse?.outlastsDestination != true { return nil }
         let list: MemberList = owner.makeList(side)
-        guard
-            isLoaded(list, of: owner)
-                || loadLazily(side, of: owner, { try loadLists(side, of: $0, withRows: withRows) })
-        else { return nil }
+        if !isLoaded(list, of: owner) {
+            _ = loadLazily(side, of: owner) { try loadLists(side, of: $0, withRows: withRows) }
+            guard isLoaded(list, of: owner) else { return nil }
+        }
         list.compact()
         return list
     }
@@ -118,12 +118,12 @@ extension Graph {
         var hasLoaded: Bool = false
         for key in keys {
             if let node = usableNode(key, in: table) {
-                body(table.isShared ? object(for: node, side, of: owner) : object(for: node))
+                body(table.isShared ? member(key, side, of: owner) : object(for: node))
                 continue
             }
             if !hasLoaded { _ = loadLazily(side, of: owner) { try loadMembers(side, of: $0) } }
             hasLoaded = true
-            body(object(for: usableNode(key, in: table), side, of: owner))
+            body(member(key, side, of: owner))
         }
     }
 
@@ -131,19 +131,25 @@ extension Graph {
     func member(at offset: Int, _ side: Side, of owner: Node) -> PersistentObject {
         let keys: [Int64] = memberKeys(side, of: owner)
         let table: TableMap = side.destination.table
-        if failure != nil, !keys.indices.contains(offset) { return placeholder(for: side.destination) }
+        if offset >= keys.count, hasLost(offset, side, of: owner) { return placeholder(for: side.destination) }
         if usableNode(keys[offset], in: table) == nil {
             let start: Int = offset / Batch.size * Batch.size
             _ = loadLazily(side, of: owner) { owners in
                 let lists: [[Int64]] = [keys] + owners.dropFirst().compactMap { $0.list(side)?.keys }
-                try loadMissing(lists.lazy.flatMap { $0.dropFirst(start).prefix(Batch.size) }, of: table)
+                do {
+                    try loadMissing(lists.lazy.flatMap { $0.dropFirst(start).prefix(Batch.size) }, of: table)
+                } catch {
+                    // A neighbour's bad row is no failure until the app asks for it.
+                    if usableNode(keys[offset], in: table) == nil { try loadMissing([keys[offset]], of: table) }
+                }
             }
         }
-        return object(for: usableNode(keys[offset], in: table), side, of: owner)
+        return member(keys[offset], side, of: owner)
     }
 
     @inline(__always)
-    private func object(for member: Node?, _ side: Side, of owner: Node) -> PersistentObject {
-        member.flatMap { checked($0, side, of: owner) }.map(object(for:)) ?? placeholder(for: side.destination)
+    private func member(_ key: Int64, _ side: Side, of owner: Node) -> PersistentObject {
+        usableNode(key, in: side.destination.table).flatMap { checked($0, side, of: owner) }.map(object(for:))
+            ?? placeholder(for: key, in: side, of: owner)
     }
 }

@@ -58,8 +58,10 @@ extension Graph {
     /// Reads every object in memory again. With `.all`, edits stay on top and will overwrite what was read.
     func refresh(_ mode: Refresh) throws {
         sweep()
+        // One that throws has still seen that the store is newer.
+        editsAreBehind = !touched.isEmpty
         try refresh(nodes.values, mode)
-        editsAreBehind = mode != .all && !touched.isEmpty
+        if mode == .all { editsAreBehind = false }
     }
 
     private func refresh(_ chosen: [Node], _ mode: Refresh) throws {
@@ -68,6 +70,7 @@ extension Graph {
         let stored: [Int: [Node]] = Dictionary(
             grouping: chosen.filter { $0.state == .stored }, by: \.entity.table.number)
         access.discardOverlay()
+        var unreadable: [(tag: Int64, error: any Error)] = []
         try access.withSession { session in
             try session.reading { version in
                 seenVersion = version
@@ -76,7 +79,9 @@ extension Graph {
                     invalidateResults(of: table)
                     var present: KeyMap<Void> = KeyMap()
                     let held: [Node] = stored[table.number] ?? []
-                    try load(held.map(\.key), of: table, mode) { present.insert((), at: $0.tag) }
+                    unreadable += try loadReadable(held.map(\.key), of: table, mode) { present.insert((), at: $0.tag) }
+                        .map { (table.tag($0.key), $0.error) }
+                    for row in unreadable { present.insert((), at: row.tag) }
                     for node in held where !present.contains(node.tag) && (mode == .all || !node.hasChanges) {
                         bury(node)
                     }
@@ -92,6 +97,7 @@ extension Graph {
                 }
             }
         }
+        if let row = unreadable.first(where: { !deletions.doomed.contains($0.tag) }) { throw row.error }
     }
 
     /// Marks a node as deleted for good.

@@ -39,11 +39,25 @@ extension Graph {
         return node
     }
 
+    /// A row that cannot be read throws only once all the others are loaded.
     func load(_ keys: [Int64], of table: TableMap, _ refresh: Refresh, each body: (Node) -> Void = { _ in }) throws {
-        guard !keys.isEmpty else { return }
+        if let first = try loadReadable(keys, of: table, refresh, each: body).first { throw first.error }
+    }
+
+    /// Returns the rows that cannot be read.
+    func loadReadable(_ keys: [Int64], of table: TableMap, _ refresh: Refresh, each body: (Node) -> Void) throws
+        -> [(key: Int64, error: any Error)]
+    {
+        guard !keys.isEmpty else { return [] }
+        var unreadable: [(key: Int64, error: any Error)] = []
         try access?.withSession { session in
-            try session.read(table.rows(keys)) { row in body(try absorb(row, of: table, refresh)) }
+            try session.read(table.rows(keys)) { row in
+                do { body(try absorb(row, of: table, refresh)) } catch {
+                    unreadable.append((row.integer(at: 0), error))
+                }
+            }
         }
+        return unreadable
     }
 
     @inline(__always)
@@ -87,7 +101,7 @@ extension Graph {
 
     private func update(_ node: Node, from row: Statement, _ refresh: Refresh) throws {
         // A fetch gets an edited object's row from the unsaved changes, so there is nothing to learn from it.
-        if refresh == .unedited, !node.originals.isEmpty { return }
+        if node.hasEditedColumns, refresh == .unedited { return }
         let takesValues: Bool = refresh != .unheld || !isUsable(node)
         guard takesValues || node.linkEpoch != epoch else { return }
         let fresh: Node = try read(row, key: node.key, of: node.entity.table)
@@ -112,18 +126,5 @@ extension Graph {
         }
         node.linkEpoch = epoch
         if takesValues { node.valueEpoch = epoch }
-    }
-
-    /// A deleted object with blank values, for where one must be returned and there is none.
-    func placeholder(for entity: EntityMap) -> PersistentObject {
-        let node: Node = Node(entity, state: .gone)
-        for attribute in entity.attributes where !attribute.declaration.type.isOptional {
-            if let codec = attribute.codec {
-                node[extra: attribute.slot] = codec.blank()
-            } else if case .enumeration(let name) = attribute.declaration.type {
-                node.values[attribute.slot] = .text(mapping.layout.index.enums[name]?.cases.first?.name ?? "")
-            }
-        }
-        return object(for: node)
     }
 }

@@ -16,6 +16,8 @@ final class MemberList {
     @exclusivity(unchecked) var needsSort: Bool = false
     /// The members as the app sees them, where that differs from `keys`, and the graph's stamp at the time.
     @exclusivity(unchecked) var view: (keys: [Int64], stamp: Int)?
+    /// The most members that it had before it was reloaded or lost deleted ones.
+    @exclusivity(unchecked) private(set) var formerCount: Int = 0
     /// Removals wait here, so that emptying a list one member at a time is linear.
     @exclusivity(unchecked) private var dropped: Set<Int64> = []
     @exclusivity(unchecked) private var lookup: Set<Int64>?
@@ -75,12 +77,14 @@ final class MemberList {
                 (followers[nil] ?? [])
                 + members.filter { !placed.contains($0) }.flatMap { [$0] + (followers[$0] ?? []) }
         }
+        formerCount = max(formerCount, keys.count)
         (keys, isComplete, lookup, view) = (members, true, nil, nil)
         self.epoch = epoch
     }
 
     func removeAll(where isGone: (Int64) -> Bool) {
         compact()
+        formerCount = max(formerCount, keys.count)
         keys.removeAll(where: isGone)
         added.removeAll(where: isGone)
         (lookup, view) = (nil, nil)

@@ -28,6 +28,8 @@ final class Node {
         var refusals: [(slot: Int, other: ObjectIdentifier, error: PersistenceError)] = []
         /// The `id` that was handed out before the first save.
         var id: ModelID?
+        /// For a placeholder in a to-many, the member that it stands for.
+        var standsFor: (key: Int64, side: Side, owner: Node)?
     }
 
     unowned(unsafe) let entity: EntityMap
@@ -90,8 +92,14 @@ final class Node {
     }
 
     var hasChanges: Bool {
-        state == .inserted || !originals.isEmpty || rarities?.refusals.isEmpty == false
+        state == .inserted || hasEditedColumns || rarities?.refusals.isEmpty == false
             || hasExtras && entity.toManys.contains { list($0)?.hasEdits == true }
+    }
+
+    /// A value that cannot be encoded counts as an edit, and fails the save.
+    var hasEditedColumns: Bool {
+        if needsEncoding { try? encodeBoxes() }
+        return !originals.isEmpty
     }
 
     var hasExtras: Bool { !extras.isEmpty }
@@ -145,21 +153,26 @@ final class Node {
         needsEncoding = true
     }
 
-    /// Brings the column values up to date with the boxes.
+    /// Brings the column values up to date with the boxes. Only then is it known which of them are edits.
     func encodeBoxes() throws {
         guard needsEncoding else { return }
+        var unstorable: AttributeMap?
         for attribute in entity.attributes {
             guard let codec = attribute.codec else { continue }
             if let box = self[extra: attribute.slot], values[attribute.slot] == .null {
                 guard let value = codec.encode(box) else {
-                    throw PersistenceError(
-                        .invalidValue, at: attribute, rule: "type",
-                        "cannot be stored exactly: it holds NaN, an infinity inside JSON, a URL with a base, "
-                            + "or something else that fails to encode")
+                    unstorable = unstorable ?? attribute
+                    continue
                 }
                 values[attribute.slot] = value
             }
             originals.removeAll { $0.slot == attribute.slot && $0.value == values[attribute.slot] }
+        }
+        if let unstorable {
+            throw PersistenceError(
+                .invalidValue, at: unstorable, rule: "type",
+                "cannot be stored exactly: it holds NaN, an infinity inside JSON, a URL with a base, "
+                    + "or something else that fails to encode")
         }
         needsEncoding = false
     }

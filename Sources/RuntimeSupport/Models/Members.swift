@@ -34,8 +34,8 @@ public struct Members {
 
     subscript(offset: Int) -> PersistentObject { observedGraph.member(at: offset, side, of: owner.node) }
 
-    /// Whether a load has failed, so that a position which the app believes in may be out of range.
-    var hasFailed: Bool { owner.graph?.failure != nil }
+    /// Whether a position is past the end through no mistake of the app's.
+    func hasLost(_ position: Int) -> Bool { owner.home().hasLost(position, side, of: owner.node) }
 
     func offset(of member: PersistentObject) -> Int? {
         let graph: Graph = observedGraph
@@ -54,6 +54,9 @@ public struct Members {
 
     func remove(_ member: PersistentObject) {
         owner.node.rarities?.refusals.removeAll { $0.slot == slot && $0.other == ObjectIdentifier(member.node) }
+        if let place = member.node.rarities?.standsFor, place.owner === owner.node, place.side === side {
+            owner.graph?.dismiss(member.node)
+        }
         guard let graph = owner.graph, member.graph === graph, !graph.isDead(member.node),
             !graph.isDead(owner.node) || contains(member)
         else { return }

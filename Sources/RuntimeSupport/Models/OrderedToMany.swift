@@ -1,5 +1,6 @@
 /// A to-many with `ordered: true`, whose order is the app's to set and is saved. As with an array, a position that
-/// is out of range is a programming error.
+/// is out of range is a programming error, unless a delete or another writer took it away. Then a member that was to go
+/// there goes to the end, and nothing moves from there.
 ///
 /// ```swift
 /// playlist.tracks.insert(track, at: 1)
@@ -17,8 +18,7 @@ public struct OrderedToMany<Model: PersistentObject>: RelationshipCollection {
 
     /// Puts an object at a position. If it is a member already it moves there, or to the end if that is nearer.
     public func insert(_ member: Element, at position: Int) {
-        precondition(
-            (0...count).contains(position) || _members.hasFailed || _members.owner.isDead, "Index out of range")
+        precondition((0...count).contains(position) || _members.hasLost(position - 1), "Index out of range")
         append(member)
         if let current = firstIndex(of: member) { move(from: current, to: Swift.min(position, count - 1)) }
     }
@@ -33,6 +33,8 @@ public struct OrderedToMany<Model: PersistentObject>: RelationshipCollection {
 
     /// Moves one member, so that it ends up at `destination`.
     public func move(from source: Int, to destination: Int) {
+        if _members.hasLost(source) { return }
+        let destination: Int = _members.hasLost(destination) ? count - 1 : destination
         _members.reorder { keys in
             let key: Int64 = keys.remove(at: source)
             keys.insert(key, at: destination)
@@ -42,7 +44,8 @@ public struct OrderedToMany<Model: PersistentObject>: RelationshipCollection {
 
     /// Moves members to just before the one that is now at `destination`, as SwiftUI's `onMove` asks.
     public func move(fromOffsets source: some Sequence<Int>, toOffset destination: Int) {
-        let offsets: Set<Int> = Set(source)
+        let offsets: Set<Int> = Set(source).filter { !_members.hasLost($0) }
+        let destination: Int = _members.hasLost(destination - 1) ? count : destination
         _members.reorder { keys in
             let moved: [Int64] = offsets.sorted().map { keys[$0] }
             keys = keys.indices.filter { !offsets.contains($0) }.map { keys[$0] }
@@ -53,6 +56,7 @@ public struct OrderedToMany<Model: PersistentObject>: RelationshipCollection {
 
     /// Exchanges the members at two positions.
     public func swapAt(_ first: Int, _ second: Int) {
+        if _members.hasLost(first) || _members.hasLost(second) { return }
         _members.reorder { keys in
             keys.swapAt(first, second)
             return first == second ? [] : [keys[first], keys[second]]

@@ -10,6 +10,6 @@
 /// }
 /// ```
 public protocol PlaceholderProviding: Sendable {
-    /// The value that a placeholder shows. It is asked for once.
+    /// The value that a placeholder shows.
     static var placeholder: Self { get }
 }

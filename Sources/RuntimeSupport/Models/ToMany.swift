@@ -40,11 +40,14 @@ extension RelationshipCollection {
     @inlinable
     var snapshot: [Element] { _members.objects() }
 
-    /// The member at a position.
+    /// The member at a position, or a placeholder if a delete or another writer has taken the position away.
     public subscript(position: Int) -> Element { unsafeDowncast(_members[position], to: Element.self) }
 
     /// The members that are now in a range of positions.
-    public subscript(bounds: Range<Int>) -> ArraySlice<Element> { snapshot[bounds] }
+    public subscript(bounds: Range<Int>) -> ArraySlice<Element> {
+        let members: [Element] = snapshot
+        return members[_members.hasLost(bounds.upperBound - 1) ? bounds.clamped(to: members.indices) : bounds]
+    }
 
     /// An iterator over the present members.
     @inlinable

@@ -47,11 +47,12 @@ struct Save {
         try validate()
         let counted: [(side: Side, owners: [Int64])] = try ownersLosingDeletedMembers()
         if !inserted.isEmpty {
-            firstKey = try writer.highestKey() + 1
-            guard firstKey < .firstProvisionalKey - Int64(graph.inserted.count) else {
+            let highest: Int64 = max(0, try writer.highestKey())
+            guard highest < .firstProvisionalKey - 1 - Int64(graph.inserted.count) else {
                 throw PersistenceError(
                     .invalidStoredValue, "another program has used up the store's range of _id values")
             }
+            firstKey = highest + 1
         }
         let lists: [EditedList] = editedLists()
         let ordered: [EditedList] = lists.filter(\.side.isOrdered)

@@ -20,6 +20,8 @@ final class Store: @unchecked Sendable {
     @exclusivity(unchecked) private var idle: [Session] = []
     /// A database in memory lasts only while some connection to it is open.
     private var keeper: Connection?
+    /// Nil for a store in memory.
+    private var fileNumber: UInt64?
 
     init(
         _ definition: SchemaDefinition, at location: Location, mayMigrate: Bool,
@@ -41,6 +43,7 @@ final class Store: @unchecked Sendable {
         if case .memory = location {
             keeper = connection
         } else {
+            fileNumber = connection.fileNumber
             idle = [try Session(connection, definition: definition)]
         }
     }
@@ -58,7 +61,15 @@ final class Store: @unchecked Sendable {
             connection.allowAnySize()
         }
         connection.trace = trace
+        try checkFile(of: connection)
         return connection
+    }
+
+    /// SQLite would go on writing to a file that has lost its name, and report success.
+    func checkFile(of connection: Connection) throws {
+        guard let fileNumber, fileNumber != connection.fileNumber else { return }
+        throw PersistenceError(
+            .cannotOpen, "\(connection.path) was deleted, moved or replaced after it was opened. Open it again.")
     }
 
     /// Takes a session for the caller alone. Only the one that it had before can tell it that nothing has changed.

@@ -40,7 +40,7 @@ struct BlankDecoder: Decoder, SingleValueDecodingContainer, UnkeyedDecodingConta
         case is TimeZone.Type: TimeZone(secondsFromGMT: 0)
         case is Locale.Type: Locale(identifier: "")
         case is Calendar.Type: Calendar(identifier: .gregorian)
-        case let number as any Numeric.Type: number.init(exactly: 0)
+        case let number as any Numeric.Type: number.zero
         case let cases as any CaseIterable.Type: cases.firstCase
         default: nil
         }

@@ -49,6 +49,9 @@ extension SQLValue {
             case .blob(let bytes): Data(bytes)
             case .integer(let integer) where type == Bool.self: integer == 0 || integer == 1 ? integer == 1 : nil
             case .integer(let integer) where type == Decimal.self: Decimal(integer)
+            // On Linux, CGFloat traps when it is asked to be exactly an integer.
+            case .integer(let integer) where type is any BinaryFloatingPoint.Type:
+                Double(exactly: integer).flatMap { SQLValue.real($0).scalar(as: type) }
             case .integer(let integer): (type as? any Numeric.Type)?.init(exactly: integer)
             case .real(let real) where type == Date.self: Date(timeIntervalSinceReferenceDate: real)
             case .real(let real): (type as? any BinaryFloatingPoint.Type)?.init(exactly: real)

@@ -8,6 +8,9 @@ extension Connection {
         return version
     }
 
+    /// Tells the file that is now at the connection's path from any other that is still open.
+    package var fileNumber: UInt64 { schemagen_file_number(path) }
+
     /// Lifts the limit of 1 GB that SQLite puts on a database in memory.
     package func allowAnySize() {
         var limit: sqlite3_int64 = .max

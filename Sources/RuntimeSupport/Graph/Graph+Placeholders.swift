@@ -1,0 +1,39 @@
+// Stands in for objects that a getter must return and cannot.
+extension Graph {
+    /// A deleted object with blank values, for where one must be returned and there is none.
+    func placeholder(for entity: EntityMap) -> PersistentObject {
+        let node: Node = Node(entity, state: .gone)
+        for attribute in entity.attributes where !attribute.declaration.type.isOptional {
+            if let codec = attribute.codec {
+                node[extra: attribute.slot] = codec.blank()
+            } else if case .enumeration(let name) = attribute.declaration.type {
+                node.values[attribute.slot] = .text(mapping.layout.index.enums[name]?.cases.first?.name ?? "")
+            }
+        }
+        return object(for: node)
+    }
+
+    func placeholder(for key: Int64, in side: Side, of owner: Node) -> PersistentObject {
+        let object: PersistentObject = placeholder(for: side.destination)
+        object.node.rare.standsFor = (key, side, owner)
+        return object
+    }
+
+    /// Takes a placeholder out of its list until that is next loaded, so that a loop which empties the list ends. The
+    /// store is left alone: the app has not seen the row, and may have chosen it for its blank values.
+    func dismiss(_ placeholder: Node) {
+        guard let (key, side, owner) = placeholder.rarities?.standsFor, let list = owner.list(side) else { return }
+        list.drop(key)
+        touch(owner)
+        notify(owner, side.slot)
+        deliverNotices()
+    }
+
+    /// Whether a position past the end of a list is no mistake of the app's, because a delete, another writer or a
+    /// failed load may have taken it away.
+    func hasLost(_ position: Int, _ side: Side, of owner: Node) -> Bool {
+        guard position >= memberCount(side, of: owner) else { return false }
+        if failure != nil || isDead(owner) { return true }
+        return owner.list(side).map { position < max($0.formerCount, $0.keys.count) } ?? false
+    }
+}

@@ -1,0 +1,106 @@
+import LabModels
+import RuntimeSupport
+import Testing
+
+/// A list gets shorter between the moment when the app takes a position and the moment when it uses it.
+@Suite struct LostPositionTests {
+    let store: TestStore
+    let container: ModelContainer
+    let context: ModelContext
+    let crate: Crate
+
+    init() throws {
+        store = try TestStore(WebSchema.self)
+        let seeded = Crate(serial: 9)
+        seeded.route.append(contentsOf: (0..<4).map { Ball(serial: $0) })
+        try store.seed(seeded)
+        container = try store.container()
+        context = ModelContext(container)
+        crate = try context.one(Crate.all)
+    }
+
+    private func deleteElsewhere(_ query: Query<some PersistentObject>) throws {
+        let other = ModelContext(container)
+        try other.delete(query)
+        try other.save()
+    }
+
+    @Test(arguments: [false, true]) func aToManyForgivesAPositionThatADeleteTook(isOwn: Bool) throws {
+        #expect(crate.route.count == 4)
+        let last = Ball.where { $0.serial == 3 }
+        if isOwn { try context.delete(last) } else { try deleteElsewhere(last) }
+        try context.refresh()
+        #expect(crate.route[3].isDeleted && crate.route.remove(at: 3).isDeleted && crate.route[1..<4].count == 2)
+        crate.route.move(from: 3, to: 0)
+        crate.route.swapAt(0, 3)
+        crate.route.move(fromOffsets: [3], toOffset: 0)
+        #expect(crate.route.map(\.serial) == [0, 1, 2])
+        crate.route.move(from: 0, to: 3)
+        crate.route.move(fromOffsets: [0, 3], toOffset: 4)
+        crate.route.insert(Ball(serial: 7), at: 4)
+        try store.checkTwice(context) { context throws in
+            #expect(try context.one(Crate.all).route.map(\.serial) == [2, 0, 1, 7])
+        }
+    }
+
+    @Test func aDeletedOwnerForgivesEveryPosition() throws {
+        try deleteElsewhere(Crate.all)
+        try context.refresh()
+        crate.route.move(from: 2, to: 0)
+        #expect(crate.route.isEmpty && crate.route[2].isDeleted && crate.route.remove(at: 0).isDeleted)
+    }
+
+    @Test(arguments: 0..<3) func aLoopEmptiesAListThatHoldsAPlaceholder(way: Int) throws {
+        #expect(crate.route.count == 4)
+        try deleteElsewhere(Ball.where { $0.serial == 3 })
+        for _ in 0..<4 where !crate.route.isEmpty {
+            switch way {
+            case 0: try context.delete(crate.route[0])
+            case 1: crate.route.remove(at: 0)
+            default: crate.route.removeAll()
+            }
+        }
+        try store.checkTwice(context) { context throws in #expect(try context.one(Crate.all).route.isEmpty) }
+    }
+
+    @Test func resultsForgiveAPositionThatAnotherWriterTook() throws {
+        let results = context.results(Ball.order(by: \.serial))
+        #expect(results.count == 4)
+        try deleteElsewhere(Ball.where { $0.serial == 1 })
+        try context.refresh()
+        #expect(results[3].serial == 1 && results[3].isDeleted && results[0..<4].map(\.serial) == [0, 2, 3])
+    }
+
+    /// Each sees the list empty through another context's save before its second step.
+    @Test(arguments: 0..<4) func aGenericAlgorithmSeesOneStateOfResults(way: Int) throws {
+        let results = context.results(Ball.order(by: \.serial))
+        func length(_ list: some RandomAccessCollection<Ball>) throws -> Int {
+            let count = list.count
+            try deleteElsewhere(Ball.all)
+            switch way {
+            case 0: return list.reduce(0) { sum, _ in sum + 1 }
+            case 1: return list.map { $0 }.count
+            case 2: return list.isEmpty || list.randomElement() == nil ? 0 : list.count
+            default: return list.firstIndex { $0.serial == 3 } == nil ? 0 : count
+            }
+        }
+        #expect(try length(results) == 4)
+        #expect(results.isEmpty)
+    }
+
+    @Test func eachDirectReadOfResultsFollowsTheStore() throws {
+        let reads: [(Results<Ball>) -> Int] = [
+            { $0.count }, { $0.indices.count }, { $0.prefix(9).count }, { Set($0).count }, { Array($0.lazy).count },
+            { 100 - ($0.first?.serial ?? 0) }, { $0.filter { _ in true }.count },
+        ]
+        try deleteElsewhere(Ball.all)
+        let results = context.results(Ball.order(by: \.serial))
+        for (offset, read) in reads.enumerated() {
+            _ = read(results)
+            let other = ModelContext(container)
+            other.insert(Ball(serial: 99 - offset))
+            try other.save()
+            #expect(read(results) == offset + 1, "\(offset)")
+        }
+    }
+}

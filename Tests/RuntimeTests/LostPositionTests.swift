@@ -72,7 +72,7 @@ import Testing
     }
 
     /// Each sees the list empty through another context's save before its second step.
-    @Test(arguments: 0..<4) func aGenericAlgorithmSeesOneStateOfResults(way: Int) throws {
+    @Test(arguments: 0..<5) func aGenericAlgorithmSeesOneStateOfResults(way: Int) throws {
         let results = context.results(Ball.order(by: \.serial))
         func length(_ list: some RandomAccessCollection<Ball>) throws -> Int {
             let count = list.count
@@ -81,6 +81,7 @@ import Testing
             case 0: return list.reduce(0) { sum, _ in sum + 1 }
             case 1: return list.map { $0 }.count
             case 2: return list.isEmpty || list.randomElement() == nil ? 0 : list.count
+            case 3: return list.difference(from: []).count
             default: return list.firstIndex { $0.serial == 3 } == nil ? 0 : count
             }
         }

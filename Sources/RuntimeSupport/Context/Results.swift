@@ -120,6 +120,16 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
         return update(followingOthers: pass != .counted).makeIterator()
     }
 
+    /// Lends the present objects, with which the count agrees meanwhile.
+    public func withContiguousStorageIfAvailable<Result>(_ body: (UnsafeBufferPointer<Element>) throws -> Result)
+        rethrows -> Result?
+    {
+        let lent: [Element] = update(followingOthers: pass != .counted)
+        pass = .indexed
+        defer { pass = nil }
+        return try lent.withUnsafeBufferPointer(body)
+    }
+
     /// Transforms the present objects.
     public func map<Result>(_ transform: (Element) throws -> Result) rethrows -> [Result] {
         try present().map(transform)

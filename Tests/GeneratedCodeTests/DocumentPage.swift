@@ -74,7 +74,8 @@ struct DocumentPage {
         var isDeclaration = false
         for (offset, line) in block.enumerated() {
             if line.first?.isLetter == true || line.hasPrefix("@") || line.hasPrefix("_") {
-                isDeclaration = line.starts(with: /@|(import|nonisolated|extension|struct|final class|class|actor|enum|protocol)\ /)
+                isDeclaration = line.starts(
+                    with: /@|(import|nonisolated|extension|struct|final class|class|actor|enum|protocol)\ /)
             }
             // So that the compiler's errors name the page and its line.
             let located = "#sourceLocation(file: \"\(path)\", line: \(firstLine + offset))\n" + line

@@ -61,6 +61,23 @@ import Testing
         #expect(try store.open().one(Counter.all).label == "work" && held.isDeleted == isDeleted)
     }
 
+    @Test func aBadRowThatIsOnlyCachedFailsNoRefresh() throws {
+        #expect(counter.entries.map(\.number) == [0, 1, 2])
+        try spoilSecondEntry()
+        try context.refresh()
+        #expect(counter.entries.map(\.isDeleted) == [false, true, false])
+    }
+
+    @Test func anOldPlaceholderDoesNotHideAMendedMember() throws {
+        try spoilSecondEntry()
+        let placeholder = counter.entries[1]
+        try store.tamper("UPDATE Entry SET padding = ''")
+        try context.refresh()
+        #expect(counter.entries.count == 3)
+        try context.delete(placeholder)
+        #expect(counter.entries.map(\.number) == [0, 1, 2])
+    }
+
     @Test func theHighestPossibleKeyFailsAnInsert() throws {
         try store.tamper("UPDATE sqlite_sequence SET seq = 9223372036854775807")
         context.insert(Counter(value: 1))

@@ -99,6 +99,11 @@ private final class Worker {
         #expect(try wholeSaves() == 0)
     }
 
+    @Test func aSaveWorksOnceTheFileIsWritableAgain() throws {
+        try FileManager.default.setAttributes([.posixPermissions: 0o777], ofItemAtPath: store.folder.url.path)
+        #expect(try Worker("recover", store.folder.path("own.sqlite")).lines() == ["failed", "saved"])
+    }
+
     @Test func whatIsNotAStoreIsLeftAlone() throws {
         let text = try store.folder.write("notes.txt", String(repeating: "Not a database. ", count: 100))
         let database = store.folder.path("other.sqlite")

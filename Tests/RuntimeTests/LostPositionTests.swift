@@ -68,20 +68,62 @@ import Testing
         #expect(results.count == 4)
         try deleteElsewhere(Ball.where { $0.serial == 1 })
         try context.refresh()
-        #expect(results[3].serial == 1 && results[3].isDeleted && results[0..<4].map(\.serial) == [0, 2, 3])
+        #expect(results[3].isDeleted && results[0..<4].map(\.serial) == [0, 2, 3])
     }
 
-    /// Each sees the list empty through another context's save before its second step.
+    @Test func nothingIsWrittenThroughALostPositionOfResults() throws {
+        let results = context.results(Ball.where { $0.serial < 4 })
+        #expect(results.count == 4)
+        let other = ModelContext(container)
+        try other.one(Ball.where { $0.serial == 0 }).serial = 8
+        try other.save()
+        try context.refresh()
+        results[3].serial = 5
+        try context.delete(results[3])
+        try store.checkTwice(context) { context throws in
+            #expect(try context.fetch(Ball.all).map(\.serial).sorted() == [1, 2, 3, 8])
+        }
+    }
+
+    @Test func aRollbackDoesNotForgetALostPosition() throws {
+        #expect(crate.route.count == 4)
+        crate.serial = 8
+        try deleteElsewhere(Ball.where { $0.serial == 3 })
+        context.rollback()
+        #expect(crate.route.count == 3 && crate.route[3].isDeleted)
+    }
+
+    @Test func deletingAPlaceholderInAnIndexLoopLosesAPosition() throws {
+        let positions = crate.route.indices
+        try deleteElsewhere(Ball.where { $0.serial == 0 })
+        for position in positions where crate.route[position].isDeleted { try context.delete(crate.route[position]) }
+        #expect(crate.route.map(\.serial) == [1, 2, 3])
+    }
+
+    @Test func aListsOwnPlaceholderMayBeAmongItsNewMembers() throws {
+        #expect(crate.route.count == 4)
+        try deleteElsewhere(Ball.where { $0.serial == 1 })
+        crate.route.replaceAll(with: crate.route.reversed())
+        try context.save()
+        #expect(try store.open().one(Crate.all).route.map(\.serial) == [3, 2, 0])
+    }
+
+    /// Another context empties the list between two steps of an algorithm.
     @Test(arguments: 0..<5) func aGenericAlgorithmSeesOneStateOfResults(way: Int) throws {
         let results = context.results(Ball.order(by: \.serial))
         func length(_ list: some RandomAccessCollection<Ball>) throws -> Int {
-            let count = list.count
+            let (isEmpty, count) = way == 2 ? (list.isEmpty, 0) : (false, list.count)
+            if way == 3 {
+                return try list.withContiguousStorageIfAvailable { _ in
+                    try deleteElsewhere(Ball.all)
+                    return list.count
+                } ?? 0
+            }
             try deleteElsewhere(Ball.all)
             switch way {
             case 0: return list.reduce(0) { sum, _ in sum + 1 }
-            case 1: return list.map { $0 }.count
-            case 2: return list.isEmpty || list.randomElement() == nil ? 0 : list.count
-            case 3: return list.difference(from: []).count
+            case 1: return list.distance(from: list.startIndex, to: list.endIndex)
+            case 2: return isEmpty ? 0 : list.count
             default: return list.firstIndex { $0.serial == 3 } == nil ? 0 : count
             }
         }
@@ -89,10 +131,13 @@ import Testing
         #expect(results.isEmpty)
     }
 
-    @Test func eachDirectReadOfResultsFollowsTheStore() throws {
+    @Test func eachWholeReadOfResultsFollowsTheStore() throws {
+        func generic(_ list: some Collection) -> Int { list.map { _ in 0 }.count }
         let reads: [(Results<Ball>) -> Int] = [
             { $0.count }, { $0.indices.count }, { $0.prefix(9).count }, { Set($0).count }, { Array($0.lazy).count },
-            { 100 - ($0.first?.serial ?? 0) }, { $0.filter { _ in true }.count },
+            { 100 - ($0.first?.serial ?? 0) }, { $0.filter { _ in true }.count }, generic,
+            { $0.lazy.map(\.serial).count }, { $0.enumerated().map(\.offset).count }, { AnyCollection($0).count },
+            { $0.difference(from: []).count },
         ]
         try deleteElsewhere(Ball.all)
         let results = context.results(Ball.order(by: \.serial))

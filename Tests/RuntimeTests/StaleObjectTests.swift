@@ -79,6 +79,22 @@ import Testing
         }
     }
 
+    @Test(arguments: [0, 1, 2]) func anUpsertSetsEveryAttributeOfAnEditedMatch(rank: Int) throws {
+        try store.seed(Topic(name: "a"), Writer(name: "Ann", age: 1))
+        let context = try store.open()
+        try context.one(Topic.all).rank = 1
+        try context.one(Writer.all).name = "Bo"
+        try elsewhere {
+            try $0.one(Topic.all).rank = 2
+            try $0.one(Writer.all).age = 2
+        }
+        try context.upsert(Topic(name: "a", rank: rank), by: \.name)
+        try context.upsert(Writer(name: "Bo", age: 1), by: \.name)
+        try store.checkTwice(context) { context throws in
+            #expect(try context.one(Topic.all).rank == rank && context.one(Writer.all).age == 1)
+        }
+    }
+
     @Test func aRollbackAfterAConflictLetsTheEditBeMadeAgain() throws {
         try store.seed(Counter(value: 10))
         let context = try store.open()

@@ -2,7 +2,7 @@ import Foundation
 import LabModels
 import RuntimeSupport
 
-// Usage: StoreWorker append|increment|fill|unprivileged STORE [COUNT]
+// Usage: StoreWorker append|increment|fill|unprivileged|recover STORE [COUNT]
 
 let arguments = CommandLine.arguments
 let count = arguments.count > 3 ? Int(arguments[3]) ?? 0 : 0
@@ -22,8 +22,10 @@ func step(_ counter: Counter, in context: ModelContext) throws {
 }
 
 do {
-    if arguments[1] == "unprivileged", getuid() == 0, setuid(65534) != 0 { exit(2) }
-    let context = ModelContext(try ModelContainer(for: LabSchema.self, at: URL(filePath: arguments[2])))
+    if ["unprivileged", "recover"].contains(arguments[1]), getuid() == 0, setuid(65534) != 0 { exit(2) }
+    let container = try ModelContainer(for: LabSchema.self, at: URL(filePath: arguments[2]))
+    let context = ModelContext(container)
+    if arguments[1] == "recover" { context.insert(Counter(value: 0)) }
     let target = try counter(in: context)
     switch arguments[1] {
     case "increment":
@@ -40,6 +42,14 @@ do {
     case "unprivileged":
         say("read \(target.value)")
         try step(target, in: context)
+    case "recover":
+        // The first context holds the only connection, so the second opens one while the file is read-only.
+        let second = ModelContext(container)
+        second.insert(Counter(value: 1))
+        for mode: mode_t in [0o444, 0o644] {
+            chmod(arguments[2], mode)
+            say((try? second.save()) == nil ? "failed" : "saved")
+        }
     default:
         if arguments[1] == "fill" {
             signal(SIGXFSZ, SIG_IGN)

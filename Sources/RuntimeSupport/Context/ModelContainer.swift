@@ -21,7 +21,7 @@ public final class ModelContainer: Sendable {
         guard url.isFileURL else { throw PersistenceError(.cannotOpen, "\(url) is not a file URL") }
         store = try translatingErrors {
             try Store(
-                schema._definition, at: .file(url.path), mayMigrate: policy == .automatic,
+                schema._definition, at: .file(URL(filePath: url.path).path), mayMigrate: policy == .automatic,
                 progress: progress.map { report in { report(MigrationProgress($0)) } }, trace: trace)
         }
     }

@@ -41,12 +41,22 @@ extension ModelContext {
             insert(model)
             return model
         }
-        guard existing.node.entity === node.entity, graph.adopt(model) else {
+        guard existing.node.entity === node.entity else {
             throw PersistenceError(
                 .uniqueViolation,
                 "the key of the upserted \(node.entity.name) belongs to an object that cannot take its values",
                 entity: unique.owner.name, property: unique.properties.map(\.path.name).joined(separator: ", "),
                 rule: "unique")
+        }
+        guard graph.adopt(model) else {
+            throw PersistenceError(
+                .wrongContext, "the upserted \(node.entity.name) is linked into another context",
+                entity: node.entity.name)
+        }
+        // The fetch left an edited object's values alone, and a new value that equals a stale one would be no edit.
+        if existing.node.state == .stored, existing.node.valueEpoch != graph.epoch {
+            try graph.load([existing.node.key], of: node.entity.table, .attributes)
+            graph.deliverNotices()
         }
         existing.takeOver(from: model)
         if node.isHeldOneWay { replace(model, inOneWayLinksWith: existing) }

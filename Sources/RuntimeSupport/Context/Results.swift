@@ -23,12 +23,14 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
         }
     }
 
-    /// The standard library's algorithms ask for counts and ends several times, and trap if the answers differ. So from
-    /// the first such question, other threads' saves wait until the list is read as a whole.
+    /// The standard library's algorithms ask for counts and ends several times, and trap if the answers differ. So other
+    /// threads' saves are taken in only at a question with which an algorithm can begin. This is the one asked last.
     private enum Pass {
-        case indexed
-        /// The last question was the count, which an iterator that comes next has to agree with.
-        case counted
+        case bounds
+        case emptiness
+        case count
+        /// The storage is lent out.
+        case storage
     }
 
     private let graph: Graph
@@ -43,8 +45,8 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     private var pass: Pass?
     /// The graph's epoch at the last run.
     private var epoch: Int32 = 0
-    /// How long the list has been before other writers shortened it, and an object that left.
-    private var lost: (count: Int, object: Element)?
+    /// How long the list has been before other writers shortened it, and its last object then.
+    private var lost: (count: Int, sample: Element)?
 
     fileprivate init(_ plan: QueryPlan, in context: ModelContext) {
         graph = context.graph
@@ -85,17 +87,20 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     /// What generic code takes for `count`.
     @_implements(Collection,count) @_disfavoredOverload
     public var _steadyCount: Int {
-        defer { pass = .counted }
-        return steady().count
+        defer { if pass != .storage { pass = .count } }
+        return update(followingOthers: pass != .emptiness && pass != .storage).count
     }
 
     /// What generic code takes for `isEmpty`.
     @_implements(Collection,isEmpty) @_disfavoredOverload
-    public var _steadyIsEmpty: Bool { steady().isEmpty }
+    public var _steadyIsEmpty: Bool {
+        defer { if pass != .storage { pass = .emptiness } }
+        return update(followingOthers: pass != .storage).isEmpty
+    }
 
     /// The object at a position. Neither a delete nor another thread's save shifts positions until the next count,
     /// iteration or other edit, so `for offset in offsets { try context.delete(results[offset]) }` deletes the chosen ones.
-    /// A position that another writer has taken away gives an object that has left the list.
+    /// A position that another writer has taken away gives a placeholder.
     public subscript(position: Int) -> Element {
         if let stamps, stampApartFromDeletes == graph.observers.stampApartFromDeletes {
             staleness.signals.access(0)
@@ -103,7 +108,7 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
         } else {
             update(followingOthers: false)
         }
-        if position >= objects.count, let lost, position < lost.count { return lost.object }
+        if position >= objects.count, let lost, position < lost.count { return graph.placeholder(like: lost.sample) }
         return objects[position]
     }
 
@@ -117,15 +122,15 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     /// An iterator over the present objects.
     public func makeIterator() -> IndexingIterator<[Element]> {
         defer { pass = nil }
-        return update(followingOthers: pass != .counted).makeIterator()
+        return update(followingOthers: pass != .count).makeIterator()
     }
 
     /// Lends the present objects, with which the count agrees meanwhile.
     public func withContiguousStorageIfAvailable<Result>(_ body: (UnsafeBufferPointer<Element>) throws -> Result)
         rethrows -> Result?
     {
-        let lent: [Element] = update(followingOthers: pass != .counted)
-        pass = .indexed
+        let lent: [Element] = update(followingOthers: pass != .count)
+        pass = .storage
         defer { pass = nil }
         return try lent.withUnsafeBufferPointer(body)
     }
@@ -148,7 +153,7 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
 
     /// Follows other writers only at the start of a pass.
     private func steady() -> [Element] {
-        defer { pass = .indexed }
+        defer { if pass != .storage { pass = .bounds } }
         return update(followingOthers: pass == nil)
     }
 
@@ -162,8 +167,8 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
         do {
             var found: [Element] = []
             tables = try graph.fetch(plan) { found.append(unsafeDowncast($0, to: Element.self)) }
-            if found.count < objects.count, epoch != graph.epoch, let object = Set(objects).subtracting(found).first {
-                lost = (Swift.max(objects.count, lost?.count ?? 0), object)
+            if found.count < objects.count, epoch != graph.epoch, let last = objects.last {
+                lost = (Swift.max(objects.count, lost?.count ?? 0), last)
             }
             (objects, failure, epoch) = (found, nil, graph.epoch)
         } catch {

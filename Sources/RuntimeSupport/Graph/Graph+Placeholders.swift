@@ -13,16 +13,29 @@ extension Graph {
         return object(for: node)
     }
 
+    /// A deleted object with another's attributes. It serves for entities whose blank values no container has tried.
+    func placeholder<Model: PersistentObject>(like model: Model) -> Model {
+        let node: Node = Node(model.node.entity, state: .gone)
+        for attribute in node.entity.attributes {
+            node.values[attribute.slot] = model.node.values[attribute.slot]
+            node[extra: attribute.slot] = model.node[extra: attribute.slot]
+        }
+        return unsafeDowncast(object(for: node), to: Model.self)
+    }
+
     func placeholder(for key: Int64, in side: Side, of owner: Node) -> PersistentObject {
         let object: PersistentObject = placeholder(for: side.destination)
-        object.node.rare.standsFor = (key, side, owner)
+        object.node.rare.standsFor = (key, side, owner, epoch)
         return object
     }
 
     /// Takes a placeholder out of its list until that is next loaded, so that a loop which empties the list ends. The
     /// store is left alone: the app has not seen the row, and may have chosen it for its blank values.
     func dismiss(_ placeholder: Node) {
-        guard let (key, side, owner) = placeholder.rarities?.standsFor, let list = owner.list(side) else { return }
+        // After a refresh, the member may be readable again.
+        guard let (key, side, owner, born) = placeholder.rarities?.standsFor, born == epoch, let list = owner.list(side)
+        else { return }
+        list.noteCount()
         list.drop(key)
         touch(owner)
         notify(owner, side.slot)

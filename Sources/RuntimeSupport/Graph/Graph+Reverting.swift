@@ -23,7 +23,7 @@ extension Graph {
             }
             node.originals = []
             for side in node.entity.toManys where node.list(side) != nil {
-                node[extra: side.slot] = nil
+                node[extra: side.slot] = node.list(side)?.reverted()
                 hasLinkEdits = true
             }
         }
@@ -97,7 +97,10 @@ extension Graph {
                 }
             }
         }
-        if let row = unreadable.first(where: { !deletions.doomed.contains($0.tag) }) { throw row.error }
+        // A node that is only cached is stale now, and fails when it is next asked for.
+        for (tag, error) in unreadable where !deletions.doomed.contains(tag) {
+            if let node = nodes[tag], isUsable(node) { throw error }
+        }
     }
 
     /// Marks a node as deleted for good.

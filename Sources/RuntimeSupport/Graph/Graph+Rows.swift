@@ -10,6 +10,8 @@ extension Graph {
         case unheld
         /// For a fetch: every object that has no edits.
         case unedited
+        /// For an upsert, which is about to set them all: the attributes beneath their edits, and unedited to-ones.
+        case attributes
         /// Every object, beneath its edits.
         case all
     }
@@ -112,7 +114,7 @@ extension Graph {
         for property in takesValues ? node.entity.columns : node.entity.toOnes {
             let slot: Int = property.slot
             if let offset = node.originals.firstIndex(where: { $0.slot == slot }) {
-                guard refresh == .all else { continue }
+                guard refresh == .all || (refresh == .attributes && property is AttributeMap) else { continue }
                 node.originals[offset] = Node.Original(slot: slot, value: fresh.values[slot], box: fresh[extra: slot])
             } else if node.values[slot] != fresh.values[slot] {
                 node.values[slot] = fresh.values[slot]

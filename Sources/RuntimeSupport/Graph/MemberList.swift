@@ -16,13 +16,23 @@ final class MemberList {
     @exclusivity(unchecked) var needsSort: Bool = false
     /// The members as the app sees them, where that differs from `keys`, and the graph's stamp at the time.
     @exclusivity(unchecked) var view: (keys: [Int64], stamp: Int)?
-    /// The most members that it had before it was reloaded or lost deleted ones.
+    /// The most members that it had before it was reloaded, rolled back or lost deleted ones.
     @exclusivity(unchecked) private(set) var formerCount: Int = 0
     /// Removals wait here, so that emptying a list one member at a time is linear.
     @exclusivity(unchecked) private var dropped: Set<Int64> = []
     @exclusivity(unchecked) private var lookup: Set<Int64>?
 
     init(isComplete: Bool) { self.isComplete = isComplete }
+
+    /// An unloaded list to take this one's place.
+    func reverted() -> MemberList {
+        let list: MemberList = MemberList(isComplete: false)
+        list.formerCount = max(formerCount, keys.count)
+        return list
+    }
+
+    /// Call it before members leave for a reason that the app cannot foresee.
+    func noteCount() { formerCount = max(formerCount, keys.count) }
 
     var hasEdits: Bool {
         compact()
@@ -77,14 +87,14 @@ final class MemberList {
                 (followers[nil] ?? [])
                 + members.filter { !placed.contains($0) }.flatMap { [$0] + (followers[$0] ?? []) }
         }
-        formerCount = max(formerCount, keys.count)
+        noteCount()
         (keys, isComplete, lookup, view) = (members, true, nil, nil)
         self.epoch = epoch
     }
 
     func removeAll(where isGone: (Int64) -> Bool) {
         compact()
-        formerCount = max(formerCount, keys.count)
+        noteCount()
         keys.removeAll(where: isGone)
         added.removeAll(where: isGone)
         (lookup, view) = (nil, nil)

@@ -29,7 +29,7 @@ final class Node {
         /// The `id` that was handed out before the first save.
         var id: ModelID?
         /// For a placeholder in a to-many, the member that it stands for.
-        var standsFor: (key: Int64, side: Side, owner: Node)?
+        var standsFor: (key: Int64, side: Side, owner: Node, epoch: Int32)?
     }
 
     unowned(unsafe) let entity: EntityMap

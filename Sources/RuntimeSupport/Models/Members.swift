@@ -50,13 +50,18 @@ public struct Members {
     }
 
     @usableFromInline
-    func append(_ member: PersistentObject) { owner.link(side, to: member) }
+    func append(_ member: PersistentObject) {
+        if member.node.rarities == nil || key(behind: member) == nil { owner.link(side, to: member) }
+    }
+
+    /// The member that one of this list's own placeholders stands for.
+    private func key(behind placeholder: PersistentObject) -> Int64? {
+        placeholder.node.rarities?.standsFor.flatMap { $0.owner === owner.node && $0.side === side ? $0.key : nil }
+    }
 
     func remove(_ member: PersistentObject) {
         owner.node.rarities?.refusals.removeAll { $0.slot == slot && $0.other == ObjectIdentifier(member.node) }
-        if let place = member.node.rarities?.standsFor, place.owner === owner.node, place.side === side {
-            owner.graph?.dismiss(member.node)
-        }
+        if key(behind: member) != nil { owner.graph?.dismiss(member.node) }
         guard let graph = owner.graph, member.graph === graph, !graph.isDead(member.node),
             !graph.isDead(owner.node) || contains(member)
         else { return }
@@ -67,7 +72,11 @@ public struct Members {
     func replaceAll(with wanted: [PersistentObject]) {
         owner.node.rarities?.refusals.removeAll { $0.slot == slot }
         let kept: Set<PersistentObject> = Set(wanted)
-        for member in objects(as: PersistentObject.self) where !kept.contains(member) { remove(member) }
+        let keptUnseen: Set<Int64> = Set(wanted.compactMap(key(behind:)))
+        for member in objects(as: PersistentObject.self)
+        where !kept.contains(member) && key(behind: member).map(keptUnseen.contains) != true {
+            remove(member)
+        }
         for member in wanted { append(member) }
         if side.isOrdered { arrange(wanted) }
     }
@@ -77,7 +86,9 @@ public struct Members {
         let graph: Graph = owner.home()
         reorder { keys in
             var unplaced: Set<Int64> = Set(keys)
-            var order: [Int64] = members.filter { $0.graph === graph }.compactMap { unplaced.remove($0.node.key) }
+            var order: [Int64] = members.filter { $0.graph === graph }.compactMap {
+                unplaced.remove(key(behind: $0) ?? $0.node.key)
+            }
             order += keys.filter(unplaced.contains)
             // Members that match at the start or the end stay where the store has them.
             let head: Int = zip(order, keys).prefix(while: ==).count

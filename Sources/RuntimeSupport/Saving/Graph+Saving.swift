@@ -48,6 +48,10 @@ extension Graph {
                 throw RowWriter.explainDuplicate(error, in: mapping)
             } catch let error as StoreError where error.isForeignKeyViolation {
                 throw try attempt?.explainMissingRow() ?? PersistenceError(error)
+            } catch let error as StoreError where error.kind == .readOnly {
+                session.isReadOnly = true
+                access.discardOverlay()
+                throw error
             }
         }
     }

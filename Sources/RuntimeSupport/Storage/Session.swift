@@ -10,6 +10,8 @@ struct StoreVersion: Equatable {
 final class Session {
     let connection: Connection
     let number: Int64 = nextSerialNumber()
+    /// Set once a write has found the connection read-only, which it stays even if the file becomes writable.
+    @exclusivity(unchecked) var isReadOnly: Bool = false
     private let definition: SchemaDefinition
     @exclusivity(unchecked) private var verified: UInt32?
 

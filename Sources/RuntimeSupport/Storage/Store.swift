@@ -81,7 +81,10 @@ final class Store: @unchecked Sendable {
     }
 
     func giveBack(_ session: Session) {
-        lock.holding { if idle.count < Store.poolSize { idle.append(session) } }
+        lock.holding {
+            // The others may have been opened at the same bad moment.
+            if session.isReadOnly { idle = [] } else if idle.count < Store.poolSize { idle.append(session) }
+        }
     }
 
     func withSession<Result>(_ body: (Session) throws -> Result) throws -> Result {

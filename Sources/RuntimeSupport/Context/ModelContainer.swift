@@ -19,9 +19,11 @@ public final class ModelContainer: Sendable {
         progress: ((MigrationProgress) -> Void)? = nil, trace: (@Sendable (String) -> Void)? = nil
     ) throws {
         guard url.isFileURL else { throw PersistenceError(.cannotOpen, "\(url) is not a file URL") }
+        // Made absolute, since later connections and saves look the file up again.
+        let path: String = URL(filePath: url.path).path
         store = try translatingErrors {
             try Store(
-                schema._definition, at: .file(URL(filePath: url.path).path), mayMigrate: policy == .automatic,
+                schema._definition, at: .file(path), mayMigrate: policy == .automatic,
                 progress: progress.map { report in { report(MigrationProgress($0)) } }, trace: trace)
         }
     }

@@ -47,6 +47,6 @@ extension Graph {
     func hasLost(_ position: Int, _ side: Side, of owner: Node) -> Bool {
         guard position >= memberCount(side, of: owner) else { return false }
         if failure != nil || isDead(owner) { return true }
-        return owner.list(side).map { position < max($0.formerCount, $0.keys.count) } ?? false
+        return position < owner.list(side)?.longestCount ?? 0
     }
 }

@@ -118,12 +118,12 @@ extension Graph {
         var hasLoaded: Bool = false
         for key in keys {
             if let node = usableNode(key, in: table) {
-                body(table.isShared ? member(key, side, of: owner) : object(for: node))
+                body(table.isShared ? member(node, key, side, of: owner) : object(for: node))
                 continue
             }
             if !hasLoaded { _ = loadLazily(side, of: owner) { try loadMembers(side, of: $0) } }
             hasLoaded = true
-            body(member(key, side, of: owner))
+            body(member(usableNode(key, in: table), key, side, of: owner))
         }
     }
 
@@ -144,12 +144,12 @@ extension Graph {
                 }
             }
         }
-        return member(keys[offset], side, of: owner)
+        return member(usableNode(keys[offset], in: table), keys[offset], side, of: owner)
     }
 
     @inline(__always)
-    private func member(_ key: Int64, _ side: Side, of owner: Node) -> PersistentObject {
-        usableNode(key, in: side.destination.table).flatMap { checked($0, side, of: owner) }.map(object(for:))
+    private func member(_ node: Node?, _ key: Int64, _ side: Side, of owner: Node) -> PersistentObject {
+        node.flatMap { checked($0, side, of: owner) }.map(object(for:))
             ?? placeholder(for: key, in: side, of: owner)
     }
 }

@@ -79,9 +79,12 @@ extension Graph {
                     invalidateResults(of: table)
                     var present: KeyMap<Void> = KeyMap()
                     let held: [Node] = stored[table.number] ?? []
-                    unreadable += try loadReadable(held.map(\.key), of: table, mode) { present.insert((), at: $0.tag) }
-                        .map { (table.tag($0.key), $0.error) }
-                    for row in unreadable { present.insert((), at: row.tag) }
+                    for row in try loadReadable(
+                        held.map(\.key), of: table, mode, each: { present.insert((), at: $0.tag) })
+                    {
+                        present.insert((), at: table.tag(row.key))
+                        unreadable.append((table.tag(row.key), row.error))
+                    }
                     for node in held where !present.contains(node.tag) && (mode == .all || !node.hasChanges) {
                         bury(node)
                     }

@@ -102,8 +102,10 @@ extension Graph {
     }
 
     private func update(_ node: Node, from row: Statement, _ refresh: Refresh) throws {
+        // A value that was written back unchanged must not be kept on top of the store's as an edit.
+        try? node.encodeBoxes()
         // A fetch gets an edited object's row from the unsaved changes, so there is nothing to learn from it.
-        if node.hasEditedColumns, refresh == .unedited { return }
+        if refresh == .unedited, !node.originals.isEmpty { return }
         let takesValues: Bool = refresh != .unheld || !isUsable(node)
         guard takesValues || node.linkEpoch != epoch else { return }
         let fresh: Node = try read(row, key: node.key, of: node.entity.table)

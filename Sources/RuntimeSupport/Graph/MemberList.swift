@@ -17,22 +17,25 @@ final class MemberList {
     /// The members as the app sees them, where that differs from `keys`, and the graph's stamp at the time.
     @exclusivity(unchecked) var view: (keys: [Int64], stamp: Int)?
     /// The most members that it had before it was reloaded, rolled back or lost deleted ones.
-    @exclusivity(unchecked) private(set) var formerCount: Int = 0
+    @exclusivity(unchecked) private var formerCount: Int = 0
     /// Removals wait here, so that emptying a list one member at a time is linear.
     @exclusivity(unchecked) private var dropped: Set<Int64> = []
     @exclusivity(unchecked) private var lookup: Set<Int64>?
 
     init(isComplete: Bool) { self.isComplete = isComplete }
 
+    /// The app may still believe in any position below this.
+    var longestCount: Int { max(formerCount, keys.count) }
+
     /// An unloaded list to take this one's place.
     func reverted() -> MemberList {
         let list: MemberList = MemberList(isComplete: false)
-        list.formerCount = max(formerCount, keys.count)
+        list.formerCount = longestCount
         return list
     }
 
     /// Call it before members leave for a reason that the app cannot foresee.
-    func noteCount() { formerCount = max(formerCount, keys.count) }
+    func noteCount() { formerCount = longestCount }
 
     var hasEdits: Bool {
         compact()

@@ -97,7 +97,7 @@ final class Node {
     }
 
     /// A value that cannot be encoded counts as an edit, and fails the save.
-    var hasEditedColumns: Bool {
+    private var hasEditedColumns: Bool {
         if needsEncoding { try? encodeBoxes() }
         return !originals.isEmpty
     }

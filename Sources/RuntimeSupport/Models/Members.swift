@@ -51,7 +51,7 @@ public struct Members {
 
     @usableFromInline
     func append(_ member: PersistentObject) {
-        if member.node.rarities == nil || key(behind: member) == nil { owner.link(side, to: member) }
+        if key(behind: member) == nil { owner.link(side, to: member) }
     }
 
     /// The member that one of this list's own placeholders stands for.

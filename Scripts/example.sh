@@ -3,4 +3,5 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 "$root/Scripts/install-dependencies.sh"
-exec swift run --package-path "$root/Examples/Reading" reading "${@:-demo}"
+"$root/Scripts/swiftpm.sh" build --package-path "$root/Examples/Reading" --product reading >&2
+exec "$root/Examples/Reading/.build/debug/reading" "${@:-demo}"

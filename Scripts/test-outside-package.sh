@@ -8,6 +8,8 @@ work=$(cd "$(mktemp -d)" && pwd -P)
 trap 'rm -rf "$work"' EXIT
 log="$work/build.log"
 
+swift() { "$checkout/Scripts/swiftpm.sh" "$@"; }
+
 fail() {
     cat "$log" >&2
     echo "FAILED: $1" >&2

@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 Scripts/install-dependencies.sh git
-exec swift test "$@"
+exec Scripts/swiftpm.sh test "$@"

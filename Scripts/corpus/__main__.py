@@ -42,7 +42,7 @@ def main():
     products = arguments.products
     if not products:
         for part in (["--product", "schemagen"], ["--target", "RuntimeSupport"]):
-            run("swift", "build", "--package-path", root, *part)
+            run(root / "Scripts" / "swiftpm.sh", "build", "--package-path", root, *part)
         products = root / ".build" / "debug"
     tool = Tool(root, products.resolve())
 

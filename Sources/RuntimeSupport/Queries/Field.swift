@@ -10,7 +10,7 @@ public struct Field<Value> {
     init(_ term: Term) { self.term = term }
 
     /// Whether the field has the value, which may be nil.
-    public static func == (field: Field, value: Value?) -> Condition { field.compare(.equal, field.term(for: value)) }
+    public static func == (field: Field, value: Value?) -> Condition { field.compare(.equal, .scalar(value)) }
     /// Whether the field lacks the value, which may be nil.
     public static func != (field: Field, value: Value?) -> Condition { !(field == value) }
     /// Whether two fields have the same value.
@@ -19,13 +19,7 @@ public struct Field<Value> {
     public static func != (left: Field, right: Field) -> Condition { !(left == right) }
 
     /// Whether the field has one of the values. There may be any number of them.
-    public func isIn(_ values: some Sequence<Value>) -> Condition { Condition(.isIn(term, values.map(term(for:)))) }
-
-    /// Only the schema knows whether a dictionary's values are scalars or JSON.
-    private func term(for value: Value?) -> Term {
-        guard case .member = term, let value else { return .scalar(value) }
-        return .element(scalar: SQLValue(scalar: value), json: (value as? any Encodable).flatMap { SQLValue(json: $0) })
-    }
+    public func isIn(_ values: some Sequence<Value>) -> Condition { Condition(.isIn(term, values.map(Term.scalar))) }
 
     private func compare(_ comparison: Term.Comparison, _ other: Term) -> Condition {
         Condition(.compare(term, comparison, other))

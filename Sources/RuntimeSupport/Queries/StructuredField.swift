@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// A stored struct, array, dictionary or external type in a query. A struct's fields are its members:
@@ -5,36 +6,82 @@ import SchemaStore
 public struct StructuredField<Value: Codable> {
     let term: Term
 
-    /// Whether the field has the value, which may be nil.
+    /// Whether the field is nil. Unlike the test for a value, it needs no `Equatable`.
+    @_disfavoredOverload
+    public static func == (field: StructuredField, _: Never?) -> Condition { field.isNil }
+
+    /// Whether the field is not nil.
+    @_disfavoredOverload
+    public static func != (field: StructuredField, _: Never?) -> Condition { !field.isNil }
+
+    /// Explains why a type that is not `Equatable` cannot be compared.
+    @available(*, unavailable, message: "Conform the type to 'Equatable', or compare its fields.")
+    public static func == (field: StructuredField, _: Value) -> Condition { field.isNil }
+
+    /// Explains why a type that is not `Equatable` cannot be compared.
+    @available(*, unavailable, message: "Conform the type to 'Equatable', or compare its fields.")
+    public static func != (field: StructuredField, _: Value) -> Condition { !field.isNil }
+
+    private var isNil: Condition { Condition(.compare(term, .equal, .value(.null))) }
+
+    /// Whether an array holds the element.
+    public func contains<Element: Equatable>(_ element: Element) -> Condition where Value == [Element] {
+        Condition(.holds(term, element: SQLValue(json: [element]), as: Element.self))
+    }
+
+    /// A scalar or enum field of a struct.
+    @_spi(V1)
+    public func _field<Member>(_ name: String) -> Field<Member> {
+        Field(.member(term, name: name, as: ScalarType(holding: Member.self)))
+    }
+
+    /// Any other field of a struct.
+    @_spi(V1)
+    public func _structured<Member>(_ name: String) -> StructuredField<Member> {
+        StructuredField<Member>(term: .member(term, name: name, as: nil))
+    }
+}
+
+extension StructuredField where Value: Equatable {
+    /// Whether the field has the value, which may be nil. An external type is compared by its own `==`.
     public static func == (field: StructuredField, value: Value?) -> Condition {
-        Condition(.compare(field.term, .equal, .value(value.map { SQLValue(json: $0) } ?? .null)))
+        value.map { Condition(.same(field.term, SQLValue(json: $0), as: Value.self)) } ?? field.isNil
     }
 
     /// Whether the field lacks the value, which may be nil.
     public static func != (field: StructuredField, value: Value?) -> Condition { !(field == value) }
 
-    /// The value that a dictionary has under a key.
-    public subscript<Element>(key: String) -> Field<Element> where Value == [String: Element] {
-        Field(.member(term, name: key))
-    }
-
-    /// Whether an array holds the element.
-    public func contains<Element>(_ element: Element) -> Condition where Value == [Element] {
-        Condition(.holds(term, element: SQLValue(json: [element])))
-    }
-
-    /// A scalar or enum field of a struct.
-    @_spi(V1)
-    public func _field<Member>(_ name: String) -> Field<Member> { Field(.member(term, name: name)) }
-
-    /// Any other field of a struct.
-    @_spi(V1)
-    public func _structured<Member>(_ name: String) -> StructuredField<Member> {
-        StructuredField<Member>(term: .member(term, name: name))
+    /// Whether the field has one of the values.
+    public func isIn(_ values: some Sequence<Value>) -> Condition {
+        Condition(.any([.scalar(false)] + values.map { (self == $0).term }))
     }
 }
 
-extension StructuredField where Value: Collection {
+extension StructuredField {
+    /// The scalar or enum that a dictionary has under a key.
+    public subscript<Element: _StoredScalar>(key: String) -> Field<Element> where Value == [String: Element] {
+        _field(key)
+    }
+
+    /// The scalar or enum that a dictionary of optionals has under a key.
+    public subscript<Element: _StoredScalar>(key: String) -> Field<Element> where Value == [String: Element?] {
+        _field(key)
+    }
+
+    /// Any other value that a dictionary has under a key.
+    @_disfavoredOverload
+    public subscript<Element>(key: String) -> StructuredField<Element> where Value == [String: Element] {
+        _structured(key)
+    }
+
+    /// Any other value that a dictionary of optionals has under a key.
+    @_disfavoredOverload
+    public subscript<Element>(key: String) -> StructuredField<Element> where Value == [String: Element?] {
+        _structured(key)
+    }
+}
+
+extension StructuredField where Value: _StoredCollection {
     /// The number of elements.
     public var count: Field<Int> { Field(.length(term)) }
     /// Whether there are no elements.

@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// The object that a closure of a query is about, and a way from it through to-ones.
@@ -21,14 +22,12 @@ indirect enum Term {
 
     /// Nil stands for a value that cannot be stored, such as NaN, which is equal to nothing.
     case value(SQLValue?)
-    /// A value that is compared with a member, in both the forms that the member could have.
-    case element(scalar: SQLValue?, json: SQLValue?)
     case model(PersistentObject)
     case attribute(Path, slot: Int)
     /// The key of the object at the end of a path.
     case key(Path)
-    /// A struct's field or a dictionary's value.
-    case member(Term, name: String)
+    /// A struct's field or a dictionary's value. Without a type, it stays JSON.
+    case member(Term, name: String, as: ScalarType?)
     /// The number of elements of an array or a dictionary.
     case length(Term)
     case folded(Term)
@@ -41,7 +40,9 @@ indirect enum Term {
     case compare(Term, Comparison, Term)
     case isIn(Term, [Term])
     case text(Term, TextTest, String)
-    case holds(Term, element: SQLValue?)
+    /// Whether two values in JSON are equal.
+    case same(Term, SQLValue?, as: any (Decodable & Equatable).Type)
+    case holds(Term, element: SQLValue?, as: any (Decodable & Equatable).Type)
     case all([Term])
     case any([Term])
     case not(Term)

@@ -13,16 +13,16 @@ extension QueryCompiler {
 
     mutating func operand(_ term: Term) throws -> Operand {
         switch term {
-        case .value(let value), .element(let value, _): return Operand(sql: "\(value ?? .null)")
+        case .value(let value): return Operand(sql: "\(value ?? .null)")
         case .model(let model): return Operand(sql: "\(.integer(try key(of: model)))")
         case .key(let path): return Operand(sql: try key(at: path, hidingDeleted: true).sql)
         case .attribute(let path, let slot):
             let (sql, property): (SQL, Property) = try column(at: path, slot: slot)
             return Operand(sql: sql, type: property.owner.attribute(at: slot).declaration.type)
-        case .member(let parent, let name):
+        case .member(let parent, let name, let scalar):
             let whole: Operand = try operand(parent)
-            let type: ValueType? = memberType(name, of: whole.type?.unwrapped)
-            let encoding: String = type?.isStructured == true ? "JSON" : (type?.scalar ?? .string).rawValue
+            let type: ValueType? = scalar.map(ValueType.scalar) ?? memberType(name, of: whole.type?.unwrapped)
+            let encoding: String = scalar?.rawValue ?? "JSON"
             return Operand(sql: "schemagen_member(\(whole.sql), \(.text(name)), \(.text(encoding)))", type: type)
         case .length(let whole): return Operand(sql: "schemagen_length(\(try operand(whole).sql))")
         case .folded(let text): return Operand(sql: "schemagen_fold(\(try operand(text).sql))")
@@ -31,7 +31,7 @@ extension QueryCompiler {
             return Operand(sql: "CASE \(try operand(value).sql) \(branches.joined(" ")) END")
         case .count(let path, let slot, let scope, let test):
             return Operand(sql: "(SELECT count(*) FROM (\(try members(path, slot: slot, scope: scope, test))))")
-        case .exists, .compare, .isIn, .text, .holds, .all, .any, .not:
+        case .exists, .compare, .isIn, .text, .same, .holds, .all, .any, .not:
             return Operand(sql: "coalesce(\(try condition(term)), 0)")
         }
     }
@@ -44,30 +44,25 @@ extension QueryCompiler {
         case .not(let inner): return "(NOT coalesce(\(try condition(inner)), 0))"
         case .exists(let path, let slot, let scope, let test):
             return "EXISTS (\(try members(path, slot: slot, scope: scope, test)))"
-        case .compare(let left, .equal, .element(let scalar, let json)):
-            return try condition(
-                .compare(left, .equal, .value(try operand(left).type?.isStructured == true ? json : scalar)))
-        case .compare(_, _, .value(nil)), .compare(.value(nil), _, _), .holds(_, nil): return "0"
+        case .compare(_, _, .value(nil)), .compare(.value(nil), _, _), .same(_, nil, _), .holds(_, nil, _): return "0"
         case .compare(let left, .equal, let right): return try equality(left, right)
         case .compare(let left, let comparison, let right):
             let (first, second): (Operand, Operand) = (try operand(left), try operand(right))
             return "\(first.sql)\(first.collation) \(raw: comparison.rawValue) \(second.sql)\(second.collation)"
         case .isIn(let field, let terms):
             let operand: Operand = try operand(field)
-            if operand.type?.isStructured == true, !terms.isEmpty {
-                return try condition(.any(terms.map { .compare(field, .equal, $0) }))
-            }
             let values: [SQLValue] = try terms.compactMap { term in
                 switch term {
                 case .model(let model): .integer(try key(of: model))
-                case .value(let value), .element(let value, _): value
+                case .value(let value): value
                 default: nil
                 }
             }
             return "\(operand.sql) IN \(list: values)"
         case .text(let field, let test, let text): return textTest(try operand(field).sql, test, text)
-        case .holds(let array, let element?): return "schemagen_holds(\(try operand(array).sql), \(element))"
-        case .value, .element, .model, .attribute, .key, .member, .length, .folded, .rank, .count:
+        case .same(let field, let value?, let type): return try jsonTest("schemagen_same", field, value, as: type)
+        case .holds(let array, let element?, let type): return try jsonTest("schemagen_holds", array, element, as: type)
+        case .value, .model, .attribute, .key, .member, .length, .folded, .rank, .count:
             return try operand(term).sql
         }
     }
@@ -78,9 +73,18 @@ extension QueryCompiler {
         }
         let (first, second): (Operand, Operand) = (try operand(left), try operand(right))
         if case .value(.null) = right { return "\(first.sql) IS NULL" }
-        if first.type?.isStructured == true { return "schemagen_same(\(first.sql), \(second.sql))" }
         if case .value = right { return "\(first.sql) = \(second.sql)" }
         return "\(first.sql) IS \(second.sql)"
+    }
+
+    /// Text is compared by its bytes, unless an external type's own `==` has to decide.
+    private mutating func jsonTest(
+        _ function: SQL, _ term: Term, _ value: SQLValue, as type: any (Decodable & Equatable).Type
+    ) throws -> SQL {
+        let field: Operand = try operand(term)
+        let isOpaque: Bool = field.type.map(graph.mapping.layout.index.mayHoldExternalType) ?? true
+        return
+            "\(function)(\(field.sql), \(value), \(ComparedTypes.shared.number(of: type)), \(raw: isOpaque ? "0" : "1"))"
     }
 
     /// LIKE would ignore case and read `%`, and SQLite's text functions stop at a NUL, so these work on bytes.

@@ -14,13 +14,21 @@ extension Connection {
             let json: JSON? = arguments[0].json
             return (json?.elements?.count ?? json?.members?.count).map { .integer(Int64($0)) } ?? .null
         }
-        try addFunction("schemagen_same", arguments: 2) {
-            .integer($0[0].json?.normalized == $0[1].json?.normalized ? 1 : 0)
+        // These two take the number of the values' type, and then whether their text must have the same bytes as well.
+        try addFunction("schemagen_same", arguments: 4) { arguments in
+            let (left, right): (SQLValue, SQLValue) = (arguments[0], arguments[1])
+            if arguments[3] == .integer(1), left.json?.bytes != right.json?.bytes { return .integer(0) }
+            return .integer(ComparedTypes.shared[arguments[2]]?.areEqual(left, right) == true ? 1 : 0)
         }
         // The element comes inside an array of one, so that nil can be one.
-        try addFunction("schemagen_holds", arguments: 2) { arguments in
-            let wanted: JSON? = arguments[1].json?.normalized.elements?.first
-            return .integer(arguments[0].json?.normalized.elements?.contains { $0 == wanted } == true ? 1 : 0)
+        try addFunction("schemagen_holds", arguments: 4) { arguments in
+            let (array, element): (SQLValue, SQLValue) = (arguments[0], arguments[1])
+            if arguments[3] == .integer(1), let wanted = element.json?.elements?.first?.bytes,
+                array.json?.elements?.contains(where: { $0.bytes == wanted }) != true
+            {
+                return .integer(0)
+            }
+            return .integer(ComparedTypes.shared[arguments[2]]?.array(array, holds: element) == true ? 1 : 0)
         }
     }
 }
@@ -31,7 +39,9 @@ extension SQLValue {
 
 extension JSON {
     /// A form that is the same whichever program wrote the value.
-    fileprivate var normalized: JSON {
+    fileprivate var bytes: SQLValue { .text(normalized.text) }
+
+    private var normalized: JSON {
         switch self {
         case .number(let digits): .number(DecimalText(digits)?.description ?? digits)
         case .array(let elements): .array(elements.map(\.normalized))

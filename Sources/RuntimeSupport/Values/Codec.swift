@@ -40,8 +40,6 @@ struct Codec {
     }
 
     private static func json<Value: Codable & Sendable>(_: Value.Type) -> Codec {
-        Codec(
-            encode: { (value: Value) in SQLValue(json: value) },
-            decode: { $0.text.flatMap { try? JSONDecoder().decode(Value.self, from: Data($0.utf8)) } })
+        Codec(encode: { (value: Value) in SQLValue(json: value) }, decode: { $0.decoded(as: Value.self) })
     }
 }

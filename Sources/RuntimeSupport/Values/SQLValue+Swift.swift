@@ -41,6 +41,11 @@ extension SQLValue {
         self = .text(String(decoding: data, as: UTF8.self))
     }
 
+    /// The reverse of `init(json:)`.
+    func decoded<Value: Decodable>(as type: Value.Type) -> Value? {
+        text.flatMap { try? JSONDecoder().decode(type, from: Data($0.utf8)) }
+    }
+
     /// The reverse of `init(scalar:)`. It is nil unless the value is exactly one of the type.
     func scalar<Value>(as type: Value.Type) -> Value? {
         let result: Any? =

@@ -32,9 +32,7 @@ extension SwiftEmitter {
     }
 
     /// Whether the type is known to be Hashable. An external type need not be.
-    func isHashable(_ type: ValueType) -> Bool {
-        !unhashableTypes.contains(type.leaf)
-    }
+    func isHashable(_ type: ValueType) -> Bool { !index.mayHoldExternalType(type) }
 
     /// An initialiser's parameter.
     func parameter(for attribute: Attribute) -> String {

@@ -7,7 +7,8 @@ extension SwiftEmitter {
         code.doc(type.naming.doc)
         code.open(
             "\(access)nonisolated enum \(SwiftText.name(type.swiftName)): "
-                + "Swift.String, Swift.CaseIterable, Swift.Codable, Swift.Hashable, Swift.Sendable {")
+                + "Swift.String, Swift.CaseIterable, Swift.Codable, Swift.Hashable, Swift.Sendable, "
+                + "RuntimeSupport._StoredScalar {")
         for item in type.cases {
             code.doc(item.naming.doc)
             code.line("case \(SwiftText.name(item.swiftName)) = \(SwiftText.literal(item.name))")

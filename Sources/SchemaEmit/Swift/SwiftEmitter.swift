@@ -47,12 +47,10 @@ extension Schema {
 /// type names no type at all, where a property could hide it.
 struct SwiftEmitter {
     let index: SchemaIndex
-    let unhashableTypes: Set<ValueType>
     var code: SwiftWriter
 
     init(index: SchemaIndex, code: SwiftWriter) {
         self.index = index
-        self.unhashableTypes = index.schema.externalTypesAndHolders(through: \.leaf)
         self.code = code
     }
 

@@ -36,6 +36,7 @@ package final class SchemaIndex: Sendable {
     package let structs: [String: StructType]
     private let children: [String: [String]]
     private let externalHolders: Set<ValueType>
+    private let possibleExternalHolders: Set<ValueType>
 
     package init(_ schema: Schema) {
         self.schema = schema
@@ -48,10 +49,14 @@ package final class SchemaIndex: Sendable {
         }
         self.children = children.mapValues { $0.sorted() }
         externalHolders = schema.externalTypesAndHolders { $0 }
+        possibleExternalHolders = schema.externalTypesAndHolders(through: \.leaf)
     }
 
     /// Whether every value of the type has one of an external type in it.
     package func holdsExternalType(_ type: ValueType) -> Bool { externalHolders.contains(type) }
+
+    /// Whether some value of the type has one of an external type in it.
+    package func mayHoldExternalType(_ type: ValueType) -> Bool { possibleExternalHolders.contains(type.leaf) }
 
     /// The entity's ancestors from the root down, and then the entity itself.
     package func lineage(of name: String) -> [Entity] {

@@ -19,7 +19,7 @@ package nonisolated enum ArchiveSchema: RuntimeSupport.PersistentSchema {
 // Keeps the public import above in use at every access level.
 @usableFromInline typealias _ArchiveSchemaImport = RuntimeSupport.PersistentObject
 
-package nonisolated enum Kind: Swift.String, Swift.CaseIterable, Swift.Codable, Swift.Hashable, Swift.Sendable {
+package nonisolated enum Kind: Swift.String, Swift.CaseIterable, Swift.Codable, Swift.Hashable, Swift.Sendable, RuntimeSupport._StoredScalar {
     case common = "common"
     case rare = "rare"
 }

@@ -38,3 +38,18 @@ struct Postcode: Codable, PlaceholderProviding {
 
     func encode(to encoder: any Encoder) throws { try code.encode(to: encoder) }
 }
+
+/// Writes its words in no fixed order.
+struct Labels: Codable, Equatable {
+    var words: Set<String>
+}
+
+/// Its `==` ignores some of what it writes.
+struct Handle: Codable, Equatable {
+    var text: String
+
+    static func == (left: Handle, right: Handle) -> Bool { left.text.lowercased() == right.text.lowercased() }
+}
+
+typealias Price = Decimal
+typealias Sizes = Set<Int>

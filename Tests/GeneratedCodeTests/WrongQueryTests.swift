@@ -1,0 +1,73 @@
+import SchemaCompiler
+import SchemaEmit
+import SchemaIR
+import SchemaTestSupport
+import Testing
+
+/// A query that could not give the right answer does not compile, and the compiler says why.
+@Suite struct WrongQueryTests {
+    private static let schema = """
+        schema: Shop
+        externalTypes: [Spot, Version, Basket]
+        entities:
+          Item:
+            attributes:
+              name: String
+              stock: Int
+              isPicked: { type: Bool, default: false, transient: true }
+              spot: Spot?
+              spots: [Spot]
+              basket: Basket
+              versions: "[String: Version]"
+              names: "[String: String]"
+        """
+
+    private static let types = """
+        struct Spot: Codable {}
+        enum Version: String, Codable, CaseIterable, Comparable {
+            case old, new
+            static func < (left: Self, right: Self) -> Bool { left == .old && right == .new }
+        }
+        struct Basket: Codable, RandomAccessCollection {
+            var items: [Int]
+            var startIndex: Int { 0 }
+            var endIndex: Int { items.count }
+            subscript(offset: Int) -> Int { items[offset] }
+        }
+        """
+
+    private static let nineTerms = """
+        $0.stock > 0 && $0.stock < 9 && $0.name != "" && $0.spot != nil && !$0.name.hasPrefix("x") \
+        && $0.names["a"] == "b" && ($0.spots.isEmpty || $0.stock == 2) && $0.stock != 5
+        """
+
+    @Test func eachMistakeIsNamed() async throws {
+        let mistakes = [
+            ("$0.nmae == \"a\"", "'nmae'"), ("$0.isPicked", "'isPicked'"), ("$0.stock == \"a\"", "'String'"),
+            ("$0.name.lowercased() == \"a\"", "'lowercased'"), ("$0.spot == Spot()", "'Equatable'"),
+            ("$0.spots.contains(Spot())", "'Equatable'"), ("$0.basket.count == 1", "'_StoredCollection'"),
+            ("$0.versions[\"a\"] > .old", "'_StoredScalar'"), ("$0.names[\"a\"].count == 1", "subscript"),
+            ("$0.spot != Spot()", "'Equatable'"),
+            (Self.nineTerms + " && $0.nmae == \"a\"", "'nmae'"), (Self.nineTerms + " && $0.stock == \"a\"", "'String'"),
+        ]
+        let queries = (mistakes.map(\.0) + [Self.nineTerms]).enumerated().map {
+            "func query\($0)() { _ = Item.where { \($1) } }"
+        }
+        let program = try ScratchProgram(
+            [
+                "Models.swift": swiftSource(for: [SchemaHistory(try Compiler.schema(Self.schema))]),
+                "Types.swift": Self.types,
+                "Queries.swift": (queries + ["import RuntimeSupport"]).joined(separator: "\n"),
+            ], flags: ["-diagnostic-style", "llvm"])
+        let failure = try await #require(throws: ScratchProgram.Failure.self) { try await program.typecheck() }
+        func errors(onLine line: Int) -> [Substring] {
+            failure.description.split(separator: "\n").filter {
+                $0.contains("Queries.swift:\(line):") && $0.contains("error:")
+            }
+        }
+        for (offset, (query, word)) in mistakes.enumerated() {
+            #expect(errors(onLine: offset + 1).first?.contains(word) == true, "\(query): \(errors(onLine: offset + 1))")
+        }
+        #expect(errors(onLine: queries.count) == [])
+    }
+}

@@ -93,4 +93,23 @@ import Testing
         expectFailure(.cannotOpen) { try context.save() }
         #expect(context.hasChanges && counter.value == 1)
     }
+
+    @Test(arguments: [false, true]) func aSaveFailsOnceTheLogIsDeletedOrReplaced(isReplaced: Bool) throws {
+        try FileManager.default.removeItem(atPath: store.path + "-wal")
+        if isReplaced { try Data().write(to: URL(filePath: store.path + "-wal")) }
+        counter.value = 1
+        expectFailure(.cannotOpen) { try context.save() }
+        #expect(context.hasChanges)
+    }
+
+    @Test func theLogIsFoundBehindASymbolicLink() throws {
+        let link = store.folder.path("link")
+        try FileManager.default.createSymbolicLink(atPath: link, withDestinationPath: store.path)
+        let linked = ModelContext(try ModelContainer(for: LabSchema.self, at: URL(filePath: link)))
+        linked.insert(Counter(value: 1))
+        try linked.save()
+        try FileManager.default.removeItem(atPath: store.path + "-wal")
+        linked.insert(Counter(value: 2))
+        expectFailure(.cannotOpen) { try linked.save() }
+    }
 }

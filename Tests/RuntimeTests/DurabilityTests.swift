@@ -104,6 +104,13 @@ private final class Worker {
         #expect(try Worker("recover", store.folder.path("own.sqlite")).lines() == ["failed", "saved"])
     }
 
+    @Test func aRelativeURLIsResolvedWhenTheStoreOpens() throws {
+        let depth = FileManager.default.currentDirectoryPath.split(separator: "/").count
+        let url = try #require(URL(string: "file:" + String(repeating: "../", count: depth) + store.path.dropFirst()))
+        let container = try ModelContainer(for: LabSchema.self, at: url)
+        #expect(try container.store.withSession(\.connection.path) == store.path)
+    }
+
     @Test func whatIsNotAStoreIsLeftAlone() throws {
         let text = try store.folder.write("notes.txt", String(repeating: "Not a database. ", count: 100))
         let database = store.folder.path("other.sqlite")

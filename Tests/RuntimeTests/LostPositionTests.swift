@@ -80,6 +80,7 @@ import Testing
         try context.refresh()
         results[3].serial = 5
         try context.delete(results[3])
+        expectFailure(.editToMissingObject, at: "Thing.serial") { try context.save() }
         try store.checkTwice(context) { context throws in
             #expect(try context.fetch(Ball.all).map(\.serial).sorted() == [1, 2, 3, 8])
         }

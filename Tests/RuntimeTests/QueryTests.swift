@@ -146,6 +146,15 @@ import Testing
         }
     }
 
+    @Test func upsertRefusesAnObjectOfAnotherContext() throws {
+        try store.seed(Topic(name: "sea", rank: 1))
+        let (context, other) = (try store.open(), try store.open())
+        let foreign = Topic(name: "sea", rank: 2)
+        other.insert(foreign)
+        expectFailure(.wrongContext) { try context.upsert(foreign, by: \.name) }
+        #expect(try !context.hasChanges && context.one(Topic.all).rank == 1 && foreign.modelContext === other)
+    }
+
     @Test func rawSQLBindsValuesAndCannotWrite() throws {
         try sampleContext().save()
         let container = try store.container()

@@ -11,13 +11,6 @@ import Testing
         container = try store.container()
     }
 
-    /// Gives other tasks their turns until something holds. The limit only keeps a failure from hanging.
-    private func eventually(sourceLocation: SourceLocation = #_sourceLocation, _ holds: () throws -> Bool) async throws
-    {
-        for _ in 0..<6000 where try !holds() { try await Task.sleep(for: .milliseconds(10)) }
-        #expect(try holds(), sourceLocation: sourceLocation)
-    }
-
     @Test func theMainContextSavesByItselfAndShowsAFailure() async throws {
         let context = container.mainContext
         #expect(

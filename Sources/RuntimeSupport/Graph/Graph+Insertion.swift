@@ -16,6 +16,11 @@ extension Graph {
             } else if let inverse = side.inverse {
                 member.refuse(owner, inverse, .linkToDeletedObject, "was given a deleted \(owner.node.entity.name)")
             }
+            // Otherwise the member's side fails the save, and can take the link back.
+            if side.inverse == nil || member.graph?.isDead(member.node) == true {
+                owner.graph?.refuseEdit(to: side, of: owner.node)
+                owner.graph?.deliverNotices()
+            }
             // The link would have brought the living one into the context, and only there can it fail a save.
             let (dead, other): (PersistentObject, PersistentObject) = ownerIsDead ? (owner, member) : (member, owner)
             if side.inverse != nil, !other.isDead, let graph = dead.graph, graph.access != nil, graph.adopt(other) {

@@ -77,6 +77,11 @@ extension Graph {
         for side in sides { observers.pending.append((signals, side.number)) }
     }
 
+    /// Tells those who watch `hasChanges`, without asking for a save.
+    func notifyOfChanges() {
+        if let signals = observers.changes { observers.pending.append((signals, 0)) }
+    }
+
     func notifyAllSides() { notify(mapping.sides) }
 
     /// Notes that an attribute has a new value.

@@ -3,6 +3,7 @@ extension Graph {
     /// A deleted object with blank values, for where one must be returned and there is none.
     func placeholder(for entity: EntityMap) -> PersistentObject {
         let node: Node = Node(entity, state: .gone)
+        node.rare.isMissing = true
         for attribute in entity.attributes where !attribute.declaration.type.isOptional {
             if let codec = attribute.codec {
                 node[extra: attribute.slot] = codec.blank()
@@ -16,6 +17,7 @@ extension Graph {
     /// A deleted object with another's attributes. It serves for entities whose blank values no container has tried.
     func placeholder<Model: PersistentObject>(like model: Model) -> Model {
         let node: Node = Node(model.node.entity, state: .gone)
+        node.rare.isMissing = true
         for attribute in node.entity.attributes {
             node.values[attribute.slot] = model.node.values[attribute.slot]
             node[extra: attribute.slot] = model.node[extra: attribute.slot]
@@ -40,6 +42,16 @@ extension Graph {
         touch(owner)
         notify(owner, side.slot)
         deliverNotices()
+    }
+
+    /// Fails the next save, unless the app deleted the object itself and so expects nothing of it to be kept.
+    func refuseEdit(to property: Property, of node: Node) {
+        guard node.rarities?.isMissing == true else { return }
+        let cause: String =
+            node.key.isProvisional
+            ? "a placeholder, which stands for no stored object" : "an object that another writer has deleted"
+        lostEdit = lostEdit ?? PersistenceError(.editToMissingObject, at: property, "was edited on \(cause)")
+        observers.hasEdits = true
     }
 
     /// Whether a position past the end of a list is no mistake of the app's, because a delete, another writer or a

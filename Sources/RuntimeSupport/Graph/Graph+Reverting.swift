@@ -29,7 +29,7 @@ extension Graph {
         }
         for node in inserted { detach(node) }
         if hasLinkEdits { invalidateLinks() }
-        failure = nil
+        (failure, lostEdit) = (nil, nil)
         clearChanges()
         catchUp(behind)
         deliverNotices()
@@ -86,6 +86,7 @@ extension Graph {
                         unreadable.append((table.tag(row.key), row.error))
                     }
                     for node in held where !present.contains(node.tag) && (mode == .all || !node.hasChanges) {
+                        node.rare.isMissing = !deletions.doomed.contains(node.tag)
                         bury(node)
                     }
                 }

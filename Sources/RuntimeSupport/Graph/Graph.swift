@@ -24,6 +24,8 @@ final class Graph {
     var earlyIDs: KeyMap<ModelID> = KeyMap()
     /// A failure that could not be thrown where it happened.
     var failure: PersistenceError?
+    /// An edit that can never be saved. Nothing is left to mend, so it fails only one save.
+    var lostEdit: PersistenceError?
     /// Whether the store is known to have newer values for objects that their edits keep from taking them.
     var editsAreBehind: Bool = false
 
@@ -41,7 +43,7 @@ final class Graph {
         access = store.map(StoreAccess.init)
     }
 
-    var hasChanges: Bool { !deletions.isEmpty || touched.contains(where: \.hasChanges) }
+    var hasChanges: Bool { lostEdit != nil || !deletions.isEmpty || touched.contains(where: \.hasChanges) }
 
     @inline(__always)
     func node(_ key: Int64, in table: TableMap) -> Node? { nodes[table.tag(key)] }
@@ -95,7 +97,7 @@ final class Graph {
     func clearChanges() {
         (touched, inserted, newHolders, deletions) = ([], [], [:], Deletions())
         editsAreBehind = false
-        if let signals = observers.changes { observers.pending.append((signals, 0)) }
+        notifyOfChanges()
         access?.discardOverlay()
         context?.pinned = []
     }

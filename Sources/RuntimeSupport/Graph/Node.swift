@@ -28,6 +28,8 @@ final class Node {
         var refusals: [(slot: Int, other: ObjectIdentifier, error: PersistenceError)] = []
         /// The `id` that was handed out before the first save.
         var id: ModelID?
+        /// Whether it is a placeholder or was deleted by another writer, so that an edit would be lost.
+        var isMissing: Bool = false
         /// For a placeholder in a to-many, the member that it stands for.
         var standsFor: (key: Int64, side: Side, owner: Node, epoch: Int32)?
     }

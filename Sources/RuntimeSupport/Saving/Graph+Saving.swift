@@ -5,6 +5,11 @@ extension Graph {
     func save() throws {
         if let failure { throw failure }
         defer { deliverNotices() }
+        if let lost = lostEdit {
+            lostEdit = nil
+            notifyOfChanges()
+            throw lost
+        }
         let behind: [Node] = editsAreBehind ? touched : []
         let mayLeaveGarbage: Bool = !inserted.isEmpty || !deletions.isEmpty
         do {
@@ -35,7 +40,7 @@ extension Graph {
             do {
                 let end: StoreVersion = try session.writing { version in
                     start = version
-                    try access.store.checkFile(of: session.connection)
+                    try access.store.checkFiles(of: session.connection)
                     attempt = try Save(self, at: version, session)
                     let deleted: [PersistentID] = hub.wantsDetails ? try attempt?.deletedIDs() ?? [] : []
                     try attempt?.run()

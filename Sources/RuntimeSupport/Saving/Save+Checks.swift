@@ -50,6 +50,17 @@ extension Save {
                 + "noAction. Unlink or delete the \(side.owner.name) first.")
     }
 
+    /// A move writes only the rows of members, so nothing else would show that their owner has gone.
+    func checkPresence(of owner: Node, editing side: Side) throws {
+        var isPresent: Bool = false
+        try session.read(owner.entity.table.kinds([owner.key])) { _ in isPresent = true }
+        if !isPresent { throw deletedError(side) }
+    }
+
+    func deletedError(_ property: Property) -> PersistenceError {
+        PersistenceError(.conflict, at: property, "cannot be saved, because another writer deleted the object")
+    }
+
     /// Whose counts the deletes will lower. The store can only tell before they are written.
     func ownersLosingDeletedMembers() throws -> [(side: Side, owners: [Int64])] {
         try deletions.groups.merged().flatMap { group in

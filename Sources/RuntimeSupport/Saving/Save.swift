@@ -56,7 +56,10 @@ struct Save {
         }
         let lists: [EditedList] = editedLists()
         let ordered: [EditedList] = lists.filter(\.side.isOrdered)
-        for (owner, side, _) in ordered where owner.state == .stored { try positions(side, of: owner).normalize() }
+        for (owner, side, list) in ordered where owner.state == .stored {
+            if !list.moved.isEmpty { try checkPresence(of: owner, editing: side) }
+            try positions(side, of: owner).normalize()
+        }
         // Deletes come first and inserts last, so that a unique value may pass from one object to another.
         let groups: [KeyGroup] = deletions.groups.merged()
         for group in groups.reversed() { try writer.delete(group) }
@@ -128,9 +131,9 @@ struct Save {
         let changed: Node.Original? = node.originals.first {
             $0.value != row?[node.entity.properties[$0.slot].columnOffset]
         }
-        return PersistenceError(
-            .conflict, at: node.entity.properties[(changed ?? node.originals[0]).slot],
-            row == nil ? "cannot be saved, because another writer deleted the object" : "was changed by another writer")
+        let property: Property = node.entity.properties[(changed ?? node.originals[0]).slot]
+        return row == nil
+            ? deletedError(property) : PersistenceError(.conflict, at: property, "was changed by another writer")
     }
 
     private func insertRows() throws {

@@ -22,6 +22,8 @@ final class Store: @unchecked Sendable {
     private var keeper: Connection?
     /// Nil for a store in memory.
     private var fileNumber: UInt64?
+    /// Zero while it is not known which log the connections have open.
+    private var logNumber: UInt64 = 0
 
     init(
         _ definition: SchemaDefinition, at location: Location, mayMigrate: Bool,
@@ -43,7 +45,7 @@ final class Store: @unchecked Sendable {
         if case .memory = location {
             keeper = connection
         } else {
-            fileNumber = connection.fileNumber
+            (fileNumber, logNumber) = (connection.fileNumber, connection.logNumber)
             idle = [try Session(connection, definition: definition)]
         }
     }
@@ -66,10 +68,25 @@ final class Store: @unchecked Sendable {
     }
 
     /// SQLite would go on writing to a file that has lost its name, and report success.
-    func checkFile(of connection: Connection) throws {
+    private func checkFile(of connection: Connection) throws {
         guard let fileNumber, fileNumber != connection.fileNumber else { return }
         throw PersistenceError(
             .cannotOpen, "\(connection.path) was deleted, moved or replaced after it was opened. Open it again.")
+    }
+
+    /// Saves go to the log first. In one that has lost its name, no other process would see them, and a crash would
+    /// lose them. The connection must be in a transaction.
+    func checkFiles(of connection: Connection) throws {
+        guard fileNumber != nil else { return }
+        try checkFile(of: connection)
+        let present: UInt64 = connection.logNumber
+        try lock.holding {
+            if logNumber == 0 { logNumber = present }
+            if logNumber == present { return }
+            throw PersistenceError(
+                .cannotOpen,
+                "the -wal file of \(connection.path) was deleted or replaced after it was opened. Open it again.")
+        }
     }
 
     /// Takes a session for the caller alone. Only the one that it had before can tell it that nothing has changed.
@@ -82,8 +99,12 @@ final class Store: @unchecked Sendable {
 
     func giveBack(_ session: Session) {
         lock.holding {
-            // The others may have been opened at the same bad moment.
-            if session.isReadOnly { idle = [] } else if idle.count < Store.poolSize { idle.append(session) }
+            if session.isReadOnly {
+                // The others may have been opened at the same bad moment. The log may go with the last of them.
+                (idle, logNumber) = ([], 0)
+            } else if idle.count < Store.poolSize {
+                idle.append(session)
+            }
         }
     }
 

@@ -11,6 +11,9 @@ extension Connection {
     /// Tells the file that is now at the connection's path from any other that is still open.
     package var fileNumber: UInt64 { schemagen_file_number(path) }
 
+    /// The same for the write-ahead log, which exists from a connection's first read until the last one closes.
+    package var logNumber: UInt64 { schemagen_file_number(sqlite3_filename_wal(sqlite3_db_filename(handle, "main"))) }
+
     /// Lifts the limit of 1 GB that SQLite puts on a database in memory.
     package func allowAnySize() {
         var limit: sqlite3_int64 = .max

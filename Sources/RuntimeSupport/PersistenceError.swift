@@ -28,8 +28,8 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
         public static let missingRelationship: Kind = Kind("missingRelationship")
         /// A relationship points at a deleted object.
         public static let linkToDeletedObject: Kind = Kind("linkToDeletedObject")
-        /// A placeholder was edited, or an object that the context already knew another writer to have deleted. The edit
-        /// is dropped, and a second save writes the others.
+        /// An edit went to a placeholder, or to an object that the context knew another writer to have deleted. That
+        /// edit is dropped, and a second save writes the others.
         public static let editToMissingObject: Kind = Kind("editToMissingObject")
         /// An object belongs to another context or schema.
         public static let wrongContext: Kind = Kind("wrongContext")

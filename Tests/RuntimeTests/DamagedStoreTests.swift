@@ -94,9 +94,10 @@ import Testing
         #expect(context.hasChanges && counter.value == 1)
     }
 
-    @Test(arguments: [false, true]) func aSaveFailsOnceTheLogIsDeletedOrReplaced(isReplaced: Bool) throws {
-        try FileManager.default.removeItem(atPath: store.path + "-wal")
-        if isReplaced { try Data().write(to: URL(filePath: store.path + "-wal")) }
+    @Test(arguments: ["-wal", "-shm"], [false, true])
+    func aSaveFailsOnceTheLogIsDeletedOrReplaced(suffix: String, isReplaced: Bool) throws {
+        try FileManager.default.removeItem(atPath: store.path + suffix)
+        if isReplaced { try Data().write(to: URL(filePath: store.path + suffix)) }
         counter.value = 1
         expectFailure(.cannotOpen) { try context.save() }
         #expect(context.hasChanges)

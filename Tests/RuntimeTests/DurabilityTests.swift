@@ -104,6 +104,22 @@ private final class Worker {
         #expect(try Worker("recover", store.folder.path("own.sqlite")).lines() == ["failed", "saved"])
     }
 
+    @Test(arguments: [["-shm"], ["-wal", "-shm"]]) func closingKeepsAnotherProcesssLog(removed: [String]) throws {
+        var container: ModelContainer? = try store.container()
+        for suffix in removed { try FileManager.default.removeItem(atPath: store.path + suffix) }
+        #expect(try Worker("increment", store.path, "3").lines() == [])
+        withExtendedLifetime(container) {}
+        container = nil
+        #expect(try store.open().one(Counter.all).value == 3)
+    }
+
+    @Test func aCopyWithoutALogGetsOne() throws {
+        let copy = store.folder.path("copy")
+        try store.tamper("VACUUM INTO '\(copy)'")
+        let container = try ModelContainer(for: LabSchema.self, at: URL(filePath: copy))
+        #expect(try container.store.withSession { try $0.connection.value("PRAGMA journal_mode") }.text == "wal")
+    }
+
     @Test func aRelativeURLIsResolvedWhenTheStoreOpens() throws {
         let depth = FileManager.default.currentDirectoryPath.split(separator: "/").count
         let url = try #require(URL(string: "file:" + String(repeating: "../", count: depth) + store.path.dropFirst()))

@@ -34,23 +34,57 @@ import Testing
         #expect(try store.open().count(Counter.all) == 1)
     }
 
-    @Test func aRetryLoopEndsInAnError() throws {
+    @Test(arguments: [false, true]) func aRetryLoopEndsInAnError(refreshes: Bool) throws {
         try store.seed(Counter(value: 0))
         let context = try store.open()
         let counter = try context.one(Counter.all)
         try deleteElsewhere(Counter.all, in: store)
-        counter.value += 1
-        expectFailure(.conflict) { try context.save() }
-        context.rollback()
-        counter.value += 1
-        expectFailure(.editToMissingObject, at: "Counter.value") { try context.save() }
+        for kind: PersistenceError.Kind in [.conflict, .editToMissingObject, .editToMissingObject] {
+            counter.value = 1
+            expectFailure(kind, at: "Counter.value") { try context.save() }
+            if refreshes { try context.refresh() } else { context.rollback() }
+        }
     }
 
-    @Test func theSameValueOrATransientIsNoEdit() throws {
-        let (sample, context) = try missing(Sample(text: "a", numbers: [1]), in: store)
-        (sample.text, sample.numbers, sample.colour, sample.isSelected) = ("a", [1], nil, false)
+    @Test func aTransientIsNoEdit() throws {
+        let (sample, context) = try missing(Sample(), in: store)
+        sample.isSelected = false
         #expect(!context.hasChanges)
         try context.save()
+    }
+
+    @Test func anObjectThatBothDeletedMayBeEdited() throws {
+        let (counter, context) = try missing(Counter(value: 0), in: store)
+        try context.delete(counter)
+        counter.value = 1
+        #expect(!context.hasChanges)
+    }
+
+    @Test func theUnloadedOwnerThatTheAppDeletedMayBeEdited() throws {
+        try store.seed(ManualChapter(title: "a", manual: Manual(id: 1)))
+        let context = try store.open()
+        let chapter = try context.one(ManualChapter.all)
+        try context.delete(Manual.all)
+        try context.save()
+        chapter.manual.price = 1
+        #expect(!context.hasChanges)
+    }
+
+    @Test(arguments: [false, true]) func aCascadeThatNewlyReachesAnEditIsAConflict(isEdited: Bool) throws {
+        try store.seed(Counter(value: 0), Entry(number: 1))
+        let (context, other) = (try store.open(), try store.open())
+        let entry = try context.one(Entry.all)
+        entry.number = isEdited ? 2 : 1
+        try context.delete(Counter.all)
+        try other.one(Entry.all).counter = other.one(Counter.all)
+        try other.save()
+        if isEdited {
+            expectFailure(.conflict, rule: "cascade") { try context.save() }
+            #expect(try other.count(Entry.all) == 1 && !entry.isDeleted)
+            try context.refresh()
+        }
+        try context.save()
+        #expect(try other.count(Entry.all) == 0 && entry.isDeleted)
     }
 
     @Test func aRollbackTakesItBack() throws {
@@ -118,9 +152,10 @@ import Testing
         let (counter, topic) = (try context.one(Counter.all), try context.one(Topic.all))
         try deleteElsewhere(Counter.all, in: store)
         try context.refresh()
-        counter.value = 1
+        (counter.value, topic.rank) = (1, 1)
         try await eventually { context.saveError?.kind == .editToMissingObject }
-        topic.rank = 1
-        try await eventually { try context.saveError == nil && store.open().one(Topic.all).rank == 1 }
+        #expect(try store.open().one(Topic.all).rank == 1)
+        topic.rank = 2
+        try await eventually { context.saveError == nil }
     }
 }

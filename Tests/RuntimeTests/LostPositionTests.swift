@@ -86,6 +86,30 @@ import Testing
         }
     }
 
+    @Test(arguments: [false, true]) func editsBetweenDeletesShiftNoPositionOfResults(saves: Bool) throws {
+        let results = context.results(Ball.order(by: \.serial))
+        for offset in [0, 2, 3] {
+            let ball = results[offset]
+            ball.weight += 1
+            try context.delete(ball)
+            crate.weight += 1
+            if saves { try context.save() }
+        }
+        #expect(results.map(\.serial) == [1])
+        results[0].serial = 5
+        context.insert(Ball(serial: 4))
+        #expect(results[0].serial == 4)
+    }
+
+    @Test func anIndexLoopThatRunsOffTheEndFailsASave() throws {
+        for position in crate.route.indices { try context.delete(crate.route[position]) }
+        expectFailure(.editToMissingObject) { try context.save() }
+        context.rollback()
+        let results = context.results(Ball.where { $0.weight == 0 })
+        for position in results.indices { results[position].weight = 1 }
+        expectFailure(.editToMissingObject, at: "Thing.weight") { try context.save() }
+    }
+
     @Test func aRollbackDoesNotForgetALostPosition() throws {
         #expect(crate.route.count == 4)
         crate.serial = 8

@@ -53,7 +53,17 @@ import Testing
             among: Trunk(
                 number: 1, prices: ["a": 10], wear: ["a": .worn], counts: ["a": 2], notes: ["a": Note(text: "hi")],
                 lists: ["a": ["x", "y"]]),
-            Trunk(number: 2, prices: ["a": 9.5], counts: ["a": nil], notes: ["a": nil]), Trunk(number: 3))
+            Trunk(number: 2, prices: ["a": 9.5], counts: ["a": nil]), Trunk(number: 3))
+    }
+
+    @Test func nullIsNilOnlyWhereTheValueIsOptional() throws {
+        try expect(
+            [
+                ({ $0.readings["a"] == Reading(nil) }, [1]), ({ $0.readings["a"] == nil }, [2]),
+                ({ $0.slips["a"] == nil }, [1]), ({ $0.slips["a"] == Note(text: "hi") }, [2]),
+            ],
+            among: Trunk(number: 1, slips: ["a": nil], readings: ["a": Reading(nil)]),
+            Trunk(number: 2, slips: ["a": Note(text: "hi")]))
     }
 
     @Test func textInsideJSONIsComparedByItsBytes() throws {

@@ -42,6 +42,14 @@ final class Autosave: @unchecked Sendable {
             do {
                 try graph.save()
                 error = nil
+            } catch let lost as PersistenceError where lost.kind == .editToMissingObject {
+                // The other edits need not wait, since nothing is left to mend.
+                do {
+                    try graph.save()
+                    error = lost
+                } catch {
+                    self.error = PersistenceError(error)
+                }
             } catch {
                 self.error = PersistenceError(error)
             }

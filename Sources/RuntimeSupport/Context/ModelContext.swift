@@ -38,7 +38,7 @@ public final class ModelContext {
     ///
     /// - Throws: `deleteDenied`, having changed nothing, if a rule protects the object or one that it cascades to.
     public func delete(_ model: PersistentObject) throws {
-        if model.node.state == .gone, model.graph === graph { graph.dismiss(model.node) }
+        if model.node.state == .gone, model.graph === graph { graph.deleteMissing(model.node) }
         if model.node.state == .detached || model.node.state == .gone { return }
         guard model.graph === graph else {
             let name: String = model.node.entity.name

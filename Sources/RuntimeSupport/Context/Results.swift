@@ -41,11 +41,8 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     private var failure: PersistenceError?
     /// The tables that the last run read, each with the graph's stamp for it. Nil before the first run.
     private var stamps: [(table: TableMap, stamp: Int)]?
-    private var stampApartFromDeletes: Int = 0
     private var pass: Pass?
-    /// The graph's epoch at the last run.
-    private var epoch: Int32 = 0
-    /// How long the list has been before other writers shortened it, and its last object then.
+    /// How long the list has been before it got shorter, and its last object then.
     private var lost: (count: Int, sample: Element)?
 
     fileprivate init(_ plan: QueryPlan, in context: ModelContext) {
@@ -98,11 +95,13 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
         return update(followingOthers: pass != .storage).isEmpty
     }
 
-    /// The object at a position. Neither a delete nor another thread's save shifts positions until the next count,
-    /// iteration or other edit, so `for offset in offsets { try context.delete(results[offset]) }` deletes the chosen ones.
-    /// A position that another writer has taken away gives a placeholder.
+    /// The object at a position. After a delete, or another thread's save, positions stay until the next count or
+    /// iteration, so `for offset in offsets { try context.delete(results[offset]) }` deletes the chosen ones.
+    /// A position that the list has had and lost gives a placeholder.
     public subscript(position: Int) -> Element {
-        if let stamps, stampApartFromDeletes == graph.observers.stampApartFromDeletes {
+        if let stamps, position < objects.count,
+            stamps.contains(where: { graph.observers.deleteStamps[$0.table.number] > $0.stamp })
+        {
             staleness.signals.access(0)
             for (table, _) in stamps { _ = graph.observe(table) }
         } else {
@@ -160,17 +159,16 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     @discardableResult
     private func update(followingOthers: Bool) -> [Element] {
         staleness.signals.access(0)
-        defer { stampApartFromDeletes = graph.observers.stampApartFromDeletes }
         let isStale: Bool = followingOthers && staleness.exchange(false)
         if !isStale, stamps?.allSatisfy({ graph.observe($0.table) == $0.stamp }) == true { return objects }
         var tables: [TableMap] = graph.mapping.tables
         do {
             var found: [Element] = []
             tables = try graph.fetch(plan) { found.append(unsafeDowncast($0, to: Element.self)) }
-            if found.count < objects.count, epoch != graph.epoch, let last = objects.last {
+            if found.count < objects.count, let last = objects.last {
                 lost = (Swift.max(objects.count, lost?.count ?? 0), last)
             }
-            (objects, failure, epoch) = (found, nil, graph.epoch)
+            (objects, failure) = (found, nil)
         } catch {
             failure = PersistenceError(error)
         }

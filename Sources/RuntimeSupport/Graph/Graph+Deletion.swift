@@ -40,9 +40,11 @@ extension Graph {
         deletions.roots.append(root)
         deletions.groups += found
         for group in found { access.overlay?.enqueue(deleted: group) }
-        let stamp: Int = observers.stampApartFromDeletes
         notify(ofDeleting: found)
-        observers.stampApartFromDeletes = stamp
+        guard observers.tables != nil else { return }
+        for group in found where !group.keys.isEmpty {
+            observers.deleteStamps[group.table.number] = observers.tableStamps[group.table.number]
+        }
     }
 
     /// Takes back a delete that has not been saved. It fails if a cascade would delete the object anyway, or if

@@ -19,7 +19,6 @@ extension Graph {
             // Otherwise the member's side fails the save, and can take the link back.
             if side.inverse == nil || member.graph?.isDead(member.node) == true {
                 owner.graph?.refuseEdit(to: side, of: owner.node)
-                owner.graph?.deliverNotices()
             }
             // The link would have brought the living one into the context, and only there can it fail a save.
             let (dead, other): (PersistentObject, PersistentObject) = ownerIsDead ? (owner, member) : (member, owner)

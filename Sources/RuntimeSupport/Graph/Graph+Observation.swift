@@ -8,8 +8,8 @@ struct Observers {
     /// By table: for `Results`.
     var tables: Signals?
     var tableStamps: [Int] = []
-    /// Moves with any table's stamp, unless a delete is the cause.
-    var stampApartFromDeletes: Int = 0
+    /// Each table's stamp at the last delete from it.
+    var deleteStamps: [Int] = []
     /// For `hasChanges`.
     var changes: Signals?
     /// Notices wait for the end of an operation, so that no observer sees one side of a link without the other.
@@ -62,6 +62,7 @@ extension Graph {
         if observers.tables == nil {
             observers.tables = Signals()
             observers.tableStamps = Array(repeating: 0, count: mapping.tables.count)
+            observers.deleteStamps = observers.tableStamps
         }
         observers.tables?.access(table.number)
         return observers.tableStamps[table.number]
@@ -101,7 +102,6 @@ extension Graph {
     func invalidateResults(of table: TableMap) {
         guard let signals = observers.tables else { return }
         observers.tableStamps[table.number] &+= 1
-        observers.stampApartFromDeletes &+= 1
         if let last = observers.pending.last, last.signals === signals, last.number == table.number { return }
         observers.pending.append((signals, table.number))
     }

@@ -1,9 +1,9 @@
 // Stands in for objects that a getter must return and cannot.
 extension Graph {
     /// A deleted object with blank values, for where one must be returned and there is none.
-    func placeholder(for entity: EntityMap) -> PersistentObject {
+    func placeholder(for entity: EntityMap, _ absence: Node.Absence?) -> PersistentObject {
         let node: Node = Node(entity, state: .gone)
-        node.rare.isMissing = true
+        node.rare.absence = absence
         for attribute in entity.attributes where !attribute.declaration.type.isOptional {
             if let codec = attribute.codec {
                 node[extra: attribute.slot] = codec.blank()
@@ -17,7 +17,7 @@ extension Graph {
     /// A deleted object with another's attributes. It serves for entities whose blank values no container has tried.
     func placeholder<Model: PersistentObject>(like model: Model) -> Model {
         let node: Node = Node(model.node.entity, state: .gone)
-        node.rare.isMissing = true
+        node.rare.absence = .lostPosition
         for attribute in node.entity.attributes {
             node.values[attribute.slot] = model.node.values[attribute.slot]
             node[extra: attribute.slot] = model.node[extra: attribute.slot]
@@ -26,7 +26,7 @@ extension Graph {
     }
 
     func placeholder(for key: Int64, in side: Side, of owner: Node) -> PersistentObject {
-        let object: PersistentObject = placeholder(for: side.destination)
+        let object: PersistentObject = placeholder(for: side.destination, .unloaded)
         object.node.rare.standsFor = (key, side, owner, epoch)
         return object
     }
@@ -44,14 +44,27 @@ extension Graph {
         deliverNotices()
     }
 
-    /// Fails the next save, unless the app deleted the object itself and so expects nothing of it to be kept.
+    /// Fails the next save, unless the app deleted the object itself.
     func refuseEdit(to property: Property, of node: Node) {
-        guard node.rarities?.isMissing == true else { return }
-        let cause: String =
-            node.key.isProvisional
-            ? "a placeholder, which stands for no stored object" : "an object that another writer has deleted"
-        lostEdit = lostEdit ?? PersistenceError(.editToMissingObject, at: property, "was edited on \(cause)")
+        guard let absence = node.rarities?.absence else { return }
+        lose(PersistenceError(.editToMissingObject, at: property, "was edited on \(absence.rawValue)"))
+    }
+
+    /// Deletes what has no row. At a lost position, the app meant some object that has since moved.
+    func deleteMissing(_ node: Node) {
+        if node.rarities?.absence == .lostPosition {
+            let name: String = node.entity.name
+            let text: String = "the deleted \(name) is \(Node.Absence.lostPosition.rawValue)"
+            lose(PersistenceError(.editToMissingObject, text, entity: name))
+        }
+        if node.rarities?.absence == .deletedElsewhere { node.rare.absence = nil }
+        dismiss(node)
+    }
+
+    private func lose(_ error: PersistenceError) {
+        lostEdit = lostEdit ?? error
         observers.hasEdits = true
+        deliverNotices()
     }
 
     /// Whether a position past the end of a list is no mistake of the app's, because a delete, another writer or a

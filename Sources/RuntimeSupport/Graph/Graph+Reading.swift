@@ -47,7 +47,7 @@ extension Graph {
                 return object(for: node)
             }
         }
-        return placeholder(for: side.destination)
+        return placeholder(for: side.destination, isDead(owner) ? owner.rarities?.absence : .unloaded)
     }
 
     /// The loaded list of an owner that shows one. It is nil if the load failed.
@@ -131,7 +131,9 @@ extension Graph {
     func member(at offset: Int, _ side: Side, of owner: Node) -> PersistentObject {
         let keys: [Int64] = memberKeys(side, of: owner)
         let table: TableMap = side.destination.table
-        if offset >= keys.count, hasLost(offset, side, of: owner) { return placeholder(for: side.destination) }
+        if offset >= keys.count, hasLost(offset, side, of: owner) {
+            return placeholder(for: side.destination, .lostPosition)
+        }
         if usableNode(keys[offset], in: table) == nil {
             let start: Int = offset / Batch.size * Batch.size
             _ = loadLazily(side, of: owner) { owners in

@@ -86,7 +86,7 @@ extension Graph {
                         unreadable.append((table.tag(row.key), row.error))
                     }
                     for node in held where !present.contains(node.tag) && (mode == .all || !node.hasChanges) {
-                        node.rare.isMissing = !deletions.doomed.contains(node.tag)
+                        if !deletions.doomed.contains(node.tag) { node.rare.absence = .deletedElsewhere }
                         bury(node)
                     }
                 }

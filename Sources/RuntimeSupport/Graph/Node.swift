@@ -20,6 +20,13 @@ final class Node {
         var box: AnyObject?
     }
 
+    /// Why an object that the app may still edit has no row.
+    enum Absence: String {
+        case deletedElsewhere = "an object that another writer has deleted"
+        case unloaded = "a placeholder for an object that could not be loaded"
+        case lostPosition = "a placeholder for a position that its list no longer has"
+    }
+
     /// What few objects have.
     final class Rarities {
         /// The last destinations of required to-ones that are now empty, by slot.
@@ -28,8 +35,8 @@ final class Node {
         var refusals: [(slot: Int, other: ObjectIdentifier, error: PersistenceError)] = []
         /// The `id` that was handed out before the first save.
         var id: ModelID?
-        /// Whether it is a placeholder or was deleted by another writer, so that an edit would be lost.
-        var isMissing: Bool = false
+        /// Nil where the app deleted the object itself, and so expects nothing of it to be kept.
+        var absence: Absence?
         /// For a placeholder in a to-many, the member that it stands for.
         var standsFor: (key: Int64, side: Side, owner: Node, epoch: Int32)?
     }

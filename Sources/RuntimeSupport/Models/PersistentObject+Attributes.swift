@@ -145,25 +145,14 @@ extension PersistentObject {
     @inline(__always)
     final func edit(_ slot: Int, _ change: () -> Void) {
         if graph == nil && node.signals == nil { return change() }
-        if node.state == .gone { return editDeleted(slot, change) }
         observed(slot) {
             change()
             guard let graph else { return }
             graph.touch(node, of: self)
             if graph.mapping.hasSortedSides { graph.resort(by: node.entity.attribute(at: slot)) }
         }
-        graph?.deliverNotices()
-    }
-
-    @inline(never)
-    private final func editDeleted(_ slot: Int, _ change: () -> Void) {
-        try? node.encodeBoxes()
-        let before: SQLValue = node.values[slot]
-        observed(slot, change)
-        try? node.encodeBoxes()
-        // What a placeholder shows says nothing of the object that the app meant to edit.
-        guard node.key.isProvisional || node.values[slot] != before else { return }
-        graph?.refuseEdit(to: node.entity.properties[slot], of: node)
+        // Even the value that it shows may be an edit that was never saved.
+        if node.state == .gone { graph?.refuseEdit(to: node.entity.properties[slot], of: node) }
         graph?.deliverNotices()
     }
 

@@ -3,7 +3,15 @@ import SchemaIR
 // Tells the compiler which types a query can look into, so that it refuses the others.
 
 /// A built-in type or a generated enum, which SQL can compare and sort. It is not for apps to conform to.
-public protocol _StoredScalar {}
+public protocol _StoredScalar {
+    /// The type without its `?`.
+    associatedtype _Unwrapped = Self
+}
+
+extension Optional: _StoredScalar where Wrapped: _StoredScalar {
+    /// The type without its `?`.
+    public typealias _Unwrapped = Wrapped
+}
 
 extension String: _StoredScalar {}
 extension Bool: _StoredScalar {}

@@ -16,17 +16,23 @@ public struct StructuredField<Value: Codable> {
 
     /// Explains why a type that is not `Equatable` cannot be compared.
     @available(*, unavailable, message: "Conform the type to 'Equatable', or compare its fields.")
-    public static func == (field: StructuredField, _: Value) -> Condition { field.isNil }
+    public static func == (field: StructuredField, _: Value?) -> Condition { field.isNil }
 
     /// Explains why a type that is not `Equatable` cannot be compared.
     @available(*, unavailable, message: "Conform the type to 'Equatable', or compare its fields.")
-    public static func != (field: StructuredField, _: Value) -> Condition { !field.isNil }
+    public static func != (field: StructuredField, _: Value?) -> Condition { !field.isNil }
 
     private var isNil: Condition { Condition(.compare(term, .equal, .value(.null))) }
 
     /// Whether an array holds the element.
     public func contains<Element: Equatable>(_ element: Element) -> Condition where Value == [Element] {
-        Condition(.holds(term, element: SQLValue(json: [element]), as: Element.self))
+        overlaps([element], isArray: true)
+    }
+
+    /// A value that cannot be stored equals nothing.
+    private func overlaps<Element: Codable & Equatable>(_ values: some Sequence<Element>, isArray: Bool) -> Condition {
+        Condition(
+            .overlaps(term, isArray: isArray, json: values.compactMap { SQLValue(json: $0)?.text }, as: Element.self))
     }
 
     /// A scalar or enum field of a struct.
@@ -45,38 +51,25 @@ public struct StructuredField<Value: Codable> {
 extension StructuredField where Value: Equatable {
     /// Whether the field has the value, which may be nil. An external type is compared by its own `==`.
     public static func == (field: StructuredField, value: Value?) -> Condition {
-        value.map { Condition(.same(field.term, SQLValue(json: $0), as: Value.self)) } ?? field.isNil
+        value.map { field.isIn([$0]) } ?? field.isNil
     }
 
     /// Whether the field lacks the value, which may be nil.
     public static func != (field: StructuredField, value: Value?) -> Condition { !(field == value) }
 
     /// Whether the field has one of the values.
-    public func isIn(_ values: some Sequence<Value>) -> Condition {
-        Condition(.any([.scalar(false)] + values.map { (self == $0).term }))
-    }
+    public func isIn(_ values: some Sequence<Value>) -> Condition { overlaps(values, isArray: false) }
+}
+
+extension StructuredField where Value: _StoredCollection & ExpressibleByDictionaryLiteral, Value.Value: _StoredScalar {
+    /// The scalar or enum that a dictionary has under a key. A nil value counts as a missing one.
+    public subscript(key: String) -> Field<Value.Value._Unwrapped> { _field(key) }
 }
 
 extension StructuredField {
-    /// The scalar or enum that a dictionary has under a key.
-    public subscript<Element: _StoredScalar>(key: String) -> Field<Element> where Value == [String: Element] {
-        _field(key)
-    }
-
-    /// The scalar or enum that a dictionary of optionals has under a key.
-    public subscript<Element: _StoredScalar>(key: String) -> Field<Element> where Value == [String: Element?] {
-        _field(key)
-    }
-
     /// Any other value that a dictionary has under a key.
     @_disfavoredOverload
     public subscript<Element>(key: String) -> StructuredField<Element> where Value == [String: Element] {
-        _structured(key)
-    }
-
-    /// Any other value that a dictionary of optionals has under a key.
-    @_disfavoredOverload
-    public subscript<Element>(key: String) -> StructuredField<Element> where Value == [String: Element?] {
         _structured(key)
     }
 }

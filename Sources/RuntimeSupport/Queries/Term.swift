@@ -40,9 +40,8 @@ indirect enum Term {
     case compare(Term, Comparison, Term)
     case isIn(Term, [Term])
     case text(Term, TextTest, String)
-    /// Whether two values in JSON are equal.
-    case same(Term, SQLValue?, as: any (Decodable & Equatable).Type)
-    case holds(Term, element: SQLValue?, as: any (Decodable & Equatable).Type)
+    /// Whether a value in JSON, or some element of an array, equals one of these.
+    case overlaps(Term, isArray: Bool, json: [String], as: any (Decodable & Equatable).Type)
     case all([Term])
     case any([Term])
     case not(Term)

@@ -40,7 +40,7 @@ extension Graph {
             do {
                 let end: StoreVersion = try session.writing { version in
                     start = version
-                    try access.store.checkFiles(of: session.connection)
+                    try access.store.files?.checkAll(of: session.connection)
                     attempt = try Save(self, at: version, session)
                     let deleted: [PersistentID] = hub.wantsDetails ? try attempt?.deletedIDs() ?? [] : []
                     try attempt?.run()

@@ -50,6 +50,17 @@ extension Save {
                 + "noAction. Unlink or delete the \(side.owner.name) first.")
     }
 
+    /// Another writer may have put an edited or new object in the way of a cascade, and its edits would go unnoticed.
+    func checkNewlyDoomed() throws {
+        guard deletions.version != graph.deletions.version else { return }
+        for node in graph.touched where deletions.doomed.contains(node.tag) && !graph.isDead(node) && node.hasChanges {
+            let name: String = node.entity.name
+            throw PersistenceError(
+                .conflict, "another writer has linked an edited \(name) to an object whose delete would take it along",
+                entity: name, rule: "cascade")
+        }
+    }
+
     /// A move writes only the rows of members, so nothing else would show that their owner has gone.
     func checkPresence(of owner: Node, editing side: Side) throws {
         var isPresent: Bool = false

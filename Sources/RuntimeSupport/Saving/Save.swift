@@ -44,6 +44,7 @@ struct Save {
     }
 
     mutating func run() throws {
+        try checkNewlyDoomed()
         try validate()
         let counted: [(side: Side, owners: [Int64])] = try ownersLosingDeletedMembers()
         if !inserted.isEmpty {

@@ -21,15 +21,10 @@ final class ComparedTypes: @unchecked Sendable {
     }
 }
 
-// A value that cannot be decoded equals nothing.
 extension Decodable where Self: Equatable {
-    static func areEqual(_ left: SQLValue, _ right: SQLValue) -> Bool {
-        left.decoded(as: Self.self).map { $0 == right.decoded(as: Self.self) } ?? false
-    }
-
-    /// The element comes inside an array of one.
-    static func array(_ array: SQLValue, holds element: SQLValue) -> Bool {
-        guard let wanted = element.decoded(as: [Self].self)?.first else { return false }
-        return array.decoded(as: [Self].self)?.contains(wanted) ?? false
+    /// A test of whether a JSON array shares an element with this one. An array that cannot be decoded shares none.
+    static func overlap(with array: SQLValue) -> (SQLValue) -> Bool {
+        let wanted: [Self] = array.decoded(as: [Self].self) ?? []
+        return { $0.decoded(as: [Self].self)?.contains(where: wanted.contains) == true }
     }
 }

@@ -22,7 +22,7 @@ extension QueryCompiler {
         case .member(let parent, let name, let scalar):
             let whole: Operand = try operand(parent)
             let type: ValueType? = scalar.map(ValueType.scalar) ?? memberType(name, of: whole.type?.unwrapped)
-            let encoding: String = scalar?.rawValue ?? "JSON"
+            let encoding: String = scalar?.rawValue ?? (type?.isOptional == true ? "JSON?" : "JSON")
             return Operand(sql: "schemagen_member(\(whole.sql), \(.text(name)), \(.text(encoding)))", type: type)
         case .length(let whole): return Operand(sql: "schemagen_length(\(try operand(whole).sql))")
         case .folded(let text): return Operand(sql: "schemagen_fold(\(try operand(text).sql))")
@@ -31,7 +31,7 @@ extension QueryCompiler {
             return Operand(sql: "CASE \(try operand(value).sql) \(branches.joined(" ")) END")
         case .count(let path, let slot, let scope, let test):
             return Operand(sql: "(SELECT count(*) FROM (\(try members(path, slot: slot, scope: scope, test))))")
-        case .exists, .compare, .isIn, .text, .same, .holds, .all, .any, .not:
+        case .exists, .compare, .isIn, .text, .overlaps, .all, .any, .not:
             return Operand(sql: "coalesce(\(try condition(term)), 0)")
         }
     }
@@ -44,7 +44,7 @@ extension QueryCompiler {
         case .not(let inner): return "(NOT coalesce(\(try condition(inner)), 0))"
         case .exists(let path, let slot, let scope, let test):
             return "EXISTS (\(try members(path, slot: slot, scope: scope, test)))"
-        case .compare(_, _, .value(nil)), .compare(.value(nil), _, _), .same(_, nil, _), .holds(_, nil, _): return "0"
+        case .compare(_, _, .value(nil)), .compare(.value(nil), _, _): return "0"
         case .compare(let left, .equal, let right): return try equality(left, right)
         case .compare(let left, let comparison, let right):
             let (first, second): (Operand, Operand) = (try operand(left), try operand(right))
@@ -60,8 +60,16 @@ extension QueryCompiler {
             }
             return "\(operand.sql) IN \(list: values)"
         case .text(let field, let test, let text): return textTest(try operand(field).sql, test, text)
-        case .same(let field, let value?, let type): return try jsonTest("schemagen_same", field, value, as: type)
-        case .holds(let array, let element?, let type): return try jsonTest("schemagen_holds", array, element, as: type)
+        case .overlaps(let term, let isArray, let values, let type):
+            let field: Operand = try operand(term)
+            // Text is compared by its bytes, unless an external type's own `==` has to decide.
+            let isOpaque: Bool = field.type.map(graph.mapping.layout.index.mayHoldExternalType) ?? true
+            let arguments: [SQL] = [
+                isArray ? field.sql : "'[' || \(field.sql) || ']'",
+                "\(.text("[" + values.joined(separator: ",") + "]"))",
+                "\(ComparedTypes.shared.number(of: type))", isOpaque ? "0" : "1",
+            ]
+            return "schemagen_overlap(\(arguments.joined()))"
         case .value, .model, .attribute, .key, .member, .length, .folded, .rank, .count:
             return try operand(term).sql
         }
@@ -75,16 +83,6 @@ extension QueryCompiler {
         if case .value(.null) = right { return "\(first.sql) IS NULL" }
         if case .value = right { return "\(first.sql) = \(second.sql)" }
         return "\(first.sql) IS \(second.sql)"
-    }
-
-    /// Text is compared by its bytes, unless an external type's own `==` has to decide.
-    private mutating func jsonTest(
-        _ function: SQL, _ term: Term, _ value: SQLValue, as type: any (Decodable & Equatable).Type
-    ) throws -> SQL {
-        let field: Operand = try operand(term)
-        let isOpaque: Bool = field.type.map(graph.mapping.layout.index.mayHoldExternalType) ?? true
-        return
-            "\(function)(\(field.sql), \(value), \(ComparedTypes.shared.number(of: type)), \(raw: isOpaque ? "0" : "1"))"
     }
 
     /// LIKE would ignore case and read `%`, and SQLite's text functions stop at a NUL, so these work on bytes.

@@ -7,28 +7,25 @@ extension Connection {
         try addDecimalCollation()
         try addFunction("schemagen_fold", arguments: 1) { $0[0].text.map { .text($0.caseFolded) } ?? .null }
         try addFunction("schemagen_member", arguments: 3) { arguments in
+            guard let member = arguments[0].json?[arguments[1].text ?? ""] else { return .null }
+            // Where the member is not optional, null is how an external type wrote one of its values.
+            if arguments[2].text == "JSON" { return .text(member.text) }
             let type: ValueType = arguments[2].text.flatMap(ScalarType.init).map(ValueType.scalar) ?? .external("")
-            return arguments[0].json?[arguments[1].text ?? ""].flatMap(type.columnValue(of:)) ?? .null
+            return type.columnValue(of: member) ?? .null
         }
         try addFunction("schemagen_length", arguments: 1) { arguments in
             let json: JSON? = arguments[0].json
             return (json?.elements?.count ?? json?.members?.count).map { .integer(Int64($0)) } ?? .null
         }
-        // These two take the number of the values' type, and then whether their text must have the same bytes as well.
-        try addFunction("schemagen_same", arguments: 4) { arguments in
-            let (left, right): (SQLValue, SQLValue) = (arguments[0], arguments[1])
-            if arguments[3] == .integer(1), left.json?.bytes != right.json?.bytes { return .integer(0) }
-            return .integer(ComparedTypes.shared[arguments[2]]?.areEqual(left, right) == true ? 1 : 0)
-        }
-        // The element comes inside an array of one, so that nil can be one.
-        try addFunction("schemagen_holds", arguments: 4) { arguments in
-            let (array, element): (SQLValue, SQLValue) = (arguments[0], arguments[1])
-            if arguments[3] == .integer(1), let wanted = element.json?.elements?.first?.bytes,
-                array.json?.elements?.contains(where: { $0.bytes == wanted }) != true
-            {
-                return .integer(0)
+        // Whether two arrays share an element. Then come the number of the elements' type, and whether their text must
+        // have the same bytes as well.
+        try addTest("schemagen_overlap", constants: 3) { constants in
+            guard let overlaps = ComparedTypes.shared[constants[1]]?.overlap(with: constants[0]) else {
+                return { _ in false }
             }
-            return .integer(ComparedTypes.shared[arguments[2]]?.array(array, holds: element) == true ? 1 : 0)
+            guard constants[2] == .integer(1) else { return overlaps }
+            let wanted: Set<SQLValue> = Set(constants[0].json?.elements?.map(\.bytes) ?? [])
+            return { $0.json?.elements?.contains { wanted.contains($0.bytes) } == true && overlaps($0) }
         }
     }
 }

@@ -21,9 +21,7 @@ final class Store: @unchecked Sendable {
     /// A database in memory lasts only while some connection to it is open.
     private var keeper: Connection?
     /// Nil for a store in memory.
-    private var fileNumber: UInt64?
-    /// Zero while it is not known which log the connections have open.
-    private var logNumber: UInt64 = 0
+    private(set) var files: StoreFiles?
 
     init(
         _ definition: SchemaDefinition, at location: Location, mayMigrate: Bool,
@@ -45,9 +43,15 @@ final class Store: @unchecked Sendable {
         if case .memory = location {
             keeper = connection
         } else {
-            (fileNumber, logNumber) = (connection.fileNumber, connection.logNumber)
+            // A copy made by VACUUM INTO has no log. One that cannot be written is still read as it is.
+            if connection.logFiles == nil { try? connection.switchToWAL() }
+            files = StoreFiles(of: connection)
             idle = [try Session(connection, definition: definition)]
         }
+    }
+
+    deinit {
+        for session in idle { files?.prepareToClose(session.connection) }
     }
 
     private func isCurrent(_ metadata: StoreMetadata) throws -> Bool {
@@ -63,30 +67,8 @@ final class Store: @unchecked Sendable {
             connection.allowAnySize()
         }
         connection.trace = trace
-        try checkFile(of: connection)
+        try files?.checkDatabase(of: connection)
         return connection
-    }
-
-    /// SQLite would go on writing to a file that has lost its name, and report success.
-    private func checkFile(of connection: Connection) throws {
-        guard let fileNumber, fileNumber != connection.fileNumber else { return }
-        throw PersistenceError(
-            .cannotOpen, "\(connection.path) was deleted, moved or replaced after it was opened. Open it again.")
-    }
-
-    /// Saves go to the log first. In one that has lost its name, no other process would see them, and a crash would
-    /// lose them. The connection must be in a transaction.
-    func checkFiles(of connection: Connection) throws {
-        guard fileNumber != nil else { return }
-        try checkFile(of: connection)
-        let present: UInt64 = connection.logNumber
-        try lock.holding {
-            if logNumber == 0 { logNumber = present }
-            if logNumber == present { return }
-            throw PersistenceError(
-                .cannotOpen,
-                "the -wal file of \(connection.path) was deleted or replaced after it was opened. Open it again.")
-        }
     }
 
     /// Takes a session for the caller alone. Only the one that it had before can tell it that nothing has changed.
@@ -100,8 +82,9 @@ final class Store: @unchecked Sendable {
     func giveBack(_ session: Session) {
         lock.holding {
             if session.isReadOnly {
-                // The others may have been opened at the same bad moment. The log may go with the last of them.
-                (idle, logNumber) = ([], 0)
+                // The others may have been opened at the same bad moment.
+                idle = []
+                files?.forgetLog()
             } else if idle.count < Store.poolSize {
                 idle.append(session)
             }

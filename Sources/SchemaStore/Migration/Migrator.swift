@@ -61,7 +61,7 @@ package struct Migrator {
     package func migrate(mayMigrate: Bool = true) throws -> [MigrationLeg] {
         switch try connection.reading({ try state(mayMigrate: mayMigrate) }) {
         case .current: return []
-        case .empty: try switchToWAL()
+        case .empty: try connection.switchToWAL()
         case .outdated: break
         }
         // With foreign keys on, dropping a table deletes its rows first. Inside a transaction the pragma does nothing.
@@ -152,18 +152,5 @@ package struct Migrator {
             .storeWasAltered,
             "\(connection.path) was not migrated, because its tables were altered by hand: "
                 + differences.joined(separator: "; ") + ". Undo that first.")
-    }
-
-    /// The switch needs an exclusive lock, for which SQLite does not always wait.
-    private func switchToWAL() throws {
-        for _ in 0..<3_000 {
-            do {
-                try connection.execute("PRAGMA journal_mode = WAL")
-                return
-            } catch let error as StoreError where error.kind == .busy {
-                sqlite3_sleep(10)
-            }
-        }
-        try connection.execute("PRAGMA journal_mode = WAL")
     }
 }

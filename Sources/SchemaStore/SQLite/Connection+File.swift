@@ -1,5 +1,11 @@
 import SchemagenCSQLite
 
+/// The file numbers of a write-ahead log and its index.
+package struct LogFiles: Equatable {
+    let log: UInt64
+    let index: UInt64
+}
+
 extension Connection {
     /// A number that moves when this connection commits, or starts to read after another has. It costs no I/O.
     package var dataVersion: UInt32 {
@@ -11,8 +17,29 @@ extension Connection {
     /// Tells the file that is now at the connection's path from any other that is still open.
     package var fileNumber: UInt64 { schemagen_file_number(path) }
 
-    /// The same for the write-ahead log, which exists from a connection's first read until the last one closes.
-    package var logNumber: UInt64 { schemagen_file_number(sqlite3_filename_wal(sqlite3_db_filename(handle, "main"))) }
+    /// The same for the log, which exists from a connection's first read until the last one closes.
+    package var logFiles: LogFiles? {
+        // SQLite has followed any symbolic link.
+        let name: String = String(cString: sqlite3_db_filename(handle, "main"))
+        let log: UInt64 = schemagen_file_number(name + "-wal")
+        return log == 0 ? nil : LogFiles(log: log, index: schemagen_file_number(name + "-shm"))
+    }
+
+    /// Keeps the connection from copying its log into the database, and deleting it, when it closes.
+    package func leaveLogOnClosing() { schemagen_set_option(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1) }
+
+    /// The switch needs an exclusive lock, for which SQLite does not always wait.
+    package func switchToWAL() throws {
+        for _ in 0..<3_000 {
+            do {
+                try execute("PRAGMA journal_mode = WAL")
+                return
+            } catch let error as StoreError where error.kind == .busy {
+                sqlite3_sleep(10)
+            }
+        }
+        try execute("PRAGMA journal_mode = WAL")
+    }
 
     /// Lifts the limit of 1 GB that SQLite puts on a database in memory.
     package func allowAnySize() {

@@ -8,6 +8,8 @@ private final class Callback<Body> {
 }
 
 private typealias Function = Callback<([SQLValue]) throws -> SQLValue>
+private typealias Test = Callback<(SQLValue) -> Bool>
+private typealias TestMaker = Callback<([SQLValue]) -> (SQLValue) -> Bool>
 private typealias Collation = Callback<(UnsafeRawBufferPointer, UnsafeRawBufferPointer) -> Int32>
 
 private func release(_ pointer: UnsafeMutableRawPointer?) {
@@ -32,6 +34,26 @@ extension Connection {
                     } catch {
                         sqlite3_result_error(context, String(describing: error), -1)
                     }
+                }, nil, nil, { release($0) }))
+    }
+
+    /// Defines an SQL function that tests its first argument. The others must be constant, and `make` reads them only
+    /// once in a run of a statement.
+    package func addTest(_ name: String, constants: Int, _ make: @escaping ([SQLValue]) -> (SQLValue) -> Bool) throws {
+        try check(
+            sqlite3_create_function_v2(
+                handle, name, Int32(constants + 1), SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                Unmanaged.passRetained(TestMaker(make)).toOpaque(),
+                { context, count, values in
+                    let test: Test
+                    if let kept = sqlite3_get_auxdata(context, 1) {
+                        test = Unmanaged.fromOpaque(kept).takeUnretainedValue()
+                    } else {
+                        let maker: TestMaker = Unmanaged.fromOpaque(sqlite3_user_data(context)).takeUnretainedValue()
+                        test = Test(maker.body((1..<Int(count)).map { SQLValue(values?[$0]) }))
+                        sqlite3_set_auxdata(context, 1, Unmanaged.passRetained(test).toOpaque()) { release($0) }
+                    }
+                    sqlite3_result_int(context, test.body(SQLValue(values?[0])) ? 1 : 0)
                 }, nil, nil, { release($0) }))
     }
 

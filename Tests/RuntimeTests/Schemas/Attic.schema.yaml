@@ -1,6 +1,6 @@
 # Values that a query compares inside JSON.
 schema: Attic
-externalTypes: [Labels, Handle, Price, Sizes, Postcode]
+externalTypes: [Labels, Handle, Price, Sizes, Postcode, Reading]
 enums:
   Wear: [mint, worn]
 structs:
@@ -19,6 +19,8 @@ entities:
       shelves: { type: "[String: Labels]", default: {} }
       prices: { type: "[String: Price]", default: {} }
       wear: { type: "[String: Wear]", default: {} }
+      slips: { type: "[String: Note?]", default: {} }
       counts: { type: "[String: Int?]", default: {} }
-      notes: { type: "[String: Note?]", default: {} }
+      notes: { type: "[String: Note]", default: {} }
+      readings: { type: "[String: Reading]", default: {} }
       lists: { type: "[String: [String]]", default: {} }

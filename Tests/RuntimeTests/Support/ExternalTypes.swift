@@ -51,5 +51,16 @@ struct Handle: Codable, Equatable {
     static func == (left: Handle, right: Handle) -> Bool { left.text.lowercased() == right.text.lowercased() }
 }
 
+/// Writes one of its values as null.
+struct Reading: Codable, Equatable {
+    var value: Int?
+
+    init(_ value: Int?) { self.value = value }
+
+    init(from decoder: any Decoder) throws { value = try Int?(from: decoder) }
+
+    func encode(to encoder: any Encoder) throws { try value.encode(to: encoder) }
+}
+
 typealias Price = Decimal
 typealias Sizes = Set<Int>

@@ -1,0 +1,43 @@
+import SchemaStore
+
+/// Which files a store's connections have open. SQLite would go on writing to one that has lost its name, and report
+/// success. Any thread may use it.
+final class StoreFiles: @unchecked Sendable {
+    private let database: UInt64
+    private let lock: Lock = Lock()
+    /// Nil while it is not known.
+    private var log: LogFiles?
+
+    init(of connection: Connection) { (database, log) = (connection.fileNumber, connection.logFiles) }
+
+    func checkDatabase(of connection: Connection) throws {
+        if connection.fileNumber != database { throw error(connection.path) }
+    }
+
+    /// The connection must be in a transaction, so that it has its log open.
+    func checkAll(of connection: Connection) throws {
+        try checkDatabase(of: connection)
+        let present: LogFiles? = connection.logFiles
+        try lock.holding {
+            log = log ?? present
+            if log != present { throw error("the -wal or -shm file of \(connection.path)") }
+        }
+    }
+
+    /// For when all connections may have closed, and taken the log with them.
+    func forgetLog() { lock.holding { log = nil } }
+
+    /// The last connection to close copies its log into the database and deletes whatever has the log's name, which
+    /// by now may hold another process's saves.
+    func prepareToClose(_ connection: Connection) {
+        guard let present = connection.logFiles, let own = lock.holding({ log }), present != own else { return }
+        connection.leaveLogOnClosing()
+    }
+
+    private func error(_ file: String) -> PersistenceError {
+        PersistenceError(
+            .cannotOpen,
+            "\(file) was deleted, moved or replaced while it was open. "
+                + "Let go of the container, its contexts and its objects, and then open it again.")
+    }
+}

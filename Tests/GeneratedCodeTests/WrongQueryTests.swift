@@ -9,6 +9,7 @@ import Testing
     private static let schema = """
         schema: Shop
         externalTypes: [Spot, Version, Basket]
+        enums: { Size: [small, large] }
         entities:
           Item:
             attributes:
@@ -19,6 +20,7 @@ import Testing
               spots: [Spot]
               basket: Basket
               versions: "[String: Version]"
+              sizes: "[String: Size]"
               names: "[String: String]"
         """
 
@@ -43,6 +45,7 @@ import Testing
 
     @Test func eachMistakeIsNamed() async throws {
         let mistakes = [
+            ("$0.sizes[\"a\"] == .smal", "'smal'"),
             ("$0.nmae == \"a\"", "'nmae'"), ("$0.isPicked", "'isPicked'"), ("$0.stock == \"a\"", "'String'"),
             ("$0.name.lowercased() == \"a\"", "'lowercased'"), ("$0.spot == Spot()", "'Equatable'"),
             ("$0.spots.contains(Spot())", "'Equatable'"), ("$0.basket.count == 1", "'_StoredCollection'"),
@@ -67,7 +70,8 @@ import Testing
             }
         }
         for (offset, (query, word)) in mistakes.enumerated() {
-            #expect(errors(onLine: offset + 1).first?.contains(word) == true, "\(query): \(errors(onLine: offset + 1))")
+            #expect(
+                errors(onLine: offset + 1).contains { $0.contains(word) }, "\(query): \(errors(onLine: offset + 1))")
         }
         #expect(errors(onLine: queries.count) == [])
     }

@@ -61,6 +61,7 @@ import Testing
             [
                 ({ $0.readings["a"] == Reading(nil) }, [1]), ({ $0.readings["a"] == nil }, [2]),
                 ({ $0.slips["a"] == nil }, [1]), ({ $0.slips["a"] == Note(text: "hi") }, [2]),
+                ({ $0.slips["a"].text == "hi" }, [2]),
             ],
             among: Trunk(number: 1, slips: ["a": nil], readings: ["a": Reading(nil)]),
             Trunk(number: 2, slips: ["a": Note(text: "hi")]))

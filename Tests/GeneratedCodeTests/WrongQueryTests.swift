@@ -49,7 +49,7 @@ import Testing
             ("$0.nmae == \"a\"", "'nmae'"), ("$0.isPicked", "'isPicked'"), ("$0.stock == \"a\"", "'String'"),
             ("$0.name.lowercased() == \"a\"", "'lowercased'"), ("$0.spot == Spot()", "'Equatable'"),
             ("$0.spots.contains(Spot())", "'Equatable'"), ("$0.basket.count == 1", "'_StoredCollection'"),
-            ("$0.versions[\"a\"] > .old", "'_StoredScalar'"), ("$0.names[\"a\"].count == 1", "'count'"),
+            ("$0.versions[\"a\"] > .old", "'_StoredScalar'"), ("$0.names[\"a\"].count == 1", "subscript"),
             ("$0.spot == Spot?.some(Spot())", "'Equatable'"),
             ("$0.spot != Spot()", "'Equatable'"),
             (Self.nineTerms + " && $0.nmae == \"a\"", "'nmae'"), (Self.nineTerms + " && $0.stock == \"a\"", "'String'"),

@@ -113,11 +113,16 @@ private final class Worker {
         #expect(try store.open().one(Counter.all).value == 3)
     }
 
-    @Test func aCopyWithoutALogGetsOne() throws {
+    @Test func aCopyWithoutALogGetsOneAtItsFirstSave() throws {
         let copy = store.folder.path("copy")
         try store.tamper("VACUUM INTO '\(copy)'")
         let container = try ModelContainer(for: LabSchema.self, at: URL(filePath: copy))
-        #expect(try container.store.withSession { try $0.connection.value("PRAGMA journal_mode") }.text == "wal")
+        let context = ModelContext(container)
+        for mode in ["delete", "wal"] {
+            try context.one(Counter.all).value += 1
+            #expect(try container.store.withSession { try $0.connection.value("PRAGMA journal_mode") }.text == mode)
+            try context.save()
+        }
     }
 
     @Test func aRelativeURLIsResolvedWhenTheStoreOpens() throws {

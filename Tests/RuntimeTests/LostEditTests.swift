@@ -53,13 +53,6 @@ import Testing
         try context.save()
     }
 
-    @Test func anObjectThatBothDeletedMayBeEdited() throws {
-        let (counter, context) = try missing(Counter(value: 0), in: store)
-        try context.delete(counter)
-        counter.value = 1
-        #expect(!context.hasChanges)
-    }
-
     @Test func theUnloadedOwnerThatTheAppDeletedMayBeEdited() throws {
         try store.seed(ManualChapter(title: "a", manual: Manual(id: 1)))
         let context = try store.open()
@@ -157,5 +150,21 @@ import Testing
         #expect(try store.open().one(Topic.all).rank == 1)
         topic.rank = 2
         try await eventually { context.saveError == nil }
+    }
+
+    @MainActor @Test func theMainContextShowsItAfterAnotherFailureAndThroughAnIdleSave() async throws {
+        try store.seed(Counter(value: 0), Writer(name: "Ann"))
+        let context = try store.container().mainContext
+        let (counter, writer) = (try context.one(Counter.all), try context.one(Writer.all))
+        try deleteElsewhere(Counter.all, in: store)
+        try context.refresh()
+        (counter.value, writer.age) = (1, -1)
+        try await eventually { context.saveError?.kind == .invalidValue }
+        writer.age = 1
+        try await eventually { context.saveError?.kind == .editToMissingObject }
+        // This schedules a save, which the main actor runs before the task after it.
+        context.autosaveEnabled = true
+        await Task { @MainActor in }.value
+        #expect(context.saveError?.kind == .editToMissingObject && !context.hasChanges)
     }
 }

@@ -101,6 +101,15 @@ import Testing
         #expect(results[0].serial == 4)
     }
 
+    @Test(arguments: 0..<3) func resultsHoldPositionsOnlyWhileTheirOwnDeleteStands(way: Int) throws {
+        let results = context.results(Ball.where { $0.serial < 3 }.order(by: \.serial))
+        #expect(results.count == 3)
+        try context.delete(way == 0 ? context.one(Ball.where { $0.serial == 3 }) : results[0])
+        if way == 1 { context.rollback() } else if way == 2 { try context.refresh() }
+        context.insert(Ball(serial: -1))
+        #expect(results[0].serial == -1)
+    }
+
     @Test func anIndexLoopThatRunsOffTheEndFailsASave() throws {
         for position in crate.route.indices { try context.delete(crate.route[position]) }
         expectFailure(.editToMissingObject) { try context.save() }

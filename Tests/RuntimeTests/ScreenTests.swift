@@ -29,6 +29,15 @@ import Testing
         #expect(try ModelContext(container).one(Writer.all).age == 1)
     }
 
+    @Test func resultsHoldPositionsNoLongerThanATurn() async throws {
+        try store.seed(Counter(value: 0), Counter(value: 1))
+        let context = container.mainContext
+        let results = context.results(Counter.order(by: \.value))
+        try context.delete(results[0])
+        #expect(results[1].value == 1)
+        try await eventually { results[0].value == 1 }
+    }
+
     @Test func theMainContextFollowsABackgroundSave() async throws {
         try store.seed(Writer(name: "Ann"))
         let writer = try container.mainContext.one(Writer.all)

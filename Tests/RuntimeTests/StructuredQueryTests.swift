@@ -57,14 +57,17 @@ import Testing
     }
 
     @Test func nullIsNilOnlyWhereTheValueIsOptional() throws {
+        let none: Note? = nil
         try expect(
             [
                 ({ $0.readings["a"] == Reading(nil) }, [1]), ({ $0.readings["a"] == nil }, [2]),
                 ({ $0.slips["a"] == nil }, [1]), ({ $0.slips["a"] == Note(text: "hi") }, [2]),
-                ({ $0.slips["a"].text == "hi" }, [2]),
+                ({ $0.slips["a"].text == "hi" }, [2]), ({ $0.slips["a"] == none }, [1]),
+                ({ $0.slips["a"] != none }, [2]),
+                ({ $0.rows["a"].contains(1) }, [2]), ({ $0.counts["a"] == none?.text.count }, [1, 2]),
             ],
             among: Trunk(number: 1, slips: ["a": nil], readings: ["a": Reading(nil)]),
-            Trunk(number: 2, slips: ["a": Note(text: "hi")]))
+            Trunk(number: 2, slips: ["a": Note(text: "hi")], rows: ["a": [1]]))
     }
 
     @Test func textInsideJSONIsComparedByItsBytes() throws {
@@ -76,6 +79,12 @@ import Testing
             ],
             among: Trunk(number: 1, notes: ["a": Note(text: composed)], lists: ["a": [composed]]),
             Trunk(number: 2, notes: ["a": Note(text: decomposed)], lists: ["a": [decomposed]]))
+    }
+
+    @Test func aConstantThatCannotBeDecodedSpoilsNoOther() throws {
+        let (good, bad) = (Postcode(code: "N1"), Postcode(code: ""))
+        try expect(
+            [({ $0.codes["a"].isIn([Code(bad), Code(good)]) }, [1])], among: Trunk(number: 1, codes: ["a": Code(good)]))
     }
 
     @Test func aValueThatCannotBeDecodedEqualsNothing() throws {

@@ -38,21 +38,22 @@ final class Autosave: @unchecked Sendable {
         nonisolated(unsafe) let graph: Graph = graph
         Task { @MainActor in
             isSaveScheduled = false
-            guard isEnabled else { return }
-            do {
-                try graph.save()
-                error = nil
-            } catch let lost as PersistenceError where lost.kind == .editToMissingObject {
-                // The other edits need not wait, since nothing is left to mend.
-                do {
-                    try graph.save()
-                    error = lost
-                } catch {
-                    self.error = PersistenceError(error)
-                }
-            } catch {
-                self.error = PersistenceError(error)
-            }
+            graph.releasePositions()
+            if isEnabled { save(graph) }
+        }
+    }
+
+    private func save(_ graph: Graph) {
+        // Nothing is left to mend in a lost edit, so the others need not wait for it.
+        let lost: PersistenceError? = graph.lostEdit
+        graph.lostEdit = nil
+        let isIdle: Bool = lost == nil && !graph.hasChanges
+        do {
+            try graph.save()
+            if !isIdle || failure?.kind != .editToMissingObject { error = lost }
+        } catch {
+            graph.lostEdit = lost
+            self.error = PersistenceError(error)
         }
     }
 

@@ -42,6 +42,10 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     /// The tables that the last run read, each with the graph's stamp for it. Nil before the first run.
     private var stamps: [(table: TableMap, stamp: Int)]?
     private var pass: Pass?
+    /// The graph's stamp when the list was last brought up to date.
+    private var positionStamp: Int = 0
+    /// Where a deleted object was last found.
+    private var deleted: Int?
     /// How long the list has been before it got shorter, and its last object then.
     private var lost: (count: Int, sample: Element)?
 
@@ -95,13 +99,11 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
         return update(followingOthers: pass != .storage).isEmpty
     }
 
-    /// The object at a position. After a delete, or another thread's save, positions stay until the next count or
-    /// iteration, so `for offset in offsets { try context.delete(results[offset]) }` deletes the chosen ones.
-    /// A position that the list has had and lost gives a placeholder.
+    /// The object at a position. Once the context has deleted one of the objects, positions stay until the next count or
+    /// iteration, so `for offset in offsets { try context.delete(results[offset]) }` deletes the chosen ones. Nor does
+    /// another thread's save shift them. A position that the list has had and lost gives a placeholder.
     public subscript(position: Int) -> Element {
-        if let stamps, position < objects.count,
-            stamps.contains(where: { graph.observers.deleteStamps[$0.table.number] > $0.stamp })
-        {
+        if let stamps, position < objects.count, holdsPositions(since: stamps) {
             staleness.signals.access(0)
             for (table, _) in stamps { _ = graph.observe(table) }
         } else {
@@ -145,6 +147,22 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     /// What `Array(results)` takes: the objects at one moment.
     public func _copyToContiguousArray() -> ContiguousArray<Element> { ContiguousArray(present()) }
 
+    private func holdsPositions(since stamps: [(table: TableMap, stamp: Int)]) -> Bool {
+        guard positionStamp == graph.observers.positionStamp,
+            stamps.contains(where: { graph.observe($0.table) != $0.stamp })
+        else {
+            return false
+        }
+        // Remembered, so that a loop does not search at each step.
+        if let deleted, objects.indices.contains(deleted), isDeletedHere(objects[deleted]) { return true }
+        deleted = objects.firstIndex(where: isDeletedHere)
+        return deleted != nil
+    }
+
+    private func isDeletedHere(_ object: Element) -> Bool {
+        graph.isDead(object.node) && object.node.rarities?.absence == nil
+    }
+
     private func present() -> [Element] {
         pass = nil
         return update(followingOthers: true)
@@ -159,6 +177,7 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     @discardableResult
     private func update(followingOthers: Bool) -> [Element] {
         staleness.signals.access(0)
+        positionStamp = graph.observers.positionStamp
         let isStale: Bool = followingOthers && staleness.exchange(false)
         if !isStale, stamps?.allSatisfy({ graph.observe($0.table) == $0.stamp }) == true { return objects }
         var tables: [TableMap] = graph.mapping.tables

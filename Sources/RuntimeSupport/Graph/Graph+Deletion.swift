@@ -41,10 +41,6 @@ extension Graph {
         deletions.groups += found
         for group in found { access.overlay?.enqueue(deleted: group) }
         notify(ofDeleting: found)
-        guard observers.tables != nil else { return }
-        for group in found where !group.keys.isEmpty {
-            observers.deleteStamps[group.table.number] = observers.tableStamps[group.table.number]
-        }
     }
 
     /// Takes back a delete that has not been saved. It fails if a cascade would delete the object anyway, or if

@@ -8,8 +8,8 @@ struct Observers {
     /// By table: for `Results`.
     var tables: Signals?
     var tableStamps: [Int] = []
-    /// Each table's stamp at the last delete from it.
-    var deleteStamps: [Int] = []
+    /// Moves at moments when no loop can be deleting from `Results` by position.
+    var positionStamp: Int = 0
     /// For `hasChanges`.
     var changes: Signals?
     /// Notices wait for the end of an operation, so that no observer sees one side of a link without the other.
@@ -62,7 +62,6 @@ extension Graph {
         if observers.tables == nil {
             observers.tables = Signals()
             observers.tableStamps = Array(repeating: 0, count: mapping.tables.count)
-            observers.deleteStamps = observers.tableStamps
         }
         observers.tables?.access(table.number)
         return observers.tableStamps[table.number]
@@ -82,6 +81,8 @@ extension Graph {
     func notifyOfChanges() {
         if let signals = observers.changes { observers.pending.append((signals, 0)) }
     }
+
+    func releasePositions() { observers.positionStamp &+= 1 }
 
     func notifyAllSides() { notify(mapping.sides) }
 

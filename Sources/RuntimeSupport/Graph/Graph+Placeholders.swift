@@ -57,7 +57,6 @@ extension Graph {
             let text: String = "the deleted \(name) is \(Node.Absence.lostPosition.rawValue)"
             lose(PersistenceError(.editToMissingObject, text, entity: name))
         }
-        if node.rarities?.absence == .deletedElsewhere { node.rare.absence = nil }
         dismiss(node)
     }
 

@@ -30,6 +30,7 @@ extension Graph {
         for node in inserted { detach(node) }
         if hasLinkEdits { invalidateLinks() }
         (failure, lostEdit) = (nil, nil)
+        releasePositions()
         clearChanges()
         catchUp(behind)
         deliverNotices()
@@ -58,6 +59,7 @@ extension Graph {
     /// Reads every object in memory again. With `.all`, edits stay on top and will overwrite what was read.
     func refresh(_ mode: Refresh) throws {
         sweep()
+        releasePositions()
         // One that throws has still seen that the store is newer.
         editsAreBehind = !touched.isEmpty
         try refresh(nodes.values, mode)

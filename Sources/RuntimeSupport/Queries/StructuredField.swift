@@ -72,6 +72,12 @@ extension StructuredField {
     public subscript<Element>(key: String) -> StructuredField<Element> where Value == [String: Element] {
         _structured(key)
     }
+
+    /// Any other value that a dictionary of optionals has under a key. A nil value counts as a missing one.
+    @_disfavoredOverload
+    public subscript<Element>(key: String) -> StructuredField<Element> where Value == [String: Element?] {
+        _structured(key)
+    }
 }
 
 extension StructuredField where Value: _StoredCollection {

@@ -37,6 +37,7 @@ extension Graph {
             var attempt: Save?
             var start: StoreVersion?
             var summary: StoreChange?
+            access.store.files?.prepareToWrite(session.connection)
             do {
                 let end: StoreVersion = try session.writing { version in
                     start = version

@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// Numbers the app's types, so that SQL can ask one of them whether two values are equal. Their JSON cannot tell: a set
@@ -22,9 +23,9 @@ final class ComparedTypes: @unchecked Sendable {
 }
 
 extension Decodable where Self: Equatable {
-    /// A test of whether a JSON array shares an element with this one. An array that cannot be decoded shares none.
-    static func overlap(with array: SQLValue) -> (SQLValue) -> Bool {
-        let wanted: [Self] = array.decoded(as: [Self].self) ?? []
+    /// A test of whether a JSON array shares an element with these. What cannot be decoded equals nothing.
+    static func overlap(with elements: [JSON]) -> (SQLValue) -> Bool {
+        let wanted: [Self] = elements.compactMap { SQLValue.text($0.text).decoded(as: Self.self) }
         return { $0.decoded(as: [Self].self)?.contains(where: wanted.contains) == true }
     }
 }

@@ -20,11 +20,12 @@ extension Connection {
         // Whether two arrays share an element. Then come the number of the elements' type, and whether their text must
         // have the same bytes as well.
         try addTest("schemagen_overlap", constants: 3) { constants in
-            guard let overlaps = ComparedTypes.shared[constants[1]]?.overlap(with: constants[0]) else {
+            let elements: [JSON] = constants[0].json?.elements ?? []
+            guard let overlaps = ComparedTypes.shared[constants[1]]?.overlap(with: elements) else {
                 return { _ in false }
             }
             guard constants[2] == .integer(1) else { return overlaps }
-            let wanted: Set<SQLValue> = Set(constants[0].json?.elements?.map(\.bytes) ?? [])
+            let wanted: Set<SQLValue> = Set(elements.map(\.bytes))
             return { $0.json?.elements?.contains { wanted.contains($0.bytes) } == true && overlaps($0) }
         }
     }

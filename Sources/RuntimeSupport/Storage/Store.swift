@@ -43,8 +43,6 @@ final class Store: @unchecked Sendable {
         if case .memory = location {
             keeper = connection
         } else {
-            // A copy made by VACUUM INTO has no log. One that cannot be written is still read as it is.
-            if connection.logFiles == nil { try? connection.switchToWAL() }
             files = StoreFiles(of: connection)
             idle = [try Session(connection, definition: definition)]
         }

@@ -14,6 +14,11 @@ final class StoreFiles: @unchecked Sendable {
         if connection.fileNumber != database { throw error(connection.path) }
     }
 
+    /// A copy made by VACUUM INTO has no log. It is left as it is until it is written, and works without one too.
+    func prepareToWrite(_ connection: Connection) {
+        if lock.holding({ log == nil }) { _ = try? connection.execute("PRAGMA journal_mode = WAL") }
+    }
+
     /// The connection must be in a transaction, so that it has its log open.
     func checkAll(of connection: Connection) throws {
         try checkDatabase(of: connection)

@@ -20,14 +20,10 @@ extension SwiftEmitter {
         code.line()
         code.doc(type.naming.doc)
         emitStruct(SwiftText.name(type.swiftName), fields: type.fields)
-        let plain: ValueType = .structure(type.name)
-        // Only a dictionary's subscript gives a field whose type is optional.
-        for value in dictionaryValues.contains(.optional(plain)) ? [plain, .optional(plain)] : [plain] {
-            code.line()
-            code.open("nonisolated extension RuntimeSupport.StructuredField where Value == \(spelling(of: value)) {")
-            for field in type.fields { emitQueryField(field, key: SwiftText.literal(field.name)) }
-            code.close()
-        }
+        code.line()
+        code.open("nonisolated extension RuntimeSupport.StructuredField where Value == \(typeName(type.swiftName)) {")
+        for field in type.fields { emitQueryField(field, key: SwiftText.literal(field.name)) }
+        code.close()
     }
 
     mutating func emitStruct(_ name: String, fields: [Attribute]) {

@@ -47,20 +47,11 @@ extension Schema {
 /// type names no type at all, where a property could hide it.
 struct SwiftEmitter {
     let index: SchemaIndex
-    /// The types that a query can reach by a dictionary's key.
-    private(set) var dictionaryValues: Set<ValueType> = []
     var code: SwiftWriter
 
     init(index: SchemaIndex, code: SwiftWriter) {
         self.index = index
         self.code = code
-        for attribute in index.schema.entities.flatMap(\.attributes) + index.schema.structs.flatMap(\.fields) {
-            var type: ValueType = attribute.type
-            while case .dictionary(let value) = type.unwrapped {
-                dictionaryValues.insert(value)
-                type = value
-            }
-        }
     }
 
     /// The access modifier and a space, or nothing for internal.

@@ -30,15 +30,15 @@ extension Connection {
 
     /// The switch needs an exclusive lock, for which SQLite does not always wait.
     package func switchToWAL() throws {
-        for _ in 0..<3_000 {
+        let deadline: ContinuousClock.Instant = .now + .milliseconds(Connection.busyTimeout)
+        while true {
             do {
                 try execute("PRAGMA journal_mode = WAL")
                 return
-            } catch let error as StoreError where error.kind == .busy {
+            } catch let error as StoreError where error.kind == .busy && .now < deadline {
                 sqlite3_sleep(10)
             }
         }
-        try execute("PRAGMA journal_mode = WAL")
     }
 
     /// Lifts the limit of 1 GB that SQLite puts on a database in memory.

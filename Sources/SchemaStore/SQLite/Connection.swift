@@ -10,7 +10,7 @@ package final class Connection {
     }
 
     /// How long a call waits for another writer, in milliseconds.
-    private static let busyTimeout: Int32 = 30_000
+    static let busyTimeout: Int32 = 30_000
     private static let cacheLimit: Int = 512
 
     package let handle: OpaquePointer

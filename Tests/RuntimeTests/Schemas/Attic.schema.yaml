@@ -1,6 +1,6 @@
 # Values that a query compares inside JSON.
 schema: Attic
-externalTypes: [Labels, Handle, Price, Sizes, Postcode, Reading]
+externalTypes: [Labels, Handle, Price, Sizes, Postcode, Reading, Code]
 enums:
   Wear: [mint, worn]
 structs:
@@ -23,4 +23,6 @@ entities:
       counts: { type: "[String: Int?]", default: {} }
       notes: { type: "[String: Note]", default: {} }
       readings: { type: "[String: Reading]", default: {} }
+      rows: { type: "[String: [Int]?]", default: {} }
+      codes: { type: "[String: Code]", default: {} }
       lists: { type: "[String: [String]]", default: {} }

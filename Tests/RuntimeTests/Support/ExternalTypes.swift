@@ -62,5 +62,14 @@ struct Reading: Codable, Equatable {
     func encode(to encoder: any Encoder) throws { try value.encode(to: encoder) }
 }
 
+/// Can hold a value that it cannot decode.
+struct Code: Codable, Equatable {
+    var postcode: Postcode
+
+    init(_ postcode: Postcode) { self.postcode = postcode }
+
+    static func == (left: Code, right: Code) -> Bool { left.postcode.code == right.postcode.code }
+}
+
 typealias Price = Decimal
 typealias Sizes = Set<Int>

@@ -126,6 +126,44 @@ import Testing
         #expect(try desk.open().count(Sticker.all) == 0)
     }
 
+    @Test(arguments: [false, true]) func aToOneWithAnInverseFailsOneSave(isNil: Bool) throws {
+        try store.seed(Counter(value: 0))
+        let (entry, context) = try missing(Entry(number: 1), in: store)
+        entry.counter = isNil ? nil : try context.one(Counter.all)
+        expectFailure(.editToMissingObject, at: "Entry.counter") { try context.save() }
+        try store.checkTwice(context) { context throws in #expect(try context.one(Counter.all).entries.isEmpty) }
+    }
+
+    @Test func eachChangeToAListFailsOneSave() throws {
+        let web = try TestStore(WebSchema.self)
+        try web.seed(Ball(serial: 0))
+        let (crate, context) = try missing(Crate(serial: 9), in: web)
+        let (route, ball) = (crate.route, try context.one(Ball.all))
+        let changes: [() -> Void] = [
+            { route.append(ball) }, { route.insert(ball, at: 0) }, { route.remove(ball) }, { route.remove(at: 0) },
+            { route.removeAll() }, { route.removeAll { _ in true } }, { route.replaceAll(with: [ball]) },
+            { route.move(from: 0, to: 1) }, { route.move(fromOffsets: [0], toOffset: 2) }, { route.swapAt(0, 1) },
+            { route.sort { $0.serial < $1.serial } }, { route.reverse() },
+        ]
+        for change in changes {
+            change()
+            expectFailure(.editToMissingObject, at: "Crate.route") { try context.save() }
+            #expect(!context.hasChanges && ball.stops.isEmpty)
+        }
+    }
+
+    @Test func aDeleteThatWasRolledBackLeavesTheOtherWriters() throws {
+        try store.seed(Counter(value: 0))
+        let context = try store.open()
+        let counter = try context.one(Counter.all)
+        try context.delete(counter)
+        try deleteElsewhere(Counter.all, in: store)
+        try context.refresh()
+        context.rollback()
+        counter.value = 1
+        expectFailure(.editToMissingObject, at: "Counter.value") { try context.save() }
+    }
+
     @Test func aMoveInTheListOfADeletedOwnerIsAConflict() throws {
         let web = try TestStore(WebSchema.self)
         let seeded = Crate(serial: 9)

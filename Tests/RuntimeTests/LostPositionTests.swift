@@ -110,6 +110,15 @@ import Testing
         #expect(results[0].serial == -1)
     }
 
+    @Test(arguments: [false, true]) func aRollbackOrRefreshBeforeADeleteEndsNoHold(refreshes: Bool) throws {
+        let results = context.results(Ball.order(by: \.serial))
+        let first = results[0]
+        if refreshes { try context.refresh() } else { context.rollback() }
+        try context.delete(first)
+        try context.delete(results[2])
+        #expect(results.map(\.serial) == [1, 3])
+    }
+
     @Test func anIndexLoopThatRunsOffTheEndFailsASave() throws {
         for position in crate.route.indices { try context.delete(crate.route[position]) }
         expectFailure(.editToMissingObject) { try context.save() }

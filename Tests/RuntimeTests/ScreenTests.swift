@@ -34,8 +34,23 @@ import Testing
         let context = container.mainContext
         let results = context.results(Counter.order(by: \.value))
         try context.delete(results[0])
+        let flag = Flag()
+        #expect(withObservationTracking({ results[1].isDeleted }, onChange: { flag.isSet = true }) == false)
         #expect(results[1].value == 1)
-        try await eventually { results[0].value == 1 }
+        try await eventually { flag.isSet }
+        #expect(results[0].value == 1)
+    }
+
+    @Test func takingBackARefusedLinkSavesWhatWaited() async throws {
+        try store.seed(Counter(value: 0), Entry(number: 0))
+        let context = container.mainContext
+        let (counter, entry) = (try context.one(Counter.all), try context.one(Entry.all))
+        try context.delete(counter)
+        entry.counter = counter
+        try await eventually { context.saveError?.kind == .linkToDeletedObject }
+        entry.counter = nil
+        try await eventually { context.saveError == nil }
+        #expect(try store.open().count(Counter.all) == 0)
     }
 
     @Test func theMainContextFollowsABackgroundSave() async throws {

@@ -152,4 +152,22 @@ import Testing
         if fromTheDeleted { novel.writer = Writer(name: "Bo") } else { _ = Novel(title: "B", writer: writer) }
         expectFailure(.linkToDeletedObject) { try context.save() }
     }
+
+    @Test(arguments: 0..<3) func aDeletedObjectTakesBackALinkThatItWasGiven(way: Int) throws {
+        try store.seed(Counter(value: 0), Entry(number: 0))
+        let context = try store.open()
+        let (counter, entry) = (try context.one(Counter.all), try context.one(Entry.all))
+        try context.delete(way == 0 ? entry : counter)
+        if way == 0 { entry.counter = counter } else { counter.entries.append(entry) }
+        counter.entries.remove(Entry(number: 1))
+        expectFailure(.linkToDeletedObject) { try context.save() }
+        switch way {
+        case 0: entry.counter = nil
+        case 1: counter.entries.remove(entry)
+        default: counter.entries.removeAll()
+        }
+        try store.checkTwice(context) { context throws in
+            #expect(try (context.count(Counter.all), context.count(Entry.all)) == (way == 0 ? (1, 0) : (0, 1)))
+        }
+    }
 }

@@ -39,6 +39,7 @@ final class Autosave: @unchecked Sendable {
         Task { @MainActor in
             isSaveScheduled = false
             graph.releasePositions()
+            graph.deliverNotices()
             if isEnabled { save(graph) }
         }
     }

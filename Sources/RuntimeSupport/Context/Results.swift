@@ -42,8 +42,6 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     /// The tables that the last run read, each with the graph's stamp for it. Nil before the first run.
     private var stamps: [(table: TableMap, stamp: Int)]?
     private var pass: Pass?
-    /// The graph's stamp when the list was last brought up to date.
-    private var positionStamp: Int = 0
     /// Where a deleted object was last found.
     private var deleted: Int?
     /// How long the list has been before it got shorter, and its last object then.
@@ -148,7 +146,7 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     public func _copyToContiguousArray() -> ContiguousArray<Element> { ContiguousArray(present()) }
 
     private func holdsPositions(since stamps: [(table: TableMap, stamp: Int)]) -> Bool {
-        guard positionStamp == graph.observers.positionStamp,
+        guard !graph.observers.heldDeletes.isEmpty,
             stamps.contains(where: { graph.observe($0.table) != $0.stamp })
         else {
             return false
@@ -160,7 +158,8 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     }
 
     private func isDeletedHere(_ object: Element) -> Bool {
-        graph.isDead(object.node) && object.node.rarities?.absence == nil
+        graph.isDead(object.node)
+            && graph.observers.heldDeletes[object.node.entity.table.number]?.contains(object.node.key) == true
     }
 
     private func present() -> [Element] {
@@ -177,7 +176,6 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     @discardableResult
     private func update(followingOthers: Bool) -> [Element] {
         staleness.signals.access(0)
-        positionStamp = graph.observers.positionStamp
         let isStale: Bool = followingOthers && staleness.exchange(false)
         if !isStale, stamps?.allSatisfy({ graph.observe($0.table) == $0.stamp }) == true { return objects }
         var tables: [TableMap] = graph.mapping.tables

@@ -40,6 +40,7 @@ extension Graph {
         deletions.roots.append(root)
         deletions.groups += found
         for group in found { access.overlay?.enqueue(deleted: group) }
+        holdPositions(of: found)
         notify(ofDeleting: found)
     }
 

@@ -8,7 +8,8 @@ extension Graph {
         {
             return graph
         }
-        owner.node.rarities?.refusals.removeAll { $0.slot == side.slot && !side.isToMany }
+        if owner.refusesEdit(at: side.slot) { return nil }
+        if !side.isToMany { owner.withdrawRefusals(of: side) }
         let ownerIsDead: Bool = owner.graph?.isDead(owner.node) == true
         if ownerIsDead || member.graph?.isDead(member.node) == true {
             if !ownerIsDead {
@@ -16,14 +17,11 @@ extension Graph {
             } else if let inverse = side.inverse {
                 member.refuse(owner, inverse, .linkToDeletedObject, "was given a deleted \(owner.node.entity.name)")
             }
-            // Otherwise the member's side fails the save, and can take the link back.
-            if side.inverse == nil || member.graph?.isDead(member.node) == true {
-                owner.graph?.refuseEdit(to: side, of: owner.node)
-            }
             // The link would have brought the living one into the context, and only there can it fail a save.
             let (dead, other): (PersistentObject, PersistentObject) = ownerIsDead ? (owner, member) : (member, owner)
             if side.inverse != nil, !other.isDead, let graph = dead.graph, graph.access != nil, graph.adopt(other) {
                 graph.manage(other.node)
+                if ownerIsDead { graph.refusers.append(other.node) }
                 graph.deliverNotices()
             }
             return nil
@@ -170,11 +168,5 @@ extension PersistentObject {
         let made: Graph = Graph(node.entity.mapping)
         _ = made.adopt(self)
         return made
-    }
-
-    fileprivate func refuse(_ other: PersistentObject, _ side: Side, _ kind: PersistenceError.Kind, _ text: String) {
-        node.rare.refusals.append((side.slot, ObjectIdentifier(other.node), PersistenceError(kind, at: side, text)))
-        graph?.touch(node)
-        graph?.deliverNotices()
     }
 }

@@ -8,8 +8,8 @@ struct Observers {
     /// By table: for `Results`.
     var tables: Signals?
     var tableStamps: [Int] = []
-    /// Moves at moments when no loop can be deleting from `Results` by position.
-    var positionStamp: Int = 0
+    /// By table: the keys of the objects whose delete keeps the positions of `Results` as they are.
+    var heldDeletes: [Int: Set<Int64>] = [:]
     /// For `hasChanges`.
     var changes: Signals?
     /// Notices wait for the end of an operation, so that no observer sees one side of a link without the other.
@@ -82,7 +82,22 @@ extension Graph {
         if let signals = observers.changes { observers.pending.append((signals, 0)) }
     }
 
-    func releasePositions() { observers.positionStamp &+= 1 }
+    func holdPositions(of groups: [KeyGroup]) {
+        guard observers.tables != nil else { return }
+        for group in groups {
+            // A list holds its objects, so the others can be in none.
+            for key in group.keys where node(key, in: group.table) != nil {
+                observers.heldDeletes[group.table.number, default: []].insert(key)
+            }
+        }
+    }
+
+    /// For moments when no loop can be deleting from `Results` by position.
+    func releasePositions() {
+        guard let signals = observers.tables else { return }
+        for table in observers.heldDeletes.keys { observers.pending.append((signals, table)) }
+        observers.heldDeletes = [:]
+    }
 
     func notifyAllSides() { notify(mapping.sides) }
 

@@ -44,12 +44,6 @@ extension Graph {
         deliverNotices()
     }
 
-    /// Fails the next save, unless the app deleted the object itself.
-    func refuseEdit(to property: Property, of node: Node) {
-        guard let absence = node.rarities?.absence else { return }
-        lose(PersistenceError(.editToMissingObject, at: property, "was edited on \(absence.rawValue)"))
-    }
-
     /// Deletes what has no row. At a lost position, the app meant some object that has since moved.
     func deleteMissing(_ node: Node) {
         if node.rarities?.absence == .lostPosition {
@@ -60,7 +54,7 @@ extension Graph {
         dismiss(node)
     }
 
-    private func lose(_ error: PersistenceError) {
+    func lose(_ error: PersistenceError) {
         lostEdit = lostEdit ?? error
         observers.hasEdits = true
         deliverNotices()

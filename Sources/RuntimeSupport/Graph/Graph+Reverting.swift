@@ -28,6 +28,7 @@ extension Graph {
             }
         }
         for node in inserted { detach(node) }
+        for node in deletedTwice { node.rare.absence = .deletedElsewhere }
         if hasLinkEdits { invalidateLinks() }
         (failure, lostEdit) = (nil, nil)
         releasePositions()
@@ -88,7 +89,11 @@ extension Graph {
                         unreadable.append((table.tag(row.key), row.error))
                     }
                     for node in held where !present.contains(node.tag) && (mode == .all || !node.hasChanges) {
-                        if !deletions.doomed.contains(node.tag) { node.rare.absence = .deletedElsewhere }
+                        if deletions.doomed.contains(node.tag) {
+                            deletedTwice.append(node)
+                        } else {
+                            node.rare.absence = .deletedElsewhere
+                        }
                         bury(node)
                     }
                 }

@@ -37,6 +37,9 @@ public struct Members {
     /// Whether a position is past the end through no mistake of the app's.
     func hasLost(_ position: Int) -> Bool { owner.home().hasLost(position, side, of: owner.node) }
 
+    /// Fails the next save if the owner is missing.
+    func refusesEdit() -> Bool { owner.refusesEdit(at: slot) }
+
     func offset(of member: PersistentObject) -> Int? {
         let graph: Graph = observedGraph
         guard member.graph === graph, member.node.entity.table === side.destination.table else { return nil }
@@ -60,7 +63,8 @@ public struct Members {
     }
 
     func remove(_ member: PersistentObject) {
-        owner.node.rarities?.refusals.removeAll { $0.slot == slot && $0.other == ObjectIdentifier(member.node) }
+        if refusesEdit() { return }
+        owner.withdrawRefusals(of: side, to: member.node)
         if key(behind: member) != nil { owner.graph?.dismiss(member.node) }
         guard let graph = owner.graph, member.graph === graph, !graph.isDead(member.node),
             !graph.isDead(owner.node) || contains(member)
@@ -70,7 +74,8 @@ public struct Members {
     }
 
     func replaceAll(with wanted: [PersistentObject]) {
-        owner.node.rarities?.refusals.removeAll { $0.slot == slot }
+        if refusesEdit() { return }
+        owner.withdrawRefusals(of: side)
         let kept: Set<PersistentObject> = Set(wanted)
         let keptUnseen: Set<Int64> = Set(wanted.compactMap(key(behind:)))
         for member in objects(as: PersistentObject.self)
@@ -100,6 +105,7 @@ public struct Members {
 
     /// `change` returns the keys that it moved.
     func reorder(_ change: (inout [Int64]) -> [Int64]) {
+        if refusesEdit() { return }
         let graph: Graph = owner.home()
         graph.reorder(side, of: owner.node, change)
         graph.deliverNotices()

@@ -33,7 +33,7 @@ public struct OrderedToMany<Model: PersistentObject>: RelationshipCollection {
 
     /// Moves one member, so that it ends up at `destination`.
     public func move(from source: Int, to destination: Int) {
-        if _members.hasLost(source) { return }
+        if _members.refusesEdit() || _members.hasLost(source) { return }
         let destination: Int = _members.hasLost(destination) ? count - 1 : destination
         _members.reorder { keys in
             let key: Int64 = keys.remove(at: source)
@@ -56,7 +56,7 @@ public struct OrderedToMany<Model: PersistentObject>: RelationshipCollection {
 
     /// Exchanges the members at two positions.
     public func swapAt(_ first: Int, _ second: Int) {
-        if _members.hasLost(first) || _members.hasLost(second) { return }
+        if _members.refusesEdit() || _members.hasLost(first) || _members.hasLost(second) { return }
         _members.reorder { keys in
             keys.swapAt(first, second)
             return first == second ? [] : [keys[first], keys[second]]

@@ -152,7 +152,7 @@ extension PersistentObject {
             if graph.mapping.hasSortedSides { graph.resort(by: node.entity.attribute(at: slot)) }
         }
         // Even the value that it shows may be an edit that was never saved.
-        if node.state == .gone { graph?.refuseEdit(to: node.entity.properties[slot], of: node) }
+        if node.state == .gone { refusesEdit(at: slot) }
         graph?.deliverNotices()
     }
 

@@ -49,7 +49,8 @@ extension PersistentObject {
     final func setDestination(_ destination: PersistentObject?, at slot: Int) {
         let side: Side = node.entity.side(at: slot)
         if let destination { return link(side, to: destination) }
-        node.rarities?.refusals.removeAll { $0.slot == slot }
+        if refusesEdit(at: slot) { return }
+        withdrawRefusals(of: side)
         guard let graph, node[side] != nil || node.linkEpoch != graph.epoch,
             !graph.isDead(node) || graph.destination(side, of: node) != nil
         else { return }

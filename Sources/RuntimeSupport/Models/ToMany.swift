@@ -85,6 +85,7 @@ extension RelationshipCollection {
 
     /// Unlinks the members that pass a test.
     public func removeAll(where shouldRemove: (Element) throws -> Bool) rethrows {
+        if _members.refusesEdit() { return }
         for member in try snapshot.filter(shouldRemove) { remove(member) }
     }
 

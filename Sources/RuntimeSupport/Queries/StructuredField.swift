@@ -58,7 +58,13 @@ extension StructuredField where Value: Equatable {
     public static func != (field: StructuredField, value: Value?) -> Condition { !(field == value) }
 
     /// Whether the field has one of the values.
-    public func isIn(_ values: some Sequence<Value>) -> Condition { overlaps(values, isArray: false) }
+    public func isIn(_ values: some Sequence<Value>) -> Condition {
+        let values: [Value] = Array(values)
+        let matches: Condition = overlaps(values, isArray: false)
+        // In a dictionary of optionals, `Value` may itself be optional.
+        let hasNil: Bool = values.contains { if case Optional<Any>.none = $0 as Any { true } else { false } }
+        return hasNil ? matches || isNil : matches
+    }
 }
 
 extension StructuredField where Value: _StoredCollection & ExpressibleByDictionaryLiteral, Value.Value: _StoredScalar {

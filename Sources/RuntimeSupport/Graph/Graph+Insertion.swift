@@ -21,7 +21,7 @@ extension Graph {
             let (dead, other): (PersistentObject, PersistentObject) = ownerIsDead ? (owner, member) : (member, owner)
             if side.inverse != nil, !other.isDead, let graph = dead.graph, graph.access != nil, graph.adopt(other) {
                 graph.manage(other.node)
-                if ownerIsDead { graph.refusers.append(other.node) }
+                if ownerIsDead { graph.refusers[ObjectIdentifier(dead.node), default: []].append(other.node) }
                 graph.deliverNotices()
             }
             return nil

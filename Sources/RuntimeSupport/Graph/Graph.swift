@@ -26,8 +26,8 @@ final class Graph {
     var failure: PersistenceError?
     /// An edit that can never be saved. Nothing is left to mend, so it fails only one save.
     var lostEdit: PersistenceError?
-    /// Objects that were put in a relationship of a deleted one. They hold the refusal, which either end can take back.
-    var refusers: [Node] = []
+    /// By deleted object, those put in its relationships. They hold the refusal, which either end can take back.
+    var refusers: [ObjectIdentifier: [Node]] = [:]
     /// Objects whose unsaved delete another writer has made too. After a rollback, only that writer's stands.
     var deletedTwice: [Node] = []
     /// Whether the store is known to have newer values for objects that their edits keep from taking them.
@@ -100,7 +100,7 @@ final class Graph {
     /// Forgets the unsaved changes, once they have been saved or undone.
     func clearChanges() {
         (touched, inserted, newHolders, deletions) = ([], [], [:], Deletions())
-        (refusers, deletedTwice, editsAreBehind) = ([], [], false)
+        (refusers, deletedTwice, editsAreBehind) = ([:], [], false)
         notifyOfChanges()
         access?.discardOverlay()
         context?.pinned = []

@@ -19,8 +19,8 @@ extension PersistentObject {
     /// Takes back the refused links of a relationship, or only the one to `member`.
     final func withdrawRefusals(of side: Side, to member: Node? = nil) {
         withdraw(side, of: node, to: member)
-        guard let graph, !graph.refusers.isEmpty, let inverse = side.inverse else { return }
-        for other in graph.refusers where (member ?? other) === other && other.entity.has(inverse) {
+        guard let refusers = graph?.refusers[ObjectIdentifier(node)], let inverse = side.inverse else { return }
+        for other in refusers where (member == nil || member === other) && other.entity.has(inverse) {
             withdraw(inverse, of: other, to: node)
         }
     }
@@ -28,9 +28,8 @@ extension PersistentObject {
     private func withdraw(_ side: Side, of holder: Node, to other: Node?) {
         guard let rarities = holder.rarities else { return }
         let count: Int = rarities.refusals.count
-        rarities.refusals.removeAll {
-            $0.slot == side.slot && (other.map(ObjectIdentifier.init) ?? $0.other) == $0.other
-        }
+        let target: ObjectIdentifier? = other.map(ObjectIdentifier.init)
+        rarities.refusals.removeAll { $0.slot == side.slot && (target == nil || $0.other == target) }
         guard rarities.refusals.count < count else { return }
         // The main context can now save what was waiting.
         graph?.touch(holder)

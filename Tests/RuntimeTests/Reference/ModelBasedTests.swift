@@ -53,8 +53,9 @@ private final class Run {
     func step() throws {
         switch random.number(in: 1...100) {
         case ...12: try insert()
-        case ...48: try link()
-        case ...58: try unlink()
+        case ...43: try link()
+        case ...51: try unlink()
+        case ...57: try replace()
         case ...68: try reorder()
         case ...76: try edit()
         case ...81: try delete()
@@ -160,21 +161,41 @@ private final class Run {
         reference.unlink(owner, relation, target)
     }
 
+    private func replace() throws {
+        let relation = random.pick(Reference.relations.filter { !$0.isToOne })
+        guard let owner = pick(relation.owners) else { return }
+        let list = access[relation.name]!
+        let members = reference[owner, relation.name]
+        var wanted: [Int]
+        if random.chance(20) {
+            let weight = random.number(in: 0...3)
+            log.append("remove those of weight \(weight) from \(owner).\(relation.name)")
+            try list.removeWeighing?(object(owner), weight)
+            wanted = members.filter { reference.objects[$0]?.weight != weight }
+        } else {
+            // Some members stay, and an object may be named twice.
+            wanted = members.filter { _ in random.chance(70) }
+            for _ in 0..<random.number(in: 0...3) {
+                guard let target = pick(relation.targets) else { break }
+                wanted.insert(target, at: random.number(in: 0...wanted.count))
+            }
+            log.append("replace \(owner).\(relation.name) with \(wanted)")
+            try list.replace?(object(owner), wanted.map(object))
+        }
+        reference.replace(owner, relation, with: wanted)
+    }
+
     private func reorder() throws {
         let relation = random.pick(Reference.relations.filter { $0.shape == .ordered })
         guard let owner = pick(relation.owners), let target = pick(relation.targets) else { return }
         let list = access[relation.name]!
         let count = reference[owner, relation.name].count
-        if random.chance(10) {
-            log.append("reverse \(owner).\(relation.name)")
-            try list.reverse?(object(owner))
-            reference[owner, relation.name].reverse()
-        } else if count > 1, random.chance(50) {
-            let (from, to) = (random.number(in: 0...count - 1), random.number(in: 0...count - 1))
-            log.append("move \(owner).\(relation.name) from \(from) to \(to)")
-            try list.move?(object(owner), from, to)
-            let member = reference[owner, relation.name].remove(at: from)
-            reference[owner, relation.name].insert(member, at: to)
+        if random.chance(count > 1 ? 65 : 10) {
+            let change = Reordering(count: count, using: &random)
+            log.append("\(change) in \(owner).\(relation.name)")
+            try list.reorder?(object(owner), change)
+            let members = change.applied(to: reference[owner, relation.name]) { reference.objects[$0]!.weight }
+            reference[owner, relation.name] = members
         } else {
             let position = random.number(in: 0...count)
             log.append("put \(target) in \(owner).\(relation.name) at \(position)")

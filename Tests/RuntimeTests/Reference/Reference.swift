@@ -88,6 +88,12 @@ struct Reference {
         if let inverse = relation.inverse { self[target, inverse].removeAll { $0 == owner } }
     }
 
+    mutating func replace(_ owner: Int, _ relation: Relation, with wanted: [Int]) {
+        for old in self[owner, relation.name] where !wanted.contains(old) { unlink(owner, relation, old) }
+        for target in wanted { link(owner, relation, target) }
+        self[owner, relation.name].sort { wanted.firstIndex(of: $0)! < wanted.firstIndex(of: $1)! }
+    }
+
     /// Says whether the delete is allowed.
     mutating func delete(_ roots: [Int]) -> Bool {
         var doomed = Set(roots)

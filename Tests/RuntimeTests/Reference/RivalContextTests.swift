@@ -63,7 +63,7 @@ private final class Rival {
             if let owner { _ = access[relation.name]?.read(owner) }
             return "read \(link)"
         case ...66:
-            if let owner { access[relation.name]?.reverse?(owner) }
+            if let owner { access[relation.name]?.reorder?(owner, .reverse) }
             return "reverse \(link)"
         case ...68:
             if let owner { try? context.delete(owner) }

@@ -18,8 +18,9 @@ struct WebAccess {
     /// Nil for a required to-one, which only its inverse can empty.
     var unlink: ((any WebObject, any WebObject) -> Void)?
     var insert: ((any WebObject, any WebObject, Int) -> Void)?
-    var move: ((any WebObject, Int, Int) -> Void)?
-    var reverse: ((any WebObject) -> Void)?
+    var reorder: ((any WebObject, Reordering) -> Void)?
+    var replace: ((any WebObject, [any WebObject]) -> Void)?
+    var removeWeighing: ((any WebObject, Int) -> Void)?
     /// The serials of the owners that hold an object of the given weight or more.
     var query: (ModelContext, Int) throws -> [Int]
 
@@ -49,7 +50,10 @@ struct WebAccess {
         WebAccess(
             read: { ($0 as! Owner)[keyPath: path].map(\.serial) }, count: { ($0 as! Owner)[keyPath: path].count },
             link: { ($0 as! Owner)[keyPath: path].append($1 as! List.Element) },
-            unlink: { ($0 as! Owner)[keyPath: path].remove($1 as! List.Element) }, query: query(test))
+            unlink: { ($0 as! Owner)[keyPath: path].remove($1 as! List.Element) },
+            replace: { ($0 as! Owner)[keyPath: path].replaceAll(with: $1.map { $0 as! List.Element }) },
+            removeWeighing: { owner, weight in (owner as! Owner)[keyPath: path].removeAll { $0.weight == weight } },
+            query: query(test))
     }
 
     static func ordered<Owner: WebObject, Other: WebObject>(
@@ -57,8 +61,7 @@ struct WebAccess {
     ) -> WebAccess {
         var access = many(path, test)
         access.insert = { ($0 as! Owner)[keyPath: path].insert($1 as! Other, at: $2) }
-        access.move = { ($0 as! Owner)[keyPath: path].move(from: $1, to: $2) }
-        access.reverse = { ($0 as! Owner)[keyPath: path].reverse() }
+        access.reorder = { $1.apply(to: ($0 as! Owner)[keyPath: path]) }
         return access
     }
 

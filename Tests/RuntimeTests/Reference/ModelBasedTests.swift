@@ -41,10 +41,13 @@ private final class Run {
     /// Reading everything loads everything. So most runs read through a query after each step, which loads no
     /// relationship, and read all the objects only now and then.
     private let readChance: Int
+    /// Steps spread over every relationship leave lists short. So some runs keep to one ordered list.
+    private let focus: Reference.Relation?
 
     init(seed: Int) throws {
         random = SeededGenerator(seed: seed)
         readChance = [100, 20, 4, 1][seed % 4]
+        focus = seed % 3 == 2 ? random.pick(Reference.relations.filter { $0.shape == .ordered }) : nil
         store = try TestStore(WebSchema.self)
         container = try ModelContainer(for: WebSchema.self, at: store.url)
         context = ModelContext(container)
@@ -106,6 +109,12 @@ private final class Run {
         return serials.isEmpty ? nil : random.pick(serials)
     }
 
+    private func pickRelationship(where isFit: (Reference.Relation) -> Bool) -> (Reference.Relation, owner: Int)? {
+        if let focus, random.chance(90), let owner = reference.serials(of: focus.owners).first { return (focus, owner) }
+        let relation = random.pick(Reference.relations.filter(isFit))
+        return pick(relation.owners).map { (relation, $0) }
+    }
+
     private func insert() throws {
         guard reference.objects.count < 12 else { return try delete() }
         let (kind, serial) = (random.pick(Reference.Kind.allCases), nextSerial)
@@ -140,8 +149,8 @@ private final class Run {
     }
 
     private func link() throws {
-        let relation = random.pick(Reference.relations)
-        guard let owner = pick(relation.owners), let target = pick(relation.targets) else { return }
+        guard let (relation, owner) = pickRelationship(where: { _ in true }), let target = pick(relation.targets)
+        else { return }
         log.append("link \(owner).\(relation.name) \(target)")
         try access[relation.name]!.link(object(owner), object(target))
         reference.link(owner, relation, target)
@@ -162,8 +171,7 @@ private final class Run {
     }
 
     private func replace() throws {
-        let relation = random.pick(Reference.relations.filter { !$0.isToOne })
-        guard let owner = pick(relation.owners) else { return }
+        guard let (relation, owner) = pickRelationship(where: { !$0.isToOne }) else { return }
         let list = access[relation.name]!
         let members = reference[owner, relation.name]
         var wanted: [Int]
@@ -186,8 +194,9 @@ private final class Run {
     }
 
     private func reorder() throws {
-        let relation = random.pick(Reference.relations.filter { $0.shape == .ordered })
-        guard let owner = pick(relation.owners), let target = pick(relation.targets) else { return }
+        guard let (relation, owner) = pickRelationship(where: { $0.shape == .ordered }),
+            let target = pick(relation.targets)
+        else { return }
         let list = access[relation.name]!
         let count = reference[owner, relation.name].count
         if random.chance(count > 1 ? 65 : 10) {

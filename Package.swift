@@ -31,7 +31,7 @@ let package: Package = Package(
                     condition: .when(platforms: [.macOS, .iOS, .macCatalyst, .tvOS, .watchOS, .visionOS])),
             ]),
         .target(name: "SchemaImport", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore"]),
-        .target(name: "SchemaTools", dependencies: ["SchemaIR", "SchemaStore"]),
+        .target(name: "SchemaTools", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore"]),
         .target(
             name: "SchemaCLI",
             dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaStore", "SchemaTools", "SchemaImport"]),
@@ -44,6 +44,7 @@ let package: Package = Package(
         .testTarget(name: "SchemaCompilerTests", dependencies: ["SchemaTestSupport"], exclude: ["Fixtures"]),
         .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaTestSupport"]),
         .testTarget(name: "MigrationTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"]),
+        .testTarget(name: "TeamTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"]),
         // The first release of the app in docs/migrations.md. The last is part of ReleaseTests.
         .target(
             name: "FirstContactsRelease", dependencies: ["RuntimeSupport"], path: "Tests/FirstContactsRelease",

@@ -43,7 +43,7 @@ struct SchemagenPlugin: BuildToolPlugin {
     }
 
     private func isMigration(_ file: URL) -> Bool {
-        file.path.hasSuffix(".migration.yaml") || file.path.hasSuffix(".migration.yml")
+        [".migration.yaml", ".migration.yml", ".retired.yaml", ".release.yaml"].contains(where: file.path.hasSuffix)
     }
 
     private func contents(of folder: URL) -> [URL] {

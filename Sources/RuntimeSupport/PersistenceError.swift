@@ -57,6 +57,8 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
         public static let sqlite: Kind = Kind(.sqlite)
         /// A later release of the app has migrated the store.
         public static let storeIsNewer: Kind = Kind(.storeIsNewer)
+        /// The store lacks a migration that this release has retired. It is left as it was.
+        public static let storeIsTooOld: Kind = Kind(.storeIsTooOld)
         /// The store was migrated after this container opened it.
         public static let storeWasMigrated: Kind = Kind(.storeWasMigrated)
         /// The store's tables were changed by hand.

@@ -15,7 +15,10 @@ package enum CommandLineTool {
         .diff,
         .migrationAdd,
         .migrationVerify,
+        .migrationRetire,
+        .release,
         .migrate,
+        .status,
         .sample,
         .importSource,
     ]

@@ -64,7 +64,8 @@ package enum SchemaFiles {
         return found
     }
 
-    static func resolved(_ path: String) -> String { URL(fileURLWithPath: path).resolvingSymlinksInPath().path }
+    /// The path with no links, `.` or `..` in it.
+    package static func resolved(_ path: String) -> String { URL(fileURLWithPath: path).resolvingSymlinksInPath().path }
 
     private static func type(of path: String) throws(FileError) -> FileAttributeType {
         do {

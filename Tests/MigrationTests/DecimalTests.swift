@@ -38,7 +38,7 @@ struct DecimalTests {
         try store.migrate(to: new, through: [step(expression)])
         #expect(try store.rows("SELECT total FROM Bill") == [expected])
         let verifier = MigrationVerifier(SchemaHistory(new, migrations: [step(expression)]))
-        #expect(try verifier.verify(from: verifier.recordedStarts[0]).failures == [])
+        #expect(try verifier.verify(from: verifier.recordedStarts()[0]).hasFailed == false)
     }
 
     @Test func aDecimalIsComputedExactlyForEveryType() throws {

@@ -25,8 +25,8 @@ struct RandomEditTests {
             if diff.risk == .destructive { #expect(try store.refusal(to: editor.schema).cause == .destructive, story) }
             let before = try store.dump()
             do {
-                let verifier = MigrationVerifier(SchemaHistory(editor.schema))
-                let faults = try verifier.migrateAndCompare(store.connection, allowsDestructive: true)
+                let faults = try SchemaHistory(editor.schema).migrateAndCompare(
+                    store.connection, allowsDestructive: true)
                 #expect(faults == [], story)
                 outcomes["\(diff.risk) applied", default: 0] += 1
             } catch let refusal as MigrationRefusal {
@@ -72,7 +72,7 @@ struct RandomEditTests {
             }
             let late = try TestStore(sampling: first, seed: seed, isPlain: true)
             do {
-                #expect(try MigrationVerifier(history).migrateAndCompare(late.connection) == [], "\(story)")
+                #expect(try history.migrateAndCompare(late.connection) == [], "\(story)")
                 let contents = try [late, diligent].map {
                     try StoreContents(of: $0.connection, layout: StoreLayout(history.schema))
                 }

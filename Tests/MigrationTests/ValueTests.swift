@@ -16,7 +16,7 @@ struct ValueTests {
         ["Decimal", "Double", "'19.99'", "19.99", "'0.12345678901234567890123'"],
         ["Decimal", "Int", "'12'", "12", "'1.5'"],
         ["[Int]", "[Double]", "'[1,2]'", "[1.0,2.0]", "'[9007199254740993]'"],
-        ["'Int?'", "{ type: Int, default: 1 }", "4", "4", "NULL"],
+        ["'Int?'", "Int", "4", "4", "NULL"],
         ["String", "{ type: String, maxLength: 1 }", "'e\u{301}'", "e\u{301}", "'ab'"],
         ["Int", "{ type: Int, unique: true }", "1", "1", "1"],
     ])

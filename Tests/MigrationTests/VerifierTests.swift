@@ -25,13 +25,13 @@ struct VerifierTests {
                 return plan
             }
         }
-        #expect(verifier.recordedStarts.map(\.label) == ["before m"])
-        return try verifier.verify(from: verifier.recordedStarts[0])
+        #expect(verifier.recordedStarts().map(\.label) == ["before m"])
+        return try verifier.verify(from: verifier.recordedStarts()[0])
     }
 
     @Test func aSoundMigrationPasses() throws {
         let outcome = try verify(Self.old.replacing("Int16", with: "Double"))
-        #expect(outcome.failures == [] && outcome.conditional == [] && outcome.objects == 40)
+        #expect(!outcome.hasFailed && outcome.planted == [] && outcome.objects == 40)
     }
 
     @Test(arguments: [
@@ -46,25 +46,15 @@ struct VerifierTests {
     ])
     func aMigratorThatIsBrokenOnPurposeFails(fault: [String]) throws {
         let outcome = try verify(Self.old.replacing("Int16", with: "Double"), breaking: (fault[0], fault[1]))
-        #expect(outcome.failures.contains { $0.contains(fault[2]) }, "\(outcome.failures)")
-    }
-
-    @Test func aConditionalChangeIsReportedAndTheRestIsStillProvedOnRows() throws {
-        let outcome = try verify(
-            Self.old.replacing("\"String?\"", with: "{ type: String, unique: true }").replacing(
-                "Int16", with: "{ type: Int16, min: 1450 }"))
-        #expect(outcome.failures == [] && outcome.objects == 40)
-        #expect(
-            outcome.conditional.map(\.id) == [
-                "unique-added:Item(note)", "made-required:Item.note", "bounds-changed:Item.size",
-            ])
+        #expect(outcome.failures.contains { $0.message.contains(fault[2]) }, "\(outcome.failures)")
     }
 
     @Test func anExpressionThatForgetsNilFails() throws {
         let new = Self.old.replacing("size: Int16", with: "size: Int16, label: String")
         #expect(
-            try verify(new, values: ["Item.label": "upper(note)"]).failures.first?.contains("Item.label is nil") == true
+            try verify(new, values: ["Item.label": "upper(note)"]).failures.first?.message.contains("Item.label is nil")
+                == true
         )
-        #expect(try verify(new, values: ["Item.label": "upper(coalesce(note, ''))"]).failures == [])
+        #expect(try verify(new, values: ["Item.label": "upper(coalesce(note, ''))"]).hasFailed == false)
     }
 }

@@ -14,7 +14,7 @@ struct GuideTests {
     }
 
     private func releases() throws -> [Release] {
-        try Repository.read("docs/migrations.md").components(separatedBy: "\n## Migration files")[0]
+        try Repository.read("docs/migrations.md").components(separatedBy: "\n## Decide")[0]
             .components(separatedBy: "\n### Release").dropFirst().map { section in
                 let blocks = section.matches(of: /(?s)```\w+\n(.*?)\n```/).map { String($0.1) }
                 let command = blocks.dropFirst().first?.split(separator: " ").dropFirst().map(String.init)

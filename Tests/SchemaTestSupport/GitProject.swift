@@ -34,6 +34,6 @@ package struct GitProject {
     /// Puts an author's decisions in the place of those of a migration file.
     package func decide(_ decisions: String, in file: String) throws {
         let text = try folder.read(file)
-        try folder.write(file, text.replacing(/(?s)\nrepair:.*?\nfrom:/) { _ in "\n\(decisions)\n\nfrom:" })
+        try folder.write(file, text.replacing(/(?s)(\nchanges:.*?\n\n).*?\nfrom:/) { "\($0.1)\(decisions)\n\nfrom:" })
     }
 }

@@ -16,7 +16,7 @@ public struct SchemaDefinition: Sendable {
     private let placeholderAttributes: [(entity: String, name: String, type: any (Codable & Sendable).Type)]
 
     /// Takes each migration's name and JSON, oldest first, and the attributes for which a placeholder needs a value of
-    /// an external type.
+    /// an external type. A retired migration has no JSON.
     @_spi(V1)
     public init(
         fingerprint: String, migrations: KeyValuePairs<String, String>,
@@ -44,7 +44,12 @@ public struct SchemaDefinition: Sendable {
     }
 
     func history() throws -> SchemaHistory {
-        SchemaHistory(
-            mapping().layout.index.schema, migrations: try migrations.map { try Migration(json: JSON(parsing: $0)) })
+        var history = SchemaHistory(mapping().layout.index.schema)
+        for (name, json) in zip(migrationNames, migrations) {
+            var retired = Migration(name: name, from: history.schema, to: history.schema)
+            retired.retired = [name]
+            history.migrations.append(json.isEmpty ? retired : try Migration(json: JSON(parsing: json)))
+        }
+        return history
     }
 }

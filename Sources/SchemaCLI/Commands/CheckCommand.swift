@@ -1,5 +1,6 @@
 import Foundation
 import SchemaCompiler
+import SchemaTools
 
 extension Command {
     static let check: Command = Command(
@@ -8,7 +9,7 @@ extension Command {
         options: [
             Option(
                 name: "--against", value: "OLD", isRepeatable: true,
-                help: "Fail on destructive changes since OLD that no migration allows"),
+                help: "Fail unless the stores of OLD, and older ones, arrive with their data"),
             Option(name: "--strict", help: "Fail on warnings too"),
             .choice("--format", of: DiagnosticFormat.self, help: "How to print the findings (default: text)"),
         ]
@@ -17,7 +18,7 @@ extension Command {
         let compilation: Compilation = try Compiler.compile(paths: arguments.operands, target: packageTarget)
         let diagnostics: [Diagnostic] = try
             (compilation.diagnostics
-            + compilation.historyDiagnostics(of: arguments.operands, against: arguments.values("--against"))).sorted {
+            + compilation.gateDiagnostics(of: arguments.operands, against: arguments.values("--against"))).sorted {
                 $0.position < $1.position
             }
         console.report(diagnostics, as: format)

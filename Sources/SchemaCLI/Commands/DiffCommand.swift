@@ -1,55 +1,64 @@
 import SchemaCompiler
 import SchemaIR
+import SchemaTools
 
 extension Command {
     private enum Threshold: String, CaseIterable {
-        case conditional, destructive, source
+        case conditional, destructive, source, cascade
 
         func isReached(by change: SchemaChange) -> Bool {
-            self == .source ? change.breaksSource : change.risk >= (self == .conditional ? .conditional : .destructive)
+            switch self {
+            case .conditional: change.risk >= .conditional
+            case .destructive: change.risk == .destructive
+            case .source: change.breaksSource
+            case .cascade: change.kind == .cascadeWidened
+            }
         }
     }
 
     static let diff: Command = Command(
         name: "diff", operands: ["OLD", "NEW"], summary: "List the changes between two schemas, with their risks",
-        details: "OLD and NEW are each a schema file or folder, a store, or git:REF:PATH.",
+        details: "OLD and NEW are each a schema file or folder, a store, a release's record, or git:REF:PATH.",
         options: [
             .choice("--format", of: DiffReport.Format.self, help: "How to print the changes (default: text)"),
             .choice(
-                "--fail-on", of: Threshold.self,
-                help: "Exit with 1 on a change of this risk or worse, or on one that breaks source"),
+                "--fail-on", of: Threshold.self, isRepeatable: true,
+                help: "Exit with 1 on a change of this risk or worse, that breaks source, or that widens a cascade"),
         ]
     ) { arguments, console in
         let format: DiffReport.Format = try arguments.choice("--format") ?? .text
-        let threshold: Threshold? = try arguments.choice("--fail-on")
-        let olds: [Revision] = try Revision.load(arguments.operands[0])
+        let thresholds: [Threshold] = try arguments.choices("--fail-on")
         let news: [Revision] = try Revision.load(arguments.operands[1])
-        // A store holds one schema, and says nothing of the others in a folder.
-        let isPartial: Bool = arguments.operands.contains(where: Revision.isStore)
+        let olds: [Revision] = try Revision.load(arguments.operands[0], beside: news.compactMap(\.map))
+        // A store or a record holds one schema, and says nothing of the others in a folder.
+        let isPartial: Bool = (olds + news).contains { $0.map == nil }
         var report: DiffReport = DiffReport()
         var paired: Set<String> = []
         for new in news {
             let old: Revision? = olds.counterpart(of: new.schema, isOnly: news.count == 1)
             if old == nil && isPartial { continue }
             paired.insert(old?.schema.name ?? new.schema.name)
-            report.add(
-                from: old ?? Revision(schema: Schema(name: new.schema.name)), to: try history(of: new), map: new.map)
+            try report.add(
+                from: old ?? Revision("", schema: Schema(name: new.schema.name)), to: new,
+                files: old == nil ? nil : migrations(of: new))
         }
         guard !paired.isEmpty else { throw UsageError("OLD and NEW have no schema in common") }
         for old in olds where !paired.contains(old.schema.name) && !isPartial {
-            report.add(from: old, to: SchemaHistory(Schema(name: old.schema.name)), map: nil)
+            try report.add(from: old, to: Revision("", schema: Schema(name: old.schema.name)), files: nil)
         }
         console.write(report.render(as: format))
-        return report.entries.contains { threshold?.isReached(by: $0.change) == true } ? .findings : .success
+        return report.entries.contains { entry in thresholds.contains { $0.isReached(by: entry.change) } }
+            ? .findings : .success
     }
 
-    /// Only the working tree's migrations are read, and only if they form one line. Judging them is left to `check`.
-    private static func history(of revision: Revision) throws -> SchemaHistory {
-        guard revision.migrationNames == nil, let map = revision.map else { return SchemaHistory(revision.schema) }
-        let log: DiagnosticLog = DiagnosticLog()
-        let folder: MigrationFolder = try MigrationFolder(of: revision.schema.name, in: map, log: log)
-        folder.checkOrder(log: log)
-        return SchemaHistory(
-            revision.schema, migrations: log.errorCount > 0 ? [] : folder.chain(after: nil).map(\.migration))
+    /// Nil for a store or a record, which keep only names. After a fork they come by number; judging that is left to `check`.
+    private static func migrations(of revision: Revision) throws -> [MigrationFile]? {
+        guard revision.map != nil else { return nil }
+        let log = DiagnosticLog()
+        let folder = MigrationFolder(
+            reading: try (revision.steps ?? []).compactMap { try ($0.source ?? $0.record)?() }, log: log)
+        guard log.errorCount == 0 else { throw CompilationFailure(log.diagnostics) }
+        let chain: [MigrationFile] = folder.chain(after: nil)
+        return chain + folder.files.filter { file in !chain.contains { $0.name == file.name } }
     }
 }

@@ -17,8 +17,9 @@ extension Command {
         ]
     ) { arguments, console in
         let compilation: Compilation = try Compiler.compile(paths: arguments.operands)
-        console.report(compilation.diagnostics)
-        guard !compilation.hasErrors else { return .findings }
+        let diagnostics: [Diagnostic] = try compilation.diagnostics + compilation.gateDiagnostics(isBuild: true)
+        console.report(diagnostics)
+        guard !diagnostics.contains(where: \.isError) else { return .findings }
         let source: String = swiftSource(for: compilation.histories)
         let file: OutputFile = OutputFile(generatedFileName, in: try arguments.required("--output"))
         if !arguments.flag("--check") {

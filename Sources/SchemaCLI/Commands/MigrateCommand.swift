@@ -1,6 +1,7 @@
 import SchemaCompiler
 import SchemaIR
 import SchemaStore
+import SchemaTools
 
 extension Command {
     static let migrate: Command = Command(
@@ -24,6 +25,15 @@ extension Command {
                 console.writeError("\(clearLine)[\($0.completedSteps)/\($0.totalSteps)] \($0.activity.printable)")
             }
         }
+        var counts = RowCounts()
+        var rowChanges: [RowCounts.Change] = []
+        let goal: String = history.schema.fingerprint
+        migrator.observer = { stage in
+            try counts.observe(stage, in: connection)
+            // A dry run's rows can be counted only before it is taken back.
+            guard case .migrated(let plan) = stage, plan.new.index.schema.fingerprint == goal else { return }
+            rowChanges = try counts.changes(in: connection, layout: plan.new)
+        }
         let legs: [MigrationLeg]
         do {
             defer { if console.isTerminal { console.writeError(clearLine) } }
@@ -31,17 +41,30 @@ extension Command {
         } catch let refusal as MigrationRefusal {
             let other: String = refusal.cause == .destructive ? " For this store alone, pass --allow-destructive." : ""
             throw Refusal("\(path) was not migrated: \(refusal)\(other)".printable)
-        } catch let error as StoreError where error.kind == .storeIsNewer || error.kind == .storeWasAltered {
+        } catch let error as StoreError where error.isRefusal {
             throw Refusal(error.description.printable)
         }
-        for leg in legs {
-            console.print(leg.migration.map { "Migration \($0.name):" } ?? "Automatic:")
-            for change in leg.diff.changes { console.print("    \(change.risk.rawValue): \(change.summary.printable)") }
-        }
+        for line in legs.flatMap(\.lines) { console.print(line.printable) }
+        if !rowChanges.isEmpty { console.print("Rows:") }
+        for change in rowChanges { console.print("    " + change.text.printable) }
         let result: String =
             legs.isEmpty
             ? "is up to date" : migrator.isDryRun ? "can be migrated, and was left as it is" : "was migrated"
         console.print("\(path) \(result).")
         return .success
+    }
+}
+
+extension StoreError {
+    /// Whether the store is sound, and the schema will not open it.
+    var isRefusal: Bool { [.storeIsNewer, .storeIsTooOld, .storeWasAltered].contains(kind) }
+}
+
+extension MigrationLeg {
+    /// A heading, and a line for each change and each piece of SQL.
+    var lines: [String] {
+        let sql: [String] = migration?.sqlLines ?? []
+        return [migration.map { "Migration \($0.name):" } ?? "Automatic:"]
+            + (assessedChanges.map { "\($0.risk.rawValue): \($0.summary)" } + sql).map { "    " + $0 }
     }
 }

@@ -1,6 +1,7 @@
 import Foundation
 import SchemaCompiler
 import SchemaIR
+import SchemaTools
 
 extension Option {
     static let schema: Option = Option(name: "--schema", value: "SCHEMA", isRequired: true, help: "The current schema")
@@ -11,11 +12,15 @@ extension Command {
         name: "migration add", operands: ["NAME"], summary: "Record a step of a schema's history",
         details: """
             It writes Migrations/<Schema>/0001-NAME.migration.yaml beside the schema, and marks with TODO what you have
-            to decide. A NAME that exists is recorded again at the end, with its decisions: that mends a fork.
+            to decide. A NAME that exists is recorded again at the end, with its decisions. If OLD or a recorded release
+            has it, that is done only to mend a fork.
             \(Revision.help)
             """,
         options: [
-            .schema, Option(name: "--from", value: "OLD", help: "The schema before the step (default: git's HEAD)"),
+            .schema,
+            Option(
+                name: "--from", value: "OLD",
+                help: "The schema before the step (default: git's HEAD, or the last release)"),
         ]
     ) { arguments, console in
         let name: String = arguments.operands[0]
@@ -28,36 +33,62 @@ extension Command {
         guard let map = compilation.sourceMaps[current.name] else { return .failure }
         let log: DiagnosticLog = DiagnosticLog()
         let folder: MigrationFolder = try MigrationFolder(of: current.name, in: map, log: log)
-        let existing: MigrationFile? = folder.files.first { $0.name.lowercased() == name.lowercased() }
+        let existing: MigrationFile? = folder.files.first { $0.names.contains { $0.lowercased() == name.lowercased() } }
         if log.errorCount == 0 { folder.checkNames(log: log) }
         if log.errorCount == 0, existing == nil { folder.checkOrder(log: log) }
         guard log.errorCount == 0 else { throw CompilationFailure(log.diagnostics) }
 
         let given: Revision? = try arguments.value("--from").map {
-            try Revision.load($0).counterpart(of: current, in: $0)
+            try Revision.load($0, beside: [map]).counterpart(of: current, in: $0)
         }
+        let history = SchemaHistory(current, migrations: folder.chain(after: nil).map(\.migration))
         let drafts: [MigrationDraft]
         if let existing {
             drafts = folder.drafts(moving: existing, from: given?.schema, to: current)
+            let olds: [Revision] = try (given ?? committedRevision(of: current, at: path)).map { [$0] } ?? []
+            try refuse(
+                drafts, named: name, ifReleasedIn: folder.releases.map(Revision.init) + olds.filter { $0.steps != nil })
         } else {
-            let old: Revision = try given ?? committedRevision(of: current, at: path, in: folder)
-            let history: SchemaHistory = SchemaHistory(current, migrations: folder.chain(after: nil).map(\.migration))
+            let recorded: Revision? =
+                folder.latestReleases.last.map(Revision.init)
+                ?? history.migrations.last.map {
+                    Revision(path, schema: $0.to, steps: history.names.map { Revision.Step($0) })
+                }
+            guard let old = try given ?? committedRevision(of: current, at: path) ?? recorded else {
+                throw UsageError(
+                    "neither git's HEAD nor a recorded release has the schema; give the earlier one with --from")
+            }
             drafts = [folder.draft(named: name, from: old.schema, applied: Set(old.applied(in: history)), to: current)]
         }
         for draft in drafts { try write(draft, in: folder, console: console) }
         return .success
     }
 
-    /// The schema at git's HEAD. Outside git, the last migration knows how it was.
-    private static func committedRevision(of schema: Schema, at path: String, in folder: MigrationFolder) throws
-        -> Revision
-    {
+    /// The schema at git's HEAD, or nil outside git or before its first commit.
+    private static func committedRevision(of schema: Schema, at path: String) throws -> Revision? {
         do {
-            return try Revision.load(path, from: Git(revision: "HEAD")).counterpart(of: schema, in: "git's HEAD")
-        } catch let error as FileError {
-            let chain: [MigrationFile] = folder.chain(after: nil)
-            guard let last = chain.last else { throw UsageError("\(error); give the earlier schema with --from") }
-            return Revision(schema: last.to, migrationNames: chain.map(\.name))
+            return try Revision.load(path, from: Git(revision: "HEAD")).counterpart(of: schema, isOnly: true)
+        } catch  where error is FileError || error is MissingSchema {
+            return nil
+        }
+    }
+
+    /// Stores that have had a migration never take it again, so a new step under its name would not reach them.
+    private static func refuse(_ drafts: [MigrationDraft], named name: String, ifReleasedIn revisions: [Revision])
+        throws
+    {
+        if drafts.first?.replaced?.isRetired == true {
+            throw Refusal("'\(name)' is the name of a retired migration, which stores have had; choose another name")
+        }
+        for draft in drafts where !draft.isMend {
+            guard let holder = revisions.first(where: { $0.steps?.contains { $0.name == draft.name } == true }) else {
+                continue
+            }
+            throw Refusal(
+                "\(holder.label) has the migration '\(draft.name)', and a store that has had it never takes it again; choose another "
+                    + "name for the new step"
+                    + (holder.argument.hasPrefix("git:")
+                        ? ". If it has not been released, give a revision without it with --from" : ""))
         }
     }
 

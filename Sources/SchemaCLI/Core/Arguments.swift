@@ -77,11 +77,17 @@ struct Arguments {
     }
 
     func choice<Choice: CaseIterable & RawRepresentable<String>>(_ name: String) throws(UsageError) -> Choice? {
-        guard let text = value(name) else { return nil }
-        guard let choice = Choice(rawValue: text) else {
-            throw UsageError(
-                "\(name) takes \(Spelling.list(Choice.allCases.map(\.rawValue))), not \(text.quotedForMessage)")
+        let all: [Choice] = try choices(name)
+        return all.first
+    }
+
+    func choices<Choice: CaseIterable & RawRepresentable<String>>(_ name: String) throws(UsageError) -> [Choice] {
+        try values(name).map { text throws(UsageError) in
+            guard let choice = Choice(rawValue: text) else {
+                throw UsageError(
+                    "\(name) takes \(Spelling.list(Choice.allCases.map(\.rawValue))), not \(text.quotedForMessage)")
+            }
+            return choice
         }
-        return choice
     }
 }

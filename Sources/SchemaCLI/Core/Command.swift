@@ -38,9 +38,11 @@ struct Option: Sendable {
 
     /// An option whose value is one of an enum's cases. Read it with `Arguments.choice`.
     static func choice<Choice: CaseIterable & RawRepresentable<String>>(
-        _ name: String, of: Choice.Type, help: String
+        _ name: String, of: Choice.Type, isRepeatable: Bool = false, help: String
     ) -> Option {
-        Option(name: name, value: Choice.allCases.map(\.rawValue).joined(separator: "|"), help: help)
+        Option(
+            name: name, value: Choice.allCases.map(\.rawValue).joined(separator: "|"), isRepeatable: isRepeatable,
+            help: help)
     }
 
     var usage: String {

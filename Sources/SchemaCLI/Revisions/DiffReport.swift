@@ -1,6 +1,7 @@
 import SchemaCompiler
 import SchemaIR
 import SchemaStore
+import SchemaTools
 
 /// The changes between two revisions of some schemas, in each form that `diff` prints.
 struct DiffReport {
@@ -11,19 +12,21 @@ struct DiffReport {
         let change: SchemaChange
         let position: SourcePosition?
         /// The migration that decides a destructive change.
-        let migration: String?
+        var migration: String?
+        /// What a migration that is added or edited runs.
+        var sql: [String] = []
     }
 
     private(set) var entries: [Entry] = []
     private var routes: [(SchemaHistory, Revision)] = []
 
-    /// `history` holds the new schema, with its migrations if they are at hand.
-    mutating func add(from old: Revision, to history: SchemaHistory, map: SourceMap?) {
+    /// `files` are the new schema's migrations, oldest first, where they are at hand.
+    mutating func add(from old: Revision, to new: Revision, files: [MigrationFile]?) throws {
+        let history = SchemaHistory(new.schema, migrations: files?.map(\.migration) ?? [])
         routes.append((history, old))
         let legs: [MigrationLeg] =
             history.migrations.isEmpty ? [] : history.route(from: old.schema, applied: Set(old.applied(in: history)))
-        let changes: [SchemaChange] = SchemaDiff(from: old.schema, to: history.schema.recallingRenames(along: legs))
-            .changes
+        let direct = MigrationLeg(from: old.schema, to: new.schema.recallingRenames(along: legs))
         var deciders: [String: String] = [:]
         for leg in legs {
             let open: [SchemaChange] = leg.uncovered
@@ -31,12 +34,27 @@ struct DiffReport {
                 deciders[change.id] = leg.migration?.name
             }
         }
+        let conditions: [Condition] = legs.conditions
+        for condition in conditions where condition.decision != nil {
+            deciders[condition.change.id] = deciders[condition.change.id] ?? condition.home?.migration
+        }
+        var changes: [SchemaChange] = direct.assessedChanges
+        // A key that is new holds no duplicates, unless a `set` fills it.
+        for (offset, change) in changes.enumerated()
+        where change.kind == .uniqueAdded && conditions.contains(where: { $0.change.id == change.id }) {
+            changes[offset].risk = .conditional
+        }
+        changes += direct.diff.widerCascades + (old.map == nil || new.map == nil ? [] : direct.diff.initializerChanges)
         entries += changes.map { change in
-            let source: SourceMap? = change.kind.isRemoval ? old.map ?? map : map
+            let source: SourceMap? = change.kind.isRemoval ? old.map ?? new.map : new.map
             return Entry(
-                schema: history.schema.name, change: change, position: source?.position(of: change.subject),
+                schema: new.schema.name, change: change, position: source?.position(of: change.subject),
                 migration: deciders[change.id])
         }
+        entries +=
+            try files.map { try MigrationChange.all(from: old, to: $0, in: history) }?.map {
+                Entry(schema: new.schema.name, change: $0.change, position: $0.position, sql: $0.sql)
+            } ?? []
     }
 
     func render(as format: Format) -> String {
@@ -67,7 +85,7 @@ struct DiffReport {
         let verdict: String = entry.change.risk.rawValue + (entry.change.breaksSource ? ", breaks source" : "")
         let line: String =
             (entry.position.map { "\($0): " } ?? "") + "\(verdict): \(entry.change.summary) [\(entry.change.id)]"
-        return [line.printable] + (remark(entry).map { ["    " + $0.printable] } ?? [])
+        return [line.printable] + ((remark(entry).map { [$0] } ?? []) + entry.sql).map { "    " + $0.printable }
     }
 
     private func json(_ entry: Entry) -> JSON {
@@ -76,7 +94,7 @@ struct DiffReport {
             "id": .string(change.id), "schema": .string(entry.schema), "kind": .string(change.kind.rawValue),
             "risk": .string(change.risk.rawValue), "breaksSource": .bool(change.breaksSource),
             "summary": .string(change.summary), "suggestion": change.suggestion.map(JSON.string),
-            "migration": entry.migration.map(JSON.string),
+            "migration": entry.migration.map(JSON.string), "sql": entry.sql.isEmpty ? nil : .strings(entry.sql),
         ])
         return .object((fields.members ?? []) + (entry.position?.jsonMembers ?? []))
     }
@@ -95,7 +113,12 @@ struct DiffReport {
             ]
             return "| " + cells.joined(separator: " | ") + " |"
         }
-        return lines([summary, "", "| Risk | Breaks source | Change | Id | Where |", "|---|---|---|---|---|"] + rows)
+        // No text can end an indented block, as it could a fenced one.
+        let blocks: [String] = entries.filter { !$0.sql.isEmpty }.flatMap {
+            ["", "The migration \(escaped($0.change.subject.name)) runs:", ""] + $0.sql.map { "    " + $0.printable }
+        }
+        return lines(
+            [summary, "", "| Risk | Breaks source | Change | Id | Where |", "|---|---|---|---|---|"] + rows + blocks)
     }
 
     /// GitHub makes a link of a URL or an email address even where its marks are escaped, since it looks for them in the

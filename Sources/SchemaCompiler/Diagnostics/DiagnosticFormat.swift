@@ -31,7 +31,7 @@ extension SourcePosition {
 }
 
 extension Diagnostic {
-    fileprivate var json: JSON {
+    package var json: JSON {
         let others: [JSON] = notes.map {
             .object($0.position.jsonMembers + [JSON.Member("message", .string($0.message))])
         }

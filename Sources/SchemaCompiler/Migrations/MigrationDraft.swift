@@ -9,23 +9,28 @@ package struct MigrationDraft {
     /// Without the `allow` entries whose changes the schemas no longer have.
     package let migration: Migration
     package let leg: MigrationLeg
+    /// Whether it only moves the step past another branch's. Then the file keeps the schemas that it had, to prove that.
+    package let isMend: Bool
 
-    init(name: String, number: Int, after: String?, from: Schema, to: Schema, replacing file: MigrationFile?) {
+    init(
+        name: String, number: Int, after: String?, from: Schema, to: Schema, replacing file: MigrationFile?,
+        isMend: Bool = false
+    ) {
         var migration: Migration = file?.migration ?? Migration(name: name, from: from, to: to)
         (migration.from, migration.to) = (from, to)
+        if file == nil { migration.format = Migration.currentFormat }
         leg = MigrationLeg(from: from, to: to, migration: migration)
-        let ids: Set<String> = Set(leg.diff.changes.filter { $0.risk == .destructive }.map(\.id))
+        let ids: Set<String> = Set(leg.diff.changes.filter { $0.risk != .safe || isMend }.map(\.id))
         migration.allowed.removeAll { !ids.contains($0) }
         self.name = name
         self.number = number
         self.after = after
         self.migration = migration
+        self.isMend = isMend
         replaced = file
     }
 
-    package var fileName: String {
-        "\(String(repeating: "0", count: max(0, 4 - String(number).count)))\(number)-\(name).migration.yaml"
-    }
+    package var fileName: String { MigrationFile.stem(number: number, name: name) + ".migration.yaml" }
 
     /// The attributes and to-ones that existing objects get no value for, or whose values do not fit their new type.
     private var openValues: [(key: String, change: SchemaChange)] {
@@ -45,19 +50,29 @@ package struct MigrationDraft {
         return leg.uncovered.filter { !settable.contains($0) }
     }
 
+    private var openConditions: [SchemaChange] {
+        let settable: [SchemaChange] = openValues.map(\.change)
+        return leg.conditionalChanges.filter { leg.decision(on: $0) == nil && !settable.contains($0) }
+    }
+
+    private var openOwnerships: [Ownership] {
+        isMend ? [] : leg.ownerships.filter { replaced?.decides($0) != true && !leg.hasSQL(for: $0) }
+    }
+
     /// How many decisions are left to the author.
-    package var openCount: Int { openValues.count + openLosses.count }
+    package var openCount: Int { openValues.count + openLosses.count + openConditions.count + openOwnerships.count }
 
     package var text: String {
-        let comments: AuthorComments = AuthorComments(of: replaced?.source)
-        var lines: [String] = comments.above(key: "after") + ["after: \(after.map(YAMLText.scalar) ?? "null")", ""]
+        let comments: AuthorText = AuthorText(of: replaced)
+        var lines: [String] = comments.above(key: "after") + ["after: \(after.map(YAMLText.scalar) ?? "null")"]
+        lines += migration.format > 1 ? ["format: \(migration.format)", ""] : [""]
         func section(_ key: String, _ purpose: String, _ items: [String]) {
             lines +=
                 comments.above(key: key) + ["\(key):  # \(purpose)"] + items.map { $0.isEmpty ? "" : "  " + $0 } + [""]
         }
         section(
             "changes", "For the reader only.",
-            leg.diff.changes.map { "- \($0.risk.rawValue): \(YAMLText.lineScalar($0.summary))" })
+            leg.assessedChanges.map { "- \($0.risk.rawValue): \(YAMLText.lineScalar($0.summary))" })
         section(
             "repair", "SQL statements that run first, on the old tables.",
             (replaced?.repairs ?? []).flatMap { comments.above($0.position) + MigrationDraft.sql("-", $0.text) })
@@ -74,26 +89,51 @@ package struct MigrationDraft {
         section(
             "allow", "The destructive changes that you accept.",
             (replaced?.allowed ?? []).filter { migration.allowed.contains($0.text) }
-                .flatMap { comments.above($0.position) + ["- " + MigrationDraft.identifier($0.text)] }
+                .flatMap { comments.above($0.position) + ["- " + YAMLText.identifier($0.text)] }
                 + openLosses.map { change in
-                    "- " + MigrationDraft.identifier("\(MigrationFile.openMark) \(change.id)")
+                    "- " + YAMLText.identifier("\(MigrationFile.openMark) \(change.id)")
                         + (change.suggestion.map(MigrationDraft.note) ?? "")
                 })
-        if let choice = migration.ifUnsure { lines += comments.above(key: "ifUnsure") + ["ifUnsure: \(choice)", ""] }
-        lines += comments.above(key: "from") + ["from: |  # The schema before. Do not edit it."]
-        lines += RecordedSchema.lines(of: migration.from).map { "  " + $0 }
-        lines += ["to: |  # The schema after, with a bare name for what stays as it was. Do not edit it."]
-        lines += RecordedSchema.lines(of: migration.to, over: migration.from).map { "  " + $0 }
-        return lines.map { $0 + "\n" }.joined()
+        let known: [String] = leg.diff.changes.map(\.id)
+        let outdated: [String] = replaced.map { SchemaDiff(from: $0.from, to: $0.to).changes.map(\.id) } ?? []
+        section(
+            "assume", "The conditional changes that every user's store is known to meet.",
+            (replaced?.assumed ?? []).filter { !$0.isOpen && (known.contains($0.text) || !outdated.contains($0.text)) }
+                .flatMap { comments.above($0.position) + ["- " + YAMLText.identifier($0.text)] }
+                + openConditions.map {
+                    "- " + YAMLText.identifier("\(MigrationFile.openMark) \($0.id)")
+                        + MigrationDraft.note("Or mend the rows with a 'repair' or a 'set'.")
+                })
+        let owned: [String] = leg.ownerships.map(\.key)
+        let fates: [String] =
+            (replaced?.cascades ?? []).filter { !$0.isOpen && owned.contains($0.key) }
+            .flatMap { comments.above($0.position) + ["\(YAMLText.scalar($0.key)): \($0.text)"] }
+            + openOwnerships.map {
+                "\(YAMLText.scalar($0.key)): \(MigrationFile.openMark)" + MigrationDraft.note($0.summary)
+            }
+        if !fates.isEmpty { section("cascade", "What a removed entity owns: delete or keep.", fates) }
+        lines += ["tests", "ifUnsure", "amends", "silence"].flatMap(comments.section)
+        return (lines + comments.above(key: "from") + schemaLines).map { $0 + "\n" }.joined()
+    }
+
+    private var schemaLines: [String] {
+        func block(_ heading: String, _ schema: Schema, over base: Schema? = nil, indent: String = "  ") -> [String] {
+            [heading] + RecordedSchema.lines(of: schema, over: base).map { indent + $0 }
+        }
+        var lines: [String] =
+            block("from: |  # The schema before. Do not edit it.", migration.from)
+            + block(
+                "to: |  # The schema after, with a bare name for what stays as it was. Do not edit it.", migration.to,
+                over: migration.from)
+        guard isMend, let replaced else { return lines }
+        lines.append("mended:  # The schemas that it had before it was put after another branch's. Do not edit them.")
+        for (from, to) in replaced.originals + [(replaced.from, replaced.to)] {
+            lines += block("  - from: |", from, indent: "      ") + block("    to: |", to, over: from, indent: "      ")
+        }
+        return lines
     }
 
     private static func note(_ text: String) -> String { "  " + YAMLText.comment(text).joined(separator: " ") }
-
-    private static func identifier(_ id: String) -> String {
-        let rest: String = id.split(separator: ":", maxSplits: 1).joined(separator: "x")
-        return YAMLText.scalar(rest) == rest && id.drop(while: { $0 != ":" }).dropFirst().first != " "
-            ? id : YAMLText.quoted(id)
-    }
 
     /// SQL of several lines stays a block.
     private static func sql(_ lead: String, _ text: String) -> [String] {
@@ -104,21 +144,5 @@ package struct MigrationDraft {
             && body.allSatisfy { line in line.isEmpty || YAMLText.comment(line) == ["# " + line] }
         guard isBlock else { return ["\(lead) \(YAMLText.lineScalar(text))"] }
         return ["\(lead) \(body.count == lines.count ? "|-" : "|")"] + body.map { $0.isEmpty ? "" : "  " + $0 }
-    }
-}
-
-/// The comment lines that the author put above a key or a decision, which stay when the file is recorded again.
-private struct AuthorComments {
-    private let lines: [String]
-
-    init(of file: SourceFile?) { lines = file?.lines() ?? [] }
-
-    func above(_ position: SourcePosition) -> [String] { above(line: position.line - 1) }
-
-    func above(key: String) -> [String] { lines.firstIndex { $0.hasPrefix(key + ":") }.map(above(line:)) ?? [] }
-
-    private func above(line: Int) -> [String] {
-        lines.prefix(line).map { String($0.drop(while: \.isWhitespace)) }.reversed()
-            .prefix { $0.hasPrefix("#") || $0.isEmpty }.filter { !$0.isEmpty }.reversed()
     }
 }

@@ -7,45 +7,90 @@ extension Rule {
     package static let migrationSQL: Rule = Rule("migration-sql")
     package static let migrationFork: Rule = Rule("migration-fork")
     package static let migrationMissing: Rule = Rule("migration-missing")
+    package static let migrationEdited: Rule = Rule("migration-edited")
+    package static let migrationOrder: Rule = Rule("migration-order")
+    package static let migrationFails: Rule = Rule("migration-fails")
+    package static let migrationTest: Rule = Rule("migration-test")
+    package static let newerSQL: Rule = Rule("newer-sql")
     package static let destructiveChange: Rule = Rule("destructive-change")
+    package static let conditionalChange: Rule = Rule("conditional-change")
+    package static let historyForgotten: Rule = Rule("history-forgotten")
     package static let historyRewritten: Rule = Rule("history-rewritten")
+    package static let releaseInvalid: Rule = Rule("release-invalid")
 }
 
-/// A `0001-NAME.migration.yaml` file.
+/// A `0001-NAME.migration.yaml` file, or the `0001-NAME.retired.yaml` that stands for the migrations up to that one.
 package struct MigrationFile: Sendable {
-    /// One thing that the author wrote under `repair`, `set` or `allow`.
+    /// One thing that the author wrote under `repair`, `set`, `allow`, `assume` or `cascade`.
     package struct Decision: Sendable {
-        /// The property, for a `set`.
+        /// The property, for a `set` or a `cascade`.
         package var key: String = ""
         package var text: String
         package var position: SourcePosition
 
         /// Whether `migration add` left it for the author, who has not got to it.
         var isOpen: Bool { text == MigrationFile.openMark || text.hasPrefix(MigrationFile.openMark + " ") }
+        /// An id, without the mark.
+        var id: String { isOpen ? String(text.dropFirst(MigrationFile.openMark.count + 1)) : text }
     }
 
+    /// What becomes of the objects that a removed entity owns.
+    enum Fate: String, CaseIterable { case delete, keep }
+
     static let openMark: String = "TODO"
-    private static let keys: [String] = ["after", "changes", "repair", "set", "allow", "ifUnsure", "from", "to"]
+    private static let keys: [String] = [
+        "after", "format", "changes", "repair", "set", "allow", "assume", "cascade", "tests", "ifUnsure", "amends",
+        "silence", "from", "to", "mended",
+    ]
+    private static let suffixes: [String] = [".migration.yaml", ".migration.yml", ".retired.yaml"]
 
     package let source: SourceFile
     package let number: Int
     package let name: String
     /// The name of the migration before this one.
     package let after: String?
-    let afterPosition: SourcePosition
     package let from: Schema
     package let to: Schema
     package let repairs: [Decision]
     package var values: [Decision]
     package let allowed: [Decision]
+    package let assumed: [Decision]
+    let cascades: [Decision]
+    package let tests: [MigrationTest]
+    /// The digests of the released forms that the author has knowingly departed from.
+    package let amended: [String]
+    package let allowsNewerSQL: Bool
+    /// The schemas that it was recorded with before each fork was mended, oldest first.
+    package let originals: [(from: Schema, to: Schema)]
+    /// Where each key is written, in order.
+    let sections: [(key: String, position: SourcePosition)]
+    private let format: Int
+    private let retired: [String]
     private let ifUnsure: Migration.Presumption?
 
     package var migration: Migration {
-        Migration(
+        var migration = Migration(
             name: name, from: from, to: to, allowed: allowed.filter { !$0.isOpen }.map(\.text),
             values: Dictionary(values.filter { !$0.isOpen }.map { ($0.key, $0.text) }) { first, _ in first },
             repairs: repairs.map(\.text), ifUnsure: ifUnsure)
+        migration.format = format
+        migration.retired = retired
+        migration.assumed = assumed.filter { !$0.isOpen }.map(\.text)
+        migration.cascades = cascades.filter { $0.text == Fate.delete.rawValue }.map(\.key)
+        return migration
     }
+
+    /// The names under which a store records that it has had this.
+    package var names: [String] { retired.isEmpty ? [name] : retired }
+    package var isRetired: Bool { !retired.isEmpty }
+
+    /// Where a key is written, or else the start of the file.
+    package func position(of key: String) -> SourcePosition {
+        sections.first { $0.key == key }?.position ?? source.start
+    }
+
+    /// Whether `cascade` says what becomes of the objects.
+    package func decides(_ ownership: Ownership) -> Bool { cascades.contains { $0.key == ownership.key && !$0.isOpen } }
 
     /// Whether the text can name a migration: letters, digits, `-` and `_`, and a letter or digit first.
     package static func isName(_ text: String) -> Bool {
@@ -53,13 +98,14 @@ package struct MigrationFile: Sendable {
             && text.allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || $0 == "-" || $0 == "_") }
     }
 
-    package static func isMigrationFile(_ path: String) -> Bool {
-        path.hasSuffix(".migration.yaml") || path.hasSuffix(".migration.yml")
-    }
+    package static func isMigrationFile(_ path: String) -> Bool { suffixes.contains(where: path.hasSuffix) }
+
+    package static func isRetiredRecord(_ path: String) -> Bool { path.hasSuffix(".retired.yaml") }
 
     /// The number and the name in a file's name.
     package static func identity(ofFileAt path: String) -> (number: Int, name: String)? {
-        let stem: Substring = (path.split(separator: "/").last ?? "").dropLast(path.hasSuffix(".yml") ? 14 : 15)
+        let stem: Substring = (path.split(separator: "/").last ?? "").dropLast(
+            suffixes.first(where: path.hasSuffix)?.count ?? 0)
         let digits: Substring = stem.prefix { $0.isASCII && $0.isNumber }
         let name: String = String(stem.dropFirst(digits.count + 1))
         guard digits.count <= 9, let number = Int(digits), stem.dropFirst(digits.count).first == "-", isName(name)
@@ -67,8 +113,13 @@ package struct MigrationFile: Sendable {
         return (number, name)
     }
 
+    /// The start of a file's name, such as `0001-split-name`.
+    static func stem(number: Int, name: String) -> String {
+        "\(String(repeating: "0", count: max(0, 4 - String(number).count)))\(number)-\(name)"
+    }
+
     /// Reads a file, or reports why it cannot.
-    init?(_ source: SourceFile, log: DiagnosticLog) {
+    package init?(_ source: SourceFile, log: DiagnosticLog) {
         let errors: Int = log.errorCount
         guard let identity = MigrationFile.identity(ofFileAt: source.path) else {
             log.report(
@@ -77,32 +128,48 @@ package struct MigrationFile: Sendable {
             return nil
         }
         guard let root = YAMLNode.parse(source, log: log) else { return nil }
-        let file: YAMLMapping = YAMLMapping(root, for: "a migration", keys: MigrationFile.keys, log: log)
+        let isRetired: Bool = MigrationFile.isRetiredRecord(source.path)
+        let file = YAMLMapping(
+            root, for: "a migration", keys: isRetired ? ["retired", "schema"] : MigrationFile.keys, log: log)
+        func decisions(_ key: String) -> [Decision] {
+            file.scalars(key).map { Decision(text: $0.text, position: $0.position) }
+        }
         self.source = source
         (number, name) = identity
+        sections = file.entries.map { ($0.name, $0.position) }
         after = file["after"]?.isNull == false ? file.text("after") : nil
-        afterPosition = file["after"]?.position ?? source.start
-        repairs = file.scalars("repair").map { Decision(text: $0.text, position: $0.position) }
-        allowed = file.scalars("allow").map { Decision(text: $0.text, position: $0.position) }
+        retired = isRetired ? file.scalars("retired").map(\.text).filter { $0 != identity.name } + [name] : []
+        (repairs, allowed, assumed) = (decisions("repair"), decisions("allow"), decisions("assume"))
         ifUnsure = file.choice("ifUnsure")
+        amended = file.scalars("amends").map(\.text)
+        tests = file["tests"]?.items.compactMap { MigrationTest($0, log: log) } ?? []
         values = file.members("set").compactMap { entry in
             entry.value.text(for: "the expression for '\(entry.name)'", log: log)
                 .map { Decision(key: entry.name, text: $0, position: entry.position) }
         }
-        var key: String = "from"
-        do {
-            let before: JSON = try JSON(parsing: file[key]?.text ?? "")
-            from = try Schema(json: before)
-            key = "to"
-            to = try Schema(json: RecordedSchema.expand(JSON(parsing: file[key]?.text ?? ""), over: before))
-        } catch {
-            guard file[key] != nil || !file.hasStrayContent else { return nil }
+        cascades = file.members("cascade").map { entry in
+            let decision = Decision(key: entry.name, text: entry.value.text, position: entry.position)
+            if !decision.isOpen { _ = entry.value.choice(for: "'\(entry.name)'", log: log) as Fate? }
+            return decision
+        }
+        allowsNewerSQL = !file.scalars("silence").isEmpty
+        for item in file.scalars("silence") where item.text != Rule.newerSQL.id {
             log.report(
-                .migrationInvalid,
-                "the schema recorded under '\(key)' is \(file[key] == nil ? "missing" : "damaged: \(error)")",
-                at: file[key]?.position ?? source.start,
-                fix: "restore it from version control; only 'schemagen migration add' should write it")
-            return nil
+                .invalidValue, "a migration cannot silence \(item.summary)", at: item.position,
+                fix: "the only rule that it can silence is '\(Rule.newerSQL.id)'")
+        }
+        format = file.integer("format", atLeast: 1) ?? 1
+        if format > Migration.currentFormat {
+            log.report(
+                .migrationInvalid, "this migration has format \(format), which a later schemagen wrote",
+                at: file["format"]?.position ?? source.start, fix: "update schemagen")
+        }
+        let keys: (from: String, to: String) = isRetired ? ("schema", "schema") : ("from", "to")
+        guard let step = RecordedSchema.step(in: file, keys: keys, at: source.start, log: log) else { return nil }
+        (from, to) = step
+        originals = (file["mended"]?.items ?? []).compactMap { node in
+            let original = YAMLMapping(node, for: "an item of 'mended'", keys: ["from", "to"], log: log)
+            return RecordedSchema.step(in: original, keys: keys, at: node.position, log: log)
         }
         if log.errorCount > errors { return nil }
     }

@@ -1,13 +1,25 @@
 import SchemaIR
 
-/// The migrations of one schema, which lie in `Migrations/<Schema>` beside one of its files.
+/// The migrations and the recorded releases of one schema, which lie in `Migrations/<Schema>` beside one of its files.
 package struct MigrationFolder: Sendable {
-    /// Where a new migration goes.
+    /// Where a new file goes.
     package let path: String
     /// What to pass as `--schema`, for the commands that messages suggest.
     let schemaPath: String
+    /// The folders that there are.
+    private let present: [String]
     /// By number, and then by name.
     package private(set) var files: [MigrationFile] = []
+    /// By name.
+    package private(set) var releases: [ReleaseRecord] = []
+
+    /// The releases that no other follows. There are several after branches that each had a release are merged.
+    package var latestReleases: [ReleaseRecord] {
+        let followed: Set<String> = Set(releases.flatMap(\.follows))
+        let latest: [ReleaseRecord] = releases.filter { !followed.contains($0.name) }
+        // Only files that were edited can follow one another in a circle.
+        return latest.isEmpty ? releases : latest
+    }
 
     /// The folders in which a schema's migrations may lie.
     package static func paths(for schema: String, besideFiles files: [String]) -> [String] {
@@ -20,28 +32,57 @@ package struct MigrationFolder: Sendable {
     package init(of schema: String, in map: SourceMap, log: DiagnosticLog) throws(FileError) {
         let sources: [String] = map.files.map(\.path)
         let candidates: [String] = MigrationFolder.paths(for: schema, besideFiles: sources)
-        let present: [String] = candidates.filter { FileManager.default.fileExists(atPath: $0) }
+        present = candidates.filter { FileManager.default.fileExists(atPath: $0) }
         path = present.first ?? candidates.first ?? ""
         var common: String = MigrationFolder.folder(of: sources.first ?? "")
         while !sources.allSatisfy({ $0.hasPrefix(common) }) {
             common = MigrationFolder.folder(of: String(common.dropLast()))
         }
         schemaPath = sources.count == 1 ? sources[0] : common.isEmpty ? "." : common
-        for folder in present {
+        read(try MigrationFolder.sources(in: present), log: log)
+    }
+
+    /// For files that need not be on the disk, and that nothing is added to.
+    package init(reading sources: [SourceFile], log: DiagnosticLog) {
+        (path, schemaPath, present) = ("", "", [])
+        read(sources, log: log)
+    }
+
+    private mutating func read(_ sources: [SourceFile], log: DiagnosticLog) {
+        for source in sources {
+            if ReleaseRecord.isReleaseFile(source.path) {
+                if let release = ReleaseRecord(source, log: log) { releases.append(release) }
+            } else if let file = MigrationFile(source, log: log) {
+                files.append(file)
+            }
+        }
+        files.sort { ($0.number, $0.name, $0.source.path) < ($1.number, $1.name, $1.source.path) }
+        // Retiring writes its record first and then deletes the files, so an interruption leaves some that it stands for.
+        guard let record = files.last(where: \.isRetired) else { return }
+        files.removeAll { $0.number <= record.number && $0.source !== record.source && record.names.contains($0.name) }
+    }
+
+    /// The migration files and release records in some folders, unread.
+    package static func sources(in folders: [String]) throws(FileError) -> [SourceFile] {
+        var sources: [SourceFile] = []
+        for folder in folders {
             let names: [String]
             do {
                 names = try FileManager.default.contentsOfDirectory(atPath: folder)
             } catch {
                 throw FileError("cannot read", folder, because: error)
             }
-            for name in names where MigrationFile.isMigrationFile(name) && !name.hasPrefix(".") {
-                if let file = MigrationFile(try SourceFile(contentsOf: folder + "/" + name), log: log) {
-                    files.append(file)
-                }
+            for name in names.sorted()
+            where (MigrationFile.isMigrationFile(name) || ReleaseRecord.isReleaseFile(name)) && !name.hasPrefix(".") {
+                sources.append(try SourceFile(contentsOf: folder + "/" + name))
             }
         }
-        files.sort { ($0.number, $0.name, $0.source.path) < ($1.number, $1.name, $1.source.path) }
+        return sources
     }
+
+    package func sources() throws(FileError) -> [SourceFile] { try MigrationFolder.sources(in: present) }
+
+    package func file(named name: String?) -> MigrationFile? { files.first { $0.name == name } }
 
     /// The command that records a migration of this schema.
     package func command(recording name: String, from old: String? = nil) -> String {
@@ -54,27 +95,37 @@ package struct MigrationFolder: Sendable {
         return "'" + text.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
     }
 
-    /// The files that follow one another from the one after `name`. At a fork it takes the lowest number.
+    /// The files that follow one another from the one after `name`. At a fork it takes one that is released,
+    /// and otherwise the lowest number.
     package func chain(after name: String?, without excluded: Set<String> = []) -> [MigrationFile] {
         var chain: [MigrationFile] = []
         var seen: Set<String> = excluded
-        while let next = files.first(where: { $0.after == chain.last?.name ?? name && !seen.contains($0.name) }) {
+        let successors: [String?: [MigrationFile]] = Dictionary(grouping: files, by: \.after)
+        while let rivals = successors[chain.last?.name ?? name]?.filter({ !seen.contains($0.name) }),
+            let next = (rivals.count > 1 ? rivals.first(where: isReleased) : nil) ?? rivals.first
+        {
             seen.insert(next.name)
             chain.append(next)
         }
         return chain
     }
 
+    /// Whether a recorded release has the migration.
+    package func isReleased(_ file: MigrationFile) -> Bool {
+        file.isRetired || releases.contains { $0.migrations.contains { $0.name == file.name } }
+    }
+
     /// Reports two files with one name.
     package func checkNames(log: DiagnosticLog) {
-        for (offset, file) in files.enumerated() {
-            guard let twin = files[..<offset].first(where: { $0.name.lowercased() == file.name.lowercased() }) else {
-                continue
+        var holders: [String: MigrationFile] = [:]
+        for file in files {
+            for name in file.names {
+                guard let twin = holders.updateValue(file, forKey: name.lowercased()) else { continue }
+                log.report(
+                    .migrationInvalid, "two migrations are called '\(name)'", at: file.source.start,
+                    fix: "a store knows a migration by its name, so rename the one that has not been released",
+                    notes: [Diagnostic.Note("the other is here", at: twin.source.start)])
             }
-            log.report(
-                .migrationInvalid, "two migrations are called '\(file.name)'", at: file.source.start,
-                fix: "a store knows a migration by its name, so rename the one that has not been released",
-                notes: [Diagnostic.Note("the other is here", at: twin.source.start)])
         }
     }
 
@@ -83,10 +134,10 @@ package struct MigrationFolder: Sendable {
         let main: Set<String> = Set(chain(after: nil).map(\.name))
         let errors: Int = log.errorCount
         for file in files where !main.contains(file.name) {
-            if let after = file.after, !files.contains(where: { $0.name == after }) {
+            if let after = file.after, self.file(named: after) == nil {
                 log.report(
                     .migrationMissing, "'\(file.name)' comes after '\(after)', which does not exist",
-                    at: file.afterPosition,
+                    at: file.position(of: "after"),
                     fix: log.suggestion(
                         for: after, among: files.map(\.name),
                         otherwise: "restore it, or if no release had it run: \(command(recording: file.name))"))
@@ -96,14 +147,16 @@ package struct MigrationFolder: Sendable {
                 log.report(
                     .migrationFork,
                     "the history forks: '\(file.name)' and '\(rival.name)' both come \(file.after.map { "after '\($0)'" } ?? "first")",
-                    at: file.afterPosition, fix: "put it last with: \(command(recording: file.name))",
-                    notes: [Diagnostic.Note("the other is here", at: rival.afterPosition)])
+                    at: file.position(of: "after"),
+                    fix:
+                        "put last the one that users' stores lack; for '\(file.name)', run: \(command(recording: file.name))",
+                    notes: [Diagnostic.Note("the other is here", at: rival.position(of: "after"))])
             }
         }
         if log.errorCount == errors, let file = files.first(where: { !main.contains($0.name) }) {
             log.report(
                 .migrationMissing, "no first migration leads to '\(file.name)', because 'after' goes round in a circle",
-                at: file.afterPosition, fix: "put it last with: \(command(recording: file.name))")
+                at: file.position(of: "after"), fix: "put it last with: \(command(recording: file.name))")
         }
     }
 }

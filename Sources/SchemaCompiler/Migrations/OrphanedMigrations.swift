@@ -12,7 +12,9 @@ extension Compilation {
                 for name in entries(of: parent + "Migrations") {
                     let folder: String = parent + "Migrations/" + name
                     guard !claimed.contains(SchemaFiles.resolved(folder)),
-                        let file = entries(of: folder).first(where: MigrationFile.isMigrationFile),
+                        let file = entries(of: folder).first(where: {
+                            MigrationFile.isMigrationFile($0) || ReleaseRecord.isReleaseFile($0)
+                        }),
                         !mayHaveSchema(called: name, in: parent)
                     else { continue }
                     log.report(

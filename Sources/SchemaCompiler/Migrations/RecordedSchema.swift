@@ -29,8 +29,31 @@ enum RecordedSchema {
         return lines.map(escapingForYAML)
     }
 
+    /// Reads the schemas before and after a step, or reports why it cannot. For one schema, give its key twice.
+    static func step(
+        in file: YAMLMapping, keys: (from: String, to: String), at position: SourcePosition,
+        rule: Rule = .migrationInvalid,
+        log: DiagnosticLog
+    ) -> (from: Schema, to: Schema)? {
+        var key: String = keys.from
+        do {
+            let before: JSON = try JSON(parsing: file[key]?.text ?? "")
+            let from: Schema = try Schema(json: before)
+            if keys.to == key { return (from, from) }
+            key = keys.to
+            return (from, try Schema(json: expand(JSON(parsing: file[key]?.text ?? ""), over: before)))
+        } catch {
+            guard file[key] != nil || !file.hasStrayContent else { return nil }
+            log.report(
+                rule, "the schema recorded under '\(key)' is \(file[key] == nil ? "missing" : "damaged: \(error)")",
+                at: file[key]?.position ?? position,
+                fix: "restore it from version control; only schemagen's own commands should write it")
+            return nil
+        }
+    }
+
     /// Puts the earlier schema's declarations in the places of their names.
-    static func expand(_ json: JSON, over base: JSON) -> JSON {
+    private static func expand(_ json: JSON, over base: JSON) -> JSON {
         .object(
             (json.members ?? []).map { member in
                 guard sections.contains(member.key), let elements = member.value.elements else { return member }

@@ -11,6 +11,13 @@ package enum YAMLText {
         isPlain(text, allowing: " _-./,;()'?!=<>+*|%") ? text : quoted(text)
     }
 
+    /// The id of a change. Its colon and brackets need no quotes.
+    package static func identifier(_ id: String) -> String {
+        let rest: String = id.split(separator: ":", maxSplits: 1).joined(separator: "x")
+        return isPlain(rest, allowing: " _-./(+)") && id.drop(while: { $0 != ":" }).dropFirst().first != " "
+            && !id.hasSuffix(":") ? id : quoted(id)
+    }
+
     package static func quoted(_ text: String) -> String {
         var output: String = "\""
         for scalar in text.unicodeScalars {

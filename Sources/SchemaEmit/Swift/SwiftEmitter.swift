@@ -88,7 +88,8 @@ struct SwiftEmitter {
         } else {
             code.open("migrations: [")
             for migration in history.migrations {
-                code.line("\(SwiftText.literal(migration.name)): \(SwiftText.rawLiteral(migration.json.text)),")
+                let json: String = migration.retired.isEmpty ? SwiftText.rawLiteral(migration.json.text) : "\"\""
+                for name in migration.names { code.line("\(SwiftText.literal(name)): \(json),") }
             }
             code.close("],")
         }

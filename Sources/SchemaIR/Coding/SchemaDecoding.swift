@@ -54,6 +54,8 @@ extension Migration {
             name: try json.text("name"), from: try Schema(json: json["from"] ?? .null),
             to: try Schema(json: json["to"] ?? .null), allowed: try json.texts("allow"), values: values,
             repairs: try json.texts("repair"), ifUnsure: json["ifUnsure"]?.string.flatMap(Presumption.init))
+        format = try json.optionalInteger("format") ?? 1
+        cascades = try json.texts("cascade")
     }
 }
 

@@ -26,6 +26,8 @@ extension Migration {
             "set": .object(values.sorted { $0.key < $1.key }.map { JSON.Member($0.key, .string($0.value)) }),
             "repair": .strings(repairs),
             "ifUnsure": ifUnsure.map { .string($0.rawValue) },
+            "format": format == 1 ? nil : .integer(format),
+            "cascade": cascades.isEmpty ? nil : .strings(cascades),
             "from": from.json(.recorded),
             "to": to.json(.recorded),
         ])

@@ -60,6 +60,13 @@ package struct SchemaChange: Hashable, Sendable {
         case uniqueRemoved = "unique-removed"
         case indexAdded = "index-added"
         case indexRemoved = "index-removed"
+        // The rest bear on no table, and only the `diff` command reports them.
+        case initializerChanged = "initializer-changed"
+        case cascadeWidened = "cascade-widened"
+        case migrationAdded = "migration-added"
+        case migrationEdited = "migration-edited"
+        case migrationRemoved = "migration-removed"
+        case migrationRetired = "migration-retired"
 
         /// Whether the subject is named as in the old schema, because the new one does not have it.
         package var isRemoval: Bool {
@@ -107,7 +114,7 @@ package struct SchemaChange: Hashable, Sendable {
         "\(kind.rawValue):\(subject)" + (keys.isEmpty ? "" : "(\(keys.joined(separator: "+")))")
     }
 
-    init(
+    package init(
         _ kind: Kind, _ subject: Subject, _ risk: Risk, breaksSource: Bool = false, _ summary: String
     ) {
         self.kind = kind

@@ -8,11 +8,11 @@ extension SchemaDiff {
                 inside: fieldChanges)
         guard found.contains(where: { $0.risk != .safe }) else { return found }
         var holders: [ValueType: [PropertyPath]] = [:]
-        for entity in new.schema.entities {
-            for attribute in entity.attributes where !attribute.isTransient {
-                for type in new.namedTypes(within: attribute.type) {
-                    holders[type, default: []].append(PropertyPath(entity.name, attribute.name))
-                }
+        for match in matching.attributes where match.old != nil {
+            guard let holder = match.new else { continue }
+            for type in new.namedTypes(within: holder.property.type) where holders[type]?.contains(holder.path) != true
+            {
+                holders[type, default: []].append(holder.path)
             }
         }
         return found.map { change in
@@ -22,6 +22,8 @@ extension SchemaDiff {
             let name: String = change.kind.isRemoval ? names.translate(change.subject.name) : change.subject.name
             var change: SchemaChange = change
             change.doubts = holders[isEnum ? .enumeration(name) : .structure(name)] ?? []
+            // No store has a value of a type that no attribute held.
+            if change.doubts.isEmpty { (change.risk, change.needsValue) = (.safe, false) }
             return change
         }
     }

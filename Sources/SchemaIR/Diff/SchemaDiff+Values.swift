@@ -51,6 +51,9 @@ extension Attribute {
     /// Whether there is nothing to give an object that has no value for it yet.
     package var lacksInitialValue: Bool { !type.isOptional && defaultValue == nil }
 
+    /// Whether the default may be out of bounds, which can be known of any other.
+    fileprivate var mayBreakBounds: Bool { defaultValue == .now && !bounds.isEmpty }
+
     fileprivate var defaultSpelling: String {
         switch defaultValue {
         case nil: "none"
@@ -67,9 +70,8 @@ extension SchemaDiff {
         _ kind: SchemaChange.Kind, of attribute: Attribute, _ subject: SchemaChange.Subject, scope: String = ""
     ) -> SchemaChange {
         let isLacking: Bool = attribute.lacksInitialValue
-        let mayBreakBounds: Bool = attribute.defaultValue == .now && !attribute.bounds.isEmpty
         var change: SchemaChange = SchemaChange(
-            kind, subject, isLacking || mayBreakBounds ? .conditional : .safe, breaksSource: isLacking,
+            kind, subject, isLacking || attribute.mayBreakBounds ? .conditional : .safe, breaksSource: isLacking,
             "\(subject) is added\(scope) as \(attribute.type.spelling)"
                 + (isLacking ? ", with no default for the objects that exist" : ""))
         change.needsValue = isLacking
@@ -95,7 +97,15 @@ extension SchemaDiff {
             if risk == .destructive { return found }
         }
         if before.type.isOptional != after.type.isOptional {
-            found.append(optionalityChange(subject, isRequired: before.type.isOptional))
+            var change: SchemaChange = optionalityChange(subject, isRequired: before.type.isOptional)
+            if before.type.isOptional, after.defaultValue != nil {
+                let isKey: Bool = new.isUniqueKey(subject) && after.defaultValue != .random
+                change.risk = isKey || after.mayBreakBounds ? .conditional : .safe
+                change.summary =
+                    "\(subject) becomes required, and its default replaces nil"
+                    + (isKey ? ", which must stay unique" : "")
+            }
+            found.append(change)
         }
         if before.defaultValue != after.defaultValue {
             found.append(
@@ -122,5 +132,20 @@ extension SchemaDiff {
                 .madeRequired, subject, .conditional, breaksSource: true,
                 "\(subject) becomes required, so no object may hold nil")
             : SchemaChange(.madeOptional, subject, breaksSource: true, "\(subject) becomes optional")
+    }
+}
+
+extension SchemaIndex {
+    /// Whether a unique constraint covers a property, for any entity that has it.
+    package func isUniqueKey(_ subject: SchemaChange.Subject) -> Bool {
+        subject.section == .entities
+            && family(of: subject.name).contains { $0.uniques.contains { $0.contains(subject.member ?? "") } }
+    }
+
+    /// The stored attribute of an entity, or the field of a struct.
+    package func attribute(_ subject: SchemaChange.Subject) -> Attribute? {
+        subject.section == .structs
+            ? structs[subject.name]?.fields.first { $0.name == subject.member }
+            : attribute(at: PropertyPath(subject.name, subject.member ?? ""))
     }
 }

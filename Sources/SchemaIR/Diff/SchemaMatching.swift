@@ -42,6 +42,11 @@ package struct SchemaMatching: Sendable {
             propertyNames[entity.name, default: [:]].merge(names.newNames) { first, _ in first }
             // Its descendants speak for an abstract entity.
             if entity.isAbstract && old.hasChildren(entity.name) { continue }
+            // Most entities are untouched by a step, and share no property with another.
+            if before == after, entity.parent == nil, !old.hasChildren(entity.name), !new.hasChildren(successor) {
+                matches += before.map { PropertyMatch(old: $0, new: $0, entities: [entity.name]) }
+                continue
+            }
             let named: [String: Owned<Property>] = Dictionary(after.map { ($0.property.name, $0) }) { first, _ in first
             }
             let pairs: [(Owned<Property>?, Owned<Property>?)] =
@@ -98,6 +103,25 @@ package struct SchemaMatching: Sendable {
         case .dictionary(let inner): .dictionary(translate(inner))
         case .optional(let inner): .optional(translate(inner))
         }
+    }
+
+    /// An old declaration under the names that it has now. What is gone keeps its name.
+    package func translate(_ subject: SchemaChange.Subject) -> SchemaChange.Subject {
+        var result: SchemaChange.Subject = subject
+        let (name, member): (String, String?) = (subject.name, subject.member)
+        switch subject.section {
+        case .schema: break
+        case .entities:
+            result.name = entities.translate(name)
+            result.member = member.map { newName(ofProperty: $0, of: name) ?? $0 }
+        case .structs:
+            result.name = structs.translate(name)
+            result.member = member.map(fieldNames(of: name).translate)
+        case .enums:
+            result.name = enums.translate(name)
+            result.member = member.map(cases(of: name).translate)
+        }
+        return result
     }
 
     /// Sorts the entities that a relationship could hold by whether it still can.

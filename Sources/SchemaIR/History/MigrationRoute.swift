@@ -60,10 +60,12 @@ extension SchemaHistory {
             let later: [Migration] = migrations[offset...].filter { applied.contains($0.name) }
             let gone: Set<String> = Set(later.flatMap(\.losses))
             let standing: StoreStanding = StoreStanding(
-                of: stages, before: migration, having: later, isEarlier: isEarlier, current: schema)
+                of: stages, before: migration, having: later, isEarlier: isEarlier, lacksEarlier: !legs.isEmpty,
+                current: schema)
             let (from, to): (Schema, Schema) = (migration.from.omitting(gone), migration.to.omitting(gone))
             let start: Schema = SchemaBridge(
-                from: present, toward: from, reading: migration, converted: standing.converted
+                from: present, toward: from, reading: migration, converted: standing.converted,
+                replacesNil: { migration.format > 1 && (migration.ifUnsure == .run || staysRequired($0, from: offset)) }
             ).schema
             if start.fingerprint != present.fingerprint { legs.append(MigrationLeg(from: present, to: start)) }
             let isFinal: Bool = offset == lastMissing && to.fingerprint == goal
@@ -79,22 +81,18 @@ extension SchemaHistory {
         return legs
     }
 
-    /// The migrations that a store of this schema would have had, where there is no record of them.
-    package func inferApplied(to old: Schema) -> [String] {
-        let fingerprint: String = old.fingerprint
-        let count: Int? =
-            migrations.firstIndex { $0.from.fingerprint == fingerprint }
-            ?? migrations.lastIndex { migration in
-                let made: Set<String> = Set(SchemaDiff(from: migration.from, to: old).changes.map(\.id))
-                let own: [SchemaChange] = SchemaDiff(from: migration.from, to: migration.to).changes
-                let back: SchemaDiff = SchemaDiff(from: old, to: migration.to)
-                let pending: Set<String> = Set(back.changes.map(\.id))
-                // A step that changes only rows shows in no schema, but one that has grown since is later.
-                return (own.isEmpty ? back.risk == .destructive : own.contains { made.contains($0.id) })
-                    && !own.contains { $0.risk != .safe && pending.contains($0.id) }
-                    && SchemaDiff(from: migration.to, to: old).risk != .destructive
-            }.map { $0 + 1 }
-        return migrations.prefix(count ?? 0).map(\.name)
+    /// Whether a value that is required at the start of a migration is never optional afterwards. If it is, a store's
+    /// nil may be from that later time, and has to stay.
+    private func staysRequired(_ value: SchemaChange.Subject, from offset: Int) -> Bool {
+        var subject: SchemaChange.Subject = value
+        let stages: [Schema] = migrations[offset...].flatMap { [$0.from, $0.to] } + [schema]
+        for next in 1..<stages.count {
+            let matching = SchemaMatching(from: stages[next - 1], to: stages[next])
+            subject = matching.translate(subject)
+            guard let attribute = matching.new.attribute(subject) else { break }
+            if attribute.type.isOptional { return false }
+        }
+        return true
     }
 }
 
@@ -126,11 +124,12 @@ extension MigrationLeg {
 extension SchemaIndex {
     /// The stored attribute that an entity declares or inherits under a name.
     package func attribute(at path: PropertyPath) -> Attribute? {
-        storedAttributes(of: path.entity).first { $0.property.name == path.name }?.property
+        lineage(of: path.entity).lazy.compactMap { $0.attributes.first { $0.name == path.name && !$0.isTransient } }
+            .first
     }
 
     /// The relationship that an entity declares or inherits under a name.
     package func relationship(at path: PropertyPath) -> Relationship? {
-        relationships(of: path.entity).first { $0.property.name == path.name }?.property
+        lineage(of: path.entity).lazy.compactMap { $0.relationships.first { $0.name == path.name } }.first
     }
 }

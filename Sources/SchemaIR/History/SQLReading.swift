@@ -1,8 +1,8 @@
 /// What one of a migration's statements or expressions may read, going by the names in it.
-struct SQLReading {
+package struct SQLReading {
     /// The key of `set`, or nil for a repair.
-    let key: String?
-    let text: String
+    package let key: String?
+    package let text: String
     private let index: SchemaIndex
     /// In lower case, as are the other names. Text and comments hold none.
     private let identifiers: Set<String>
@@ -10,7 +10,7 @@ struct SQLReading {
     private var tables: Set<String>
 
     /// All of a migration's SQL. The names are those of its recorded start.
-    static func all(in migration: Migration) -> [SQLReading] {
+    package static func all(in migration: Migration) -> [SQLReading] {
         if migration.repairs.isEmpty && migration.values.isEmpty { return [] }
         let matching: SchemaMatching = SchemaMatching(from: migration.from, to: migration.to)
         let repairs: [SQLReading] = migration.repairs.map { SQLReading(key: nil, text: $0, matching: matching) }
@@ -35,7 +35,7 @@ struct SQLReading {
         tables = identifiers.union(own.compactMap { matching.old.lineage(of: $0).first?.name.lowercased() })
     }
 
-    func reads(_ path: PropertyPath) -> Bool {
+    package func reads(_ path: PropertyPath) -> Bool {
         identifiers.contains(path.description.lowercased())
             || identifiers.contains(path.name.lowercased())
                 && index.lineage(of: path.entity).contains { tables.contains($0.name.lowercased()) }
@@ -49,7 +49,7 @@ struct SQLReading {
     }
 
     /// Whether it reads an entity's table, a property or a field.
-    func reads(_ subject: SchemaChange.Subject) -> Bool {
+    package func reads(_ subject: SchemaChange.Subject) -> Bool {
         guard let member = subject.member else { return identifiers.contains(subject.name.lowercased()) }
         return subject.section == .entities ? reads(PropertyPath(subject.name, member)) : reads(field: member)
     }

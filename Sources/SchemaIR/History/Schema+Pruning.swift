@@ -46,7 +46,7 @@ extension Schema {
 
 extension Migration {
     /// The ids in `allowed`, and the same under former names, which another branch may still go by.
-    var losses: [String] {
+    package var losses: [String] {
         func names(of name: String, in items: [some Declaration]) -> [String] {
             [name]
                 + (items.first { $0.name == name }?.naming.renamedFrom ?? [])

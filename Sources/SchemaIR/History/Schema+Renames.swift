@@ -1,7 +1,7 @@
 extension Schema {
     /// Lets this schema claim what a store that is ahead of it has renamed since, by adding the later names as former
     /// ones. Names that `base` has are left alone: those are for the migration to keep or remove.
-    func undoingRenames(in stored: Schema, except base: Schema? = nil) -> Schema {
+    package func undoingRenames(in stored: Schema, except base: Schema? = nil) -> Schema {
         var result: Schema = self
         result.enums = claim(stored.enums, for: enums, except: base?.enums) { type, before, recorded in
             type.cases = claim(before.cases, for: type.cases, except: recorded?.cases)
@@ -55,7 +55,7 @@ extension Schema {
     }
 
     /// The same, for the schemas that a store has on its way, oldest first.
-    func recallingRenames(through stages: [Schema]) -> Schema {
+    package func recallingRenames(through stages: [Schema]) -> Schema {
         var result: Schema = self
         result.enums = recall(enums, from: stages.map(\.enums)) {
             $0.cases = recall(merges: recall($0.cases, from: $1.map(\.cases)), from: $1.map(\.cases))

@@ -3,7 +3,7 @@
 /// A store need not stand where the migration was recorded: it may be behind, or have changes that came later or
 /// from another branch. It gets the recorded names and shapes, which the migration's SQL reads, but keeps all that
 /// it has besides. Constraints that it has not met yet wait for the last leg, since a repair may be what meets them.
-struct SchemaBridge {
+package struct SchemaBridge {
     private let matching: SchemaMatching
     /// The migration's recorded start, when the target is its recorded end.
     private let base: SchemaIndex?
@@ -11,11 +11,15 @@ struct SchemaBridge {
     private let sql: [SQLReading]
     /// What the store holds as the migration would leave it, and so must not be converted back.
     private var converted: Set<SchemaChange.Subject> = []
+    /// Whether a value that the target requires takes its default now, as it did in the stores that took each release.
+    private var replacesNil: (SchemaChange.Subject) -> Bool = { _ in false }
 
-    init(
+    package init(
         from stored: Schema, toward target: Schema, reading migration: Migration?,
-        converted: Set<SchemaChange.Subject> = []
+        converted: Set<SchemaChange.Subject> = [],
+        replacesNil: @escaping (SchemaChange.Subject) -> Bool = { _ in false }
     ) {
+        self.replacesNil = replacesNil
         matching = SchemaMatching(from: stored, to: target.undoingRenames(in: stored))
         base = nil
         sql = migration.map(SQLReading.all) ?? []
@@ -28,7 +32,7 @@ struct SchemaBridge {
         sql = []
     }
 
-    var schema: Schema {
+    package var schema: Schema {
         let stored: Schema = matching.old.schema
         var result: Schema = matching.new.schema
         result.version = stored.version
@@ -81,12 +85,14 @@ struct SchemaBridge {
             guard let field else { return stored.flatMap { recorded[$0.name] == nil ? translate($0) : nil } }
             return blend(
                 field, stored: stored, recorded: stored.flatMap { recorded[$0.name] },
-                isRead: isRead(SchemaChange.Subject(.structs, target.name, field.name)))
+                at: SchemaChange.Subject(.structs, target.name, field.name))
         }
         return StructType(target.naming, fields: fields)
     }
 
-    private func blend(_ target: Attribute, stored: Attribute?, recorded: Attribute?, isRead: Bool) -> Attribute {
+    private func blend(_ target: Attribute, stored: Attribute?, recorded: Attribute?, at subject: SchemaChange.Subject)
+        -> Attribute
+    {
         var result: Attribute = target
         guard let stored else {
             if base == nil && target.lacksInitialValue { result.type = .optional(target.type) }
@@ -96,17 +102,21 @@ struct SchemaBridge {
             return target
         }
         let risk: Risk = matching.risk(from: stored.type.unwrapped, to: target.type.unwrapped)
-        if risk == .destructive || (risk == .conditional && !isRead) {
+        if risk == .destructive || (risk == .conditional && !isRead(subject)) {
             result = translate(stored)
             result.naming = target.naming
             return result
         }
-        if stored.type.isOptional { result.type = .optional(target.type.unwrapped) }
+        if stored.type.isOptional, !target.type.isOptional, target.defaultValue == nil || !replacesNil(subject) {
+            result.type = .optional(target.type)
+        }
         if !target.bounds.admits(stored.bounds) { result.bounds = Bounds() }
         return result
     }
 
-    private func blend(_ target: Relationship, stored: Relationship?, recorded: Relationship?, isRead: Bool)
+    private func blend(
+        _ target: Relationship, stored: Relationship?, recorded: Relationship?, at subject: SchemaChange.Subject
+    )
         -> Relationship
     {
         var result: Relationship = target
@@ -115,7 +125,7 @@ struct SchemaBridge {
             if base == nil { result.cardinality = target.order.map { .many(order: $0) } ?? .optional }
             return result
         }
-        let staysToMany: Bool = stored.isToMany && (stored.order == .manual || !isRead)
+        let staysToMany: Bool = stored.isToMany && (stored.order == .manual || !isRead(subject))
         if target.isToMany || staysToMany {
             let most: Int = max(stored.counts.upperBound, target.counts.upperBound)
             result.cardinality = .many(
@@ -190,7 +200,7 @@ struct SchemaBridge {
     private func blend<Property>(
         _ matches: [PropertyMatch<Property>], _ list: WritableKeyPath<Entity, [Property]>,
         into entities: inout [String: Entity], recorded: (PropertyPath) -> Property?,
-        _ translate: (Property) -> Property, _ blend: (Property, Property?, Property?, Bool) -> Property
+        _ translate: (Property) -> Property, _ blend: (Property, Property?, Property?, SchemaChange.Subject) -> Property
     ) {
         for match in matches {
             let own: Property? = match.old.flatMap { recorded($0.path) }
@@ -199,7 +209,7 @@ struct SchemaBridge {
                     let offset = properties.firstIndex(where: { $0.name == target.property.name })
                 else { continue }
                 properties[offset] = blend(
-                    properties[offset], match.old?.property, own, isRead(SchemaChange.Subject(target.path)))
+                    properties[offset], match.old?.property, own, SchemaChange.Subject(target.path))
                 entities[target.owner]?[keyPath: list] = properties
             } else if own == nil, let extra = match.old, let owner = matching.entities.newNames[extra.owner] {
                 let relatives: [Entity] = matching.new.lineage(of: owner) + matching.new.family(of: owner)

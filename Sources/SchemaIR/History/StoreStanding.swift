@@ -21,8 +21,12 @@ package struct StoreStanding: Sendable {
 
     /// The first of `stages` is the last schema that the store truly had, and the rest carry its names forward.
     /// `later` are the migrations after this one that the store has had.
-    init(of stages: [Schema], before migration: Migration, having later: [Migration], isEarlier: Bool, current: Schema)
-    {
+    /// `lacksEarlier` says that it lacked one before it too.
+    init(
+        of stages: [Schema], before migration: Migration, having later: [Migration], isEarlier: Bool,
+        lacksEarlier: Bool,
+        current: Schema
+    ) {
         let stored: Schema = stages[0]
         let readings: [SQLReading] = SQLReading.all(in: migration)
         obstacle = later.lazy.compactMap { StoreStanding.conflict(of: readings, in: migration, with: $0) }.first
@@ -34,10 +38,12 @@ package struct StoreStanding: Sendable {
         let rest: SchemaDiff = SchemaDiff(from: stored, to: end.undoingRenames(in: stored, except: migration.from))
         let pending: Set<String> = Set(rest.changes.map(start.translatedID))
         isBehind = step.changes.contains { pending.contains($0.id) }
-        self.isEarlier =
-            isEarlier || isBehind || step.changes.isEmpty || start.addsSomething(keptBy: [migration.to, current])
+        // What a migration does to a store must not depend on the releases after it, as it can in format 1.
+        let keepers: [Schema] = migration.format == 1 ? [migration.to, current] : [migration.to]
+        self.isEarlier = isEarlier || isBehind || step.changes.isEmpty || start.addsSomething(keptBy: keepers)
         obstacle = obstacle ?? StoreStanding.confusion(in: start, step: step, of: migration, readings: readings)
-        if readings.isEmpty { return }
+        if migration.format > 1 && lacksEarlier { isBehind = true }
+        if readings.isEmpty || migration.format > 1 && lacksEarlier { return }
         func counts(_ sign: Sign) -> Bool { sign.isCertain || migration.ifUnsure != .run }
         let signs: [Sign] =
             (conversions(in: step.matching, of: migration, start: start, rest: rest.matching)
@@ -166,19 +172,7 @@ extension SchemaMatching {
     fileprivate func translatedID(of change: SchemaChange) -> String {
         guard change.kind.isRemoval else { return change.id }
         var result: SchemaChange = change
-        let (name, member): (String, String?) = (change.subject.name, change.subject.member)
-        switch change.subject.section {
-        case .schema: break
-        case .entities:
-            result.subject.name = entities.translate(name)
-            result.subject.member = member.map { newName(ofProperty: $0, of: name) ?? $0 }
-        case .structs:
-            result.subject.name = structs.translate(name)
-            result.subject.member = member.map(fieldNames(of: name).translate)
-        case .enums:
-            result.subject.name = enums.translate(name)
-            result.subject.member = member.map(cases(of: name).translate)
-        }
+        result.subject = translate(change.subject)
         return result.id
     }
 

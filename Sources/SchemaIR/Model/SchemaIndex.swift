@@ -61,6 +61,7 @@ package final class SchemaIndex: Sendable {
     /// The entity's ancestors from the root down, and then the entity itself.
     package func lineage(of name: String) -> [Entity] {
         guard let entity = entities[name] else { return [] }
+        if entity.parent == nil { return [entity] }
         return sequence(first: entity) { $0.parent.flatMap { self.entities[$0] } }.reversed()
     }
 

@@ -70,7 +70,7 @@ package struct DecimalRewriter {
     }
 
     /// A migration's statement. The definition of an index, a view or a trigger is kept, and must not name our functions.
-    static func repair(_ sql: String, in layout: StoreLayout) -> String {
+    package static func repair(_ sql: String, in layout: StoreLayout) -> String {
         var rewriter = DecimalRewriter(sql, in: layout)
         let words: [String] = rewriter.rest.map { $0.uppercased() }
         let selectsIntoTable: Bool = words.prefix(3).contains("TABLE") && words.contains("SELECT")

@@ -1,5 +1,4 @@
 import SchemaIR
-import SchemagenCSQLite
 
 /// How far a migration has come.
 package struct MigratorProgress: Sendable {
@@ -13,6 +12,8 @@ package struct MigratorProgress: Sendable {
 package struct Migrator {
     /// A moment inside the transaction at which the tables are exactly those of a layout.
     package enum Stage {
+        /// Nothing of the plan has run yet.
+        case starting(MigrationPlan)
         /// The repairs have run, and the tables are still the plan's old ones.
         case repaired(MigrationPlan)
         case migrated(MigrationPlan)
@@ -21,7 +22,7 @@ package struct Migrator {
     private enum State {
         case empty
         case current
-        case outdated(Schema, legs: [MigrationLeg])
+        case outdated(Schema, applied: [String], legs: [MigrationLeg])
     }
 
     /// Another process may be migrating a large store. This many busy timeouts make ten minutes.
@@ -32,7 +33,6 @@ package struct Migrator {
     private let metadata: StoreMetadata
     package var progress: ((MigratorProgress) -> Void)?
     package var observer: ((Stage) throws -> Void)?
-    package var planner: (MigrationLeg) -> MigrationPlan = MigrationPlan.init
     /// Applies destructive changes that no migration allows.
     package var allowsDestructive: Bool = false
     /// Does all the work, so that it meets every refusal, and then takes it back.
@@ -59,38 +59,49 @@ package struct Migrator {
     /// The same as `run`, but it gives the legs that it took, and throws a refusal as a `MigrationRefusal`.
     @discardableResult
     package func migrate(mayMigrate: Bool = true) throws -> [MigrationLeg] {
+        try allowingForNewerStore { try takeLockAndMigrate(mayMigrate: mayMigrate) }
+    }
+
+    private func allowingForNewerStore(_ body: () throws -> [MigrationLeg]) throws -> [MigrationLeg] {
         do {
-            return try takeLockAndMigrate(mayMigrate: mayMigrate)
+            return try body()
         } catch var refusal as MigrationRefusal {
             if (try? mayBeNewer()) == true { refusal.allowForNewerStore() }
             throw refusal
         }
     }
 
+    /// The legs that `migrate` would take, or its refusal, as far as the schemas tell. It reads no row, and writes nothing.
+    package func pendingLegs() throws -> [MigrationLeg] {
+        try allowingForNewerStore {
+            guard case .outdated(let stored, _, let legs) = try state(mayMigrate: true) else { return [] }
+            try refuseIfAltered(from: stored)
+            return legs
+        }
+    }
+
     /// Without a migration or a version to tell, a store that is ahead of the schema looks like one that is behind it.
     private func mayBeNewer() throws -> Bool {
-        try metadata.migrations().count == history.migrations.count
+        try metadata.migrations().count == history.names.count
             && metadata.schema().version == history.schema.version
     }
 
     private func takeLockAndMigrate(mayMigrate: Bool) throws -> [MigrationLeg] {
-        switch try connection.reading({ try state(mayMigrate: mayMigrate) }) {
+        let first: State = try connection.reading { try state(mayMigrate: mayMigrate) }
+        switch first {
         case .current: return []
         case .empty: try connection.switchToWAL()
         case .outdated: break
         }
-        // With foreign keys on, dropping a table deletes its rows first. Inside a transaction the pragma does nothing.
-        try connection.executeScript("PRAGMA foreign_keys = OFF; PRAGMA legacy_alter_table = OFF")
+        try connection.prepareToMigrate()
         defer { try? connection.executeScript("PRAGMA foreign_keys = ON") }
-        // Otherwise an index on a column that is gone would be restored as an index on its name.
-        schemagen_set_option(connection.handle, SQLITE_DBCONFIG_DQS_DDL, 0)
         var attempts: Int = 1
         while true {
             var hasLock: Bool = false
             do {
                 return try connection.writing {
                     hasLock = true
-                    return try migrateUnderLock(mayMigrate: mayMigrate)
+                    return try migrateUnderLock(mayMigrate: mayMigrate, after: first)
                 }
             } catch let rehearsal as Rehearsal {
                 return rehearsal.legs
@@ -105,32 +116,33 @@ package struct Migrator {
     }
 
     /// Decides again, because another process may have done the work while this one waited.
-    private func migrateUnderLock(mayMigrate: Bool) throws -> [MigrationLeg] {
+    private func migrateUnderLock(mayMigrate: Bool, after first: State) throws -> [MigrationLeg] {
         var taken: [MigrationLeg] = []
-        switch try state(mayMigrate: mayMigrate) {
+        switch try state(mayMigrate: mayMigrate, reusing: first) {
         case .current: return []
         case .empty:
             try metadata.create()
             for table in StoreLayout(history.schema).tables {
                 for sql in [table.definition()] + table.indexes.map(\.definition) { try connection.execute(sql) }
             }
-        case .outdated(let stored, let legs):
+        case .outdated(let stored, _, let legs):
             try refuseIfAltered(from: stored)
-            try PlanRunner(connection, progress: progress, observer: observer).run(legs.map(planner))
+            try PlanRunner(connection, progress: progress, observer: observer).run(legs.map(MigrationPlan.init))
             try metadata.set(.revision, to: .integer((metadata.value(.revision).integer ?? 0) + 1))
             taken = legs
         }
-        try metadata.stamp(history.schema, migrations: history.migrations.map(\.name))
+        try metadata.stamp(history.schema, migrations: history.names)
         if isDryRun { throw Rehearsal(legs: taken) }
         return taken
     }
 
-    private func state(mayMigrate: Bool) throws -> State {
+    /// The route of an earlier look is not worked out again, if the store is still as it was then.
+    private func state(mayMigrate: Bool, reusing earlier: State = .empty) throws -> State {
         guard try metadata.exists() else {
             if try connection.value("SELECT count(*) FROM sqlite_schema") == .integer(0) { return .empty }
             throw StoreError(.notAStore, "\(connection.path) is a SQLite database, but not a schemagen store")
         }
-        let known: [String] = history.migrations.map(\.name)
+        let known: [String] = history.names
         if try metadata.matches(fingerprint: history.schema.fingerprint, migrations: known) { return .current }
         guard let format = try metadata.value(.format).integer else {
             throw StoreError(.corruptStore, "\(connection.path): its record of its format is damaged")
@@ -144,15 +156,22 @@ package struct Migrator {
         if let version = stored.version, version > history.schema.version ?? 0 {
             throw newer("its schema has version \(version)")
         }
+        if let lacking = history.migrations.flatMap(\.retired).last(where: { !applied.contains($0) }) {
+            throw StoreError(
+                .storeIsTooOld,
+                "\(connection.path) is too old: it has not had the migration '\(lacking)', which this release has retired. "
+                    + "Open it first with a release that has that migration.")
+        }
         guard mayMigrate else {
             throw StoreError(
                 .migrationRequired, "\(connection.path) was written by another release, and has to be migrated")
         }
+        if case .outdated(stored, applied, _) = earlier { return earlier }
         let legs: [MigrationLeg] = history.route(from: stored, applied: Set(applied))
         if let obstacle = legs.compactMap(\.standing.obstacle).first { throw MigrationRefusal(obstacle: obstacle) }
         let uncovered: [SchemaChange] = allowsDestructive ? [] : legs.flatMap(\.uncovered)
         guard uncovered.isEmpty else { throw MigrationRefusal(uncovered: uncovered) }
-        return .outdated(stored, legs: legs)
+        return .outdated(stored, applied: applied, legs: legs)
     }
 
     private func newer(_ reason: String) -> StoreError {

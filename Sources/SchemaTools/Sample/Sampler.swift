@@ -21,6 +21,9 @@ package struct Sampler {
     /// A further test for the value of an entity's attribute. It is met where that is easy.
     var prefers: ((_ entity: String, _ attribute: Attribute, SQLValue) -> Bool)?
 
+    /// The entities that get another number of rows.
+    var rowsByEntity: [String: Int] = [:]
+
     private var index: SchemaIndex { layout.index }
 
     /// `rows` is for each entity that is not abstract. One gets more where a `minCount` or a required one-to-one needs it.
@@ -42,7 +45,7 @@ package struct Sampler {
     /// Makes the store in an empty database, and gives the number of rows of each entity.
     @discardableResult
     package func fill(_ connection: Connection) throws -> [String: Int] {
-        var wanted: [String: Int] = index.entities.filter { !$1.isAbstract }.mapValues { _ in rows }
+        var wanted: [String: Int] = index.entities.filter { !$1.isAbstract }.mapValues { rowsByEntity[$0.name] ?? rows }
         let sizes = ValueSizes(index)
         while true {
             do {

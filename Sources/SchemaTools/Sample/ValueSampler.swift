@@ -56,7 +56,7 @@ struct ValueSampler {
         }
     }
 
-    private func edges(of attribute: Attribute) -> [SQLValue] {
+    func edges(of attribute: Attribute) -> [SQLValue] {
         guard let scalar = attribute.type.scalar else { return [] }
         let own: [SQLValue] =
             switch scalar {

@@ -42,7 +42,10 @@ struct LegComparison {
             guard let former = formers[attribute.name],
                 matching.risk(from: former.type, to: attribute.type) != .destructive
             else { return isInitial(value, of: attribute) ? nil : "\(owned.path) did not get its default" }
-            let isKept: Bool = isSame(object.values[former.name] ?? .null, former.type, value, attribute.type)
+            let old: SQLValue = object.values[former.name] ?? .null
+            let isKept: Bool =
+                old == .null && !attribute.type.isOptional
+                ? isInitial(value, of: attribute) : isSame(old, former.type, value, attribute.type)
             return isKept ? nil : "\(owned.path) changed"
         }
     }
@@ -85,7 +88,9 @@ struct LegComparison {
             return matching.fields(of: name).allSatisfy { before, after in
                 guard let after else { return true }
                 let value: JSON = new[after.name] ?? .null
-                guard let before, matching.risk(from: before.type, to: after.type) != .destructive else {
+                guard let before, matching.risk(from: before.type, to: after.type) != .destructive,
+                    after.type.isOptional || old[before.name] ?? .null != .null
+                else {
                     return after.type.columnValue(of: value).map { isInitial($0, of: after) } ?? false
                 }
                 return isSame(old[before.name] ?? .null, before.type, value, after.type)

@@ -1,4 +1,4 @@
-import Foundation
+import SchemaCompiler
 import SchemaIR
 import SchemaStore
 
@@ -9,6 +9,10 @@ package struct MigrationVerifier {
         package var label: String
         package var schema: Schema
         package var applied: [String]
+        /// Whether it is enough that its stores get through their next migration, because another start takes over there.
+        package var isRelay: Bool = false
+        /// Whether a release had it. Otherwise a migration recorded it, which may be long out and keeps its effect.
+        package var isRelease: Bool = true
 
         package init(_ label: String, schema: Schema, applied: [String]) {
             self.label = label
@@ -19,123 +23,152 @@ package struct MigrationVerifier {
 
     package struct Outcome {
         package var start: Start
-        /// How many objects made the way. It is 0 if no generated rows met the conditional changes.
+        /// How many objects of the first store made the way.
         package var objects: Int = 0
-        /// The conditional changes that no `set` settles. Whether they apply depends on a store's real rows.
-        package var conditional: [SchemaChange] = []
-        /// None, if all is well.
-        package var failures: [String] = []
+        /// How many more were generated, and broke something that is assumed.
+        package var leftOut: Int = 0
+        /// The conditional changes that further stores were made to break.
+        package var planted: [SchemaChange] = []
+        package var assumed: [SchemaChange] = []
+        package var rowChanges: [RowCounts.Change] = []
+        /// The conditional changes that nobody has decided.
+        package var undecided: [Condition] = []
+        package var failures: [VerificationFailure] = []
+
+        package var hasFailed: Bool { !undecided.isEmpty || !failures.isEmpty }
     }
 
     private let history: SchemaHistory
+    private let files: [String: MigrationFile]
+    private let standIns: StandIns
     package var rows: Int = 20
     package var seed: UInt64 = 1
     /// The planner under test.
     package var planner: (MigrationLeg) -> MigrationPlan = MigrationPlan.init
 
-    package init(_ history: SchemaHistory) { self.history = history }
-
-    /// The schemas before and after each migration, apart from one that is current.
-    package var recordedStarts: [Start] {
-        let names: [String] = history.migrations.map(\.name)
-        var seen: Set<[String]> = [[history.schema.fingerprint] + names]
-        return history.migrations.enumerated().flatMap { offset, migration in
-            [
-                Start("before \(migration.name)", schema: migration.from, applied: Array(names.prefix(offset))),
-                Start("after \(migration.name)", schema: migration.to, applied: Array(names.prefix(offset + 1))),
-            ]
-        }
-        .filter { seen.insert([$0.schema.fingerprint] + $0.applied).inserted }
+    package init(_ history: SchemaHistory, files: [MigrationFile] = []) {
+        self.history = history
+        self.files = Dictionary(files.map { ($0.name, $0) }) { first, _ in first }
+        standIns = StandIns(for: history)
     }
 
-    /// Tries rows with nils and edge values first. If a conditional change refuses those, it tries rows that are
-    /// made to meet it, and failing that none.
-    package func verify(from start: Start) throws -> Outcome {
-        let legs: [MigrationLeg] = history.route(from: start.schema, applied: Set(start.applied))
-        var outcome: Outcome = Outcome(start: start)
-        outcome.failures = legs.unmeetable.map {
-            "no existing object can meet this, so give it a default or a migration's 'set': \($0.summary) [\($0.id)]"
-        }
-        outcome.failures += legs.compactMap(\.openDoubt).map { "\($0). Say which with 'ifUnsure: run' or 'skip'" }
-        guard outcome.failures.isEmpty else { return outcome }
-        outcome.conditional = legs.flatMap { leg in
-            leg.diff.changes.filter { $0.risk == .conditional && !leg.setsValues(for: $0) }
-        }
-        // Only the names of a store's migrations are recorded in it.
-        let stamps: [Migration] = start.applied.map { Migration(name: $0, from: start.schema, to: start.schema) }
-        for (count, isPlain) in [(rows, false), (rows, true), (min(rows, 2), true), (0, true)] {
-            let connection: Connection = try Connection(memoryNamed: UUID().uuidString)
-            var sampler: Sampler = Sampler(SchemaHistory(start.schema, migrations: stamps), rows: count, seed: seed)
-            sampler.mayShrink = true
-            sampler.isPlain = isPlain
-            if isPlain { sampler.prefers = { survives($2, of: $1, in: $0, along: legs[...]) } }
-            do {
-                outcome.objects = try sampler.fill(connection).values.reduce(0, +)
-                outcome.failures = try migrateAndCompare(connection)
-            } catch let refusal as MigrationRefusal {
-                outcome.failures = [refusal.description]
-                if refusal.cause == .rows, !refusal.changes.isEmpty { continue }
-            } catch let error as StoreError {
-                outcome.failures = [error.description]
-            } catch let error as SampleError {
-                outcome.failures = ["no rows can be generated: \(error)"]
+    /// The schemas before and after each migration, apart from one that is current. With `known`, only those of the
+    /// migrations that it lacks, each as a relay.
+    package func recordedStarts(since known: Set<String>? = nil) -> [Start] {
+        var seen: Set<String> = ["\(history.migrations.count) \(history.schema.fingerprint)"]
+        var starts: [Start] = []
+        var applied: [String] = []
+        for (offset, migration) in history.migrations.enumerated() {
+            var ends: [(Start, Int)] = [
+                (Start("before \(migration.name)", schema: migration.from, applied: applied), offset)
+            ]
+            applied += migration.names
+            ends.append((Start("after \(migration.name)", schema: migration.to, applied: applied), offset + 1))
+            guard known?.contains(migration.name) != true else { continue }
+            for (recorded, count) in ends.suffix(migration.retired.isEmpty ? 2 : 1) {
+                var start: Start = recorded
+                (start.isRelay, start.isRelease) = (known != nil, false)
+                if seen.insert("\(count) \(start.schema.fingerprint)").inserted { starts.append(start) }
             }
-            break
+        }
+        return starts
+    }
+
+    /// Migrates a store with nils and edge values, and one for each conditional change with rows that break it.
+    package func verify(from start: Start) throws -> Outcome {
+        let applied: Set<String> = Set(start.applied)
+        let next: Int? = history.migrations.firstIndex { !applied.contains($0.name) }
+        if start.isRelay, let next {
+            let migration: Migration = standIns.history.migrations[next]
+            let outcome: Outcome = try verify(start, to: SchemaHistory(migration.to, migrations: [migration]))
+            // A later migration may mend what the next one leaves.
+            if !outcome.hasFailed { return outcome }
+        }
+        return try verify(start, to: standIns.history)
+    }
+
+    private func verify(_ start: Start, to goal: SchemaHistory) throws -> Outcome {
+        let legs: [MigrationLeg] = goal.route(from: start.schema, applied: Set(start.applied))
+        let conditions: [Condition] = legs.conditions
+        var outcome = Outcome(start: start)
+        outcome.failures = legs.flatMap(refusals)
+        outcome.undecided = conditions.filter { $0.decision == nil && outcome.failures.isEmpty }
+        outcome.assumed = conditions.filter { $0.decision == .assumed }.map(\.change)
+        guard !outcome.hasFailed else { return outcome }
+        let trial = Trial(
+            plans: legs.map(planner), conditions: conditions, end: StoreLayout(goal.schema), standIns: standIns,
+            decides: { name, ownership in
+                files[name].map { $0.decides(ownership) || $0.migration.format == 1 && !start.isRelease } ?? true
+            })
+        let stores = GeneratedStores(of: start.schema, on: legs, conditions: conditions, rows: rows, seed: seed)
+        do {
+            var result: Trial.Result = try trial.run(on: stores.varied())
+            if !result.emptied.isEmpty, result.failures.isEmpty { result = try trial.run(on: stores.plain()) }
+            (outcome.objects, outcome.leftOut, outcome.rowChanges) = (
+                result.objects - result.leftOut, result.leftOut, result.rowChanges
+            )
+            outcome.failures = failures(of: result)
+            if !outcome.hasFailed, legs.contains(where: \.hasSQL) {
+                outcome.failures = try trial.run(on: stores.twins()).failures
+            }
+            for planter in stores.planters(toward: goal.schema) where !outcome.hasFailed {
+                outcome.failures = try failures(planting: planter, in: stores, on: trial)
+                outcome.planted += planter.isBeyondReach ? [] : [planter.change]
+            }
+        } catch let error as SampleError {
+            var failure = VerificationFailure("no rows can be generated: \(error)", in: nil)
+            failure.fix =
+                "try another --rows, or prove the migration on a real store with 'schemagen migrate --dry-run'"
+            outcome.failures = [failure]
         }
         return outcome
     }
 
-    /// Migrates a store, and says what is wrong with the result. A refusal is thrown.
-    package func migrateAndCompare(_ connection: Connection, allowsDestructive: Bool = false) throws -> [String] {
-        var faults: [String] = []
-        var before: StoreContents?
-        // A repair may create tables of the app's own, such as a search index.
-        var ownTables: Set<String> = []
-        var strays: [String] = []
-        var migrator: Migrator = Migrator(connection, to: history)
-        migrator.planner = planner
-        migrator.allowsDestructive = allowsDestructive
-        migrator.observer = { stage in
-            switch stage {
-            case .repaired(let plan):
-                before = try StoreContents(of: connection, layout: plan.old)
-                ownTables = Set(try otherTables(in: connection, layout: plan.old))
-            case .migrated(let plan):
-                strays += try otherTables(in: connection, layout: plan.new).filter { !ownTables.contains($0) }
-                let after: StoreContents = try StoreContents(of: connection, layout: plan.new)
-                faults += before.map { LegComparison(leg: plan.leg, before: $0, after: after).faults() } ?? []
-            }
-        }
-        try migrator.migrate()
-        let layout: StoreLayout = StoreLayout(history.schema)
-        let differences: [String] = try layout.differences(in: connection) + strays.map { "table \($0) is left over" }
-        return try faults + differences + (differences.isEmpty ? layout.invalidRows(in: connection) : [])
-    }
-
-    private func otherTables(in connection: Connection, layout: StoreLayout) throws -> [String] {
-        let expected: Set<String> = Set(layout.tables.map(\.name) + [StoreMetadata.table, "sqlite_sequence"])
-        return try connection.rows("SELECT name FROM sqlite_schema WHERE type = 'table'").compactMap { $0[0].text }
-            .filter { !expected.contains($0) }
-    }
-
-    /// Whether a value stays valid all the way, or until a decision takes it over.
-    private func survives(
-        _ value: SQLValue, of attribute: Attribute, in entity: String, along legs: ArraySlice<MigrationLeg>
-    )
-        -> Bool
+    private func failures(planting planter: Planter, in stores: GeneratedStores, on trial: Trial) throws
+        -> [VerificationFailure]
     {
-        guard let leg = legs.first else { return true }
-        let matching: SchemaMatching = leg.diff.matching
-        let successor: String = matching.entities.translate(entity)
-        guard let name = matching.newName(ofProperty: attribute.name, of: entity),
-            let next = matching.new.attribute(at: PropertyPath(successor, name)),
-            leg.expression(for: name, of: successor) == nil,
-            matching.risk(from: attribute.type, to: next.type) != .destructive
-        else { return true }
-        guard
-            let converted = ValueConversion(matching: matching, from: attribute.type, to: next.type).converter()(value)
-        else { return false }
-        return matching.new.problem(with: converted, for: next) == nil
-            && survives(converted, of: next, in: successor, along: legs.dropFirst())
+        guard !planter.isBeyondReach else {
+            let name: String? = trial.plans.lazy.compactMap(\.leg.migration?.name).first
+            return hasTests(name)
+                ? [] : [VerificationFailure(unproved: "what becomes of rows that break \(planter.change.id)", in: name)]
+        }
+        let connection: Connection = try stores.plain(for: planter)
+        return failures(
+            of: try trial.run(on: connection, planted: (planter.change.id, try planter.plant(in: connection))))
     }
+
+    private func failures(of result: Trial.Result) -> [VerificationFailure] {
+        guard result.failures.isEmpty else { return result.failures }
+        return result.emptied.filter { !hasTests($0.migration) }.map {
+            VerificationFailure(
+                unproved: "what the SQL does to \($0.entity), since none meets what is assumed", in: $0.migration)
+        }
+    }
+
+    private func hasTests(_ migration: String?) -> Bool { migration.flatMap { files[$0] }?.tests.isEmpty == false }
+
+    /// What refuses a store whatever its rows.
+    private func refusals(on leg: MigrationLeg) -> [VerificationFailure] {
+        var found: [(reason: String, fix: String, subject: SchemaChange.Subject?)] = leg.uncovered.map {
+            (
+                "no migration allows \($0.id): \($0.summary)", "record the decision with: schemagen migration add NAME",
+                $0.subject
+            )
+        }
+        if let obstacle = leg.standing.obstacle {
+            found.append((obstacle, MigrationRefusal(obstacle: obstacle).wayOut, nil))
+        }
+        if let doubt = leg.openDoubt {
+            found.append((doubt, "say which with 'ifUnsure: run' or 'ifUnsure: skip'", nil))
+        }
+        return found.map {
+            var failure = VerificationFailure("a store would be refused: \($0.reason)", in: leg.migration?.name)
+            (failure.fix, failure.subject, failure.place) = ($0.fix, $0.subject, .key("allow"))
+            return failure
+        }
+    }
+}
+
+extension MigrationLeg {
+    fileprivate var hasSQL: Bool { migration.map { !$0.repairs.isEmpty || !$0.values.isEmpty } ?? false }
 }

@@ -4,9 +4,9 @@ import Testing
 
 extension GitProject {
     /// Writes `App.schema.yaml`.
-    func write(entities: String) throws {
+    func write(_ types: String = "", entities: String) throws {
         let indented = entities.split(separator: "\n").map { "  \($0)\n" }.joined()
-        try folder.write("App.schema.yaml", "schema: App\nentities:\n\(indented)")
+        try folder.write("App.schema.yaml", "schema: App\n\(types.isEmpty ? "" : types + "\n")entities:\n\(indented)")
     }
 
     /// Runs the tool, and gives all that it printed. In both, `@` stands for the project's folder.

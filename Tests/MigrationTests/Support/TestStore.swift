@@ -11,6 +11,18 @@ func schema(_ entities: String, types: String = "") throws -> Schema {
     return try Compiler.schema("schema: Test\n\(types)\nentities:\n\(indented.joined(separator: "\n"))")
 }
 
+extension SchemaHistory {
+    /// Migrates a store, and says what is wrong with the result. A refusal is thrown.
+    func migrateAndCompare(_ connection: Connection, allowsDestructive: Bool = false) throws -> [String] {
+        var audit = MigrationAudit(of: connection)
+        var migrator = Migrator(connection, to: self)
+        migrator.allowsDestructive = allowsDestructive
+        migrator.observer = { try audit.observe($0) }
+        try migrator.migrate()
+        return try audit.faults(endingIn: StoreLayout(schema))
+    }
+}
+
 /// A real store, to write and read with plain SQL.
 final class TestStore {
     let connection: Connection
@@ -35,8 +47,9 @@ final class TestStore {
     func migrate(
         to schema: Schema, through migrations: [Migration] = [], at location: SourceLocation = #_sourceLocation
     ) throws {
-        let verifier = MigrationVerifier(SchemaHistory(schema, migrations: migrations))
-        #expect(try verifier.migrateAndCompare(connection) == [], sourceLocation: location)
+        #expect(
+            try SchemaHistory(schema, migrations: migrations).migrateAndCompare(connection) == [],
+            sourceLocation: location)
     }
 
     /// Expects a refusal that changes nothing.

@@ -88,7 +88,11 @@ extension MigrationPlanner {
         let former: Owned<Attribute>? = attributeMatches[attribute.path]?.first { $0.entities.contains(entity) }?.old
         let type: ValueType = attribute.property.type
         guard let (sql, isFillOnly) = expression(for: attribute.property.name, ofOld: entity) else {
-            return former.flatMap { carry($0, to: attribute, for: entity) } ?? initialValue(of: attribute.property)
+            let initial: ColumnSource = initialValue(of: attribute.property)
+            guard let former, let kept = carry(former, to: attribute, for: entity) else { return initial }
+            guard former.property.type.isOptional, !type.isOptional, initial != .null else { return kept }
+            let table: String = old.table(of: entity)
+            return .expression("coalesce(\(kept.sql(in: table)), \(initial.sql(in: table)))")
         }
         // SQL has no Decimal, Float or UUID, so an expression cannot be expected to give their stored forms.
         var value: SQL = sql

@@ -95,7 +95,10 @@ extension MigrationPlanner {
                 .map { keys in
                     let changes: [SchemaChange] = leg.diff.changes.filter {
                         $0.kind == .uniqueAdded && $0.subject.name == entity.name && $0.keys == keys
-                            || $0.kind == .caseRenamed && $0.doubts.contains { keys.contains($0.name) }
+                            || [.caseRenamed, .madeRequired, .typeChanged].contains($0.kind)
+                                && $0.doubts.contains {
+                                    keys.contains($0.name) && new.index.entity(entity.name, isKindOf: $0.entity)
+                                }
                     }
                     return RowCheck(
                         query: index.duplicates, entity: entity.name, property: keys.first,

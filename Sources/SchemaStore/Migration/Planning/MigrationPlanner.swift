@@ -88,7 +88,9 @@ struct MigrationPlanner {
     }
 
     private mutating func planRepairs() {
-        let repairs: [String] = leg.migration?.repairs.filter { !leg.standing.kept.contains($0) } ?? []
+        guard let migration = leg.migration else { return }
+        let repairs: [String] =
+            migration.repairs.filter { !leg.standing.kept.contains($0) } + old.deletion(cascading: migration.cascades)
         if repairs.isEmpty { return }
         plan.repairs = repairs.map(MigrationPlan.Step.repair)
         for entity in old.index.schema.entities {

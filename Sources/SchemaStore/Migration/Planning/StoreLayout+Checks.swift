@@ -10,7 +10,7 @@ extension StoreLayout {
     }
 
     /// A query for the keys of the objects of some entities that share a table.
-    func keys(of entities: [String], in table: String) -> SQL {
+    package func keys(of entities: [String], in table: String) -> SQL {
         "SELECT \(SQL.column(Column.key, of: table)) FROM \(name: table)\(SQL.filter(rows(of: entities)))"
     }
 
@@ -77,7 +77,7 @@ extension StoreLayout {
     }
 
     /// The check of a required to-one, or of a to-many's counts. It is nil where there is no limit to check.
-    func countCheck(of side: Owned<Relationship>) -> RowCheck? {
+    package func countCheck(of side: Owned<Relationship>) -> RowCheck? {
         let counts: ClosedRange<Int> = side.property.counts
         guard counts.lowerBound > 0 || side.property.maxCount != nil else { return nil }
         let owners: SQL = keys(of: index.concreteFamily(of: side.owner), in: table(of: side.owner))

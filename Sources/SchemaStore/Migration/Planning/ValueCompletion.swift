@@ -103,14 +103,15 @@ package struct ValueCompletion {
             if key == member.key || given[key] == nil { given[key] = member.value }
         }
         let completed: [JSON.Member] = try fields.map { field in
-            let isNew: Bool = names[.structure(name)]?.oldNames[field.name] == nil
+            let origin: Attribute? = formers.first { $0.name == names[.structure(name)]?.oldNames[field.name] }
             let value: JSON? = try given[field.name].map {
                 try complete($0, as: field.type, replacing: former?[field.name])
             }
             if value == nil, extras[name]?.contains(field.name) == true {
                 return JSON.Member(field.name, former.map { $0[field.name] ?? .null } ?? field.initialValue)
             }
-            return JSON.Member(field.name, value ?? (isNew ? field.initialValue : .null))
+            return JSON.Member(
+                field.name, value ?? (origin.map(field.replacesNil) ?? true ? field.initialValue : .null))
         }
         return .object(completed.filter { $0.value != .null }.sorted { $0.key < $1.key })
     }

@@ -4,7 +4,7 @@ import SchemaIR
 package struct ValueConversion {
     let matching: SchemaMatching
     let from: ValueType
-    let to: ValueType
+    package let to: ValueType
 
     package init(matching: SchemaMatching, from: ValueType, to: ValueType) {
         self.matching = matching
@@ -27,7 +27,7 @@ package struct ValueConversion {
             return matching.fields(of: name).contains { before, after in
                 guard let before, let after else { return before != nil || after?.defaultValue != nil }
                 return before.name != after.name || matching.risk(from: before.type, to: after.type) == .destructive
-                    || rewrites(before.type, after.type, seen: &seen)
+                    || after.replacesNil(of: before) || rewrites(before.type, after.type, seen: &seen)
             }
         default: return false
         }
@@ -77,6 +77,7 @@ package struct ValueConversion {
                 var value: JSON? = after.initialValue
                 if let before, matching.risk(from: before.type, to: after.type) != .destructive {
                     value = convert(json[before.name] ?? .null, from: before.type, to: after.type, tables)
+                    if value == .null, after.replacesNil(of: before) { value = after.initialValue }
                 }
                 guard let value else { return nil }
                 if value != .null { members.append(JSON.Member(after.name, value)) }
@@ -92,6 +93,11 @@ package struct ValueConversion {
 }
 
 extension Attribute {
+    /// Whether it has become required, with a default that takes the place of nil.
+    package func replacesNil(of former: Attribute) -> Bool {
+        former.type.isOptional && !type.isOptional && defaultValue != nil
+    }
+
     /// What a field holds in a stored struct that did not have it.
     var initialValue: JSON {
         switch defaultValue {

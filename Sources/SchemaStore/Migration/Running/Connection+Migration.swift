@@ -1,6 +1,15 @@
 import SchemaIR
+import SchemagenCSQLite
 
 extension Connection {
+    /// Makes the settings that plans count on. Inside a transaction the pragmas would do nothing.
+    package func prepareToMigrate() throws {
+        // With foreign keys on, dropping a table deletes its rows first.
+        try executeScript("PRAGMA foreign_keys = OFF; PRAGMA legacy_alter_table = OFF")
+        // Otherwise an index on a column that is gone would be restored as an index on its name.
+        schemagen_set_option(handle, SQLITE_DBCONFIG_DQS_DDL, 0)
+    }
+
     /// Defines the functions that plans call. The author's SQL may call the first two as well.
     package func addMigrationFunctions() throws {
         try addFunction("schemagen_now", arguments: 0, isDeterministic: false) { _ in

@@ -44,7 +44,7 @@ extension Connection {
     }
 
     /// Gives the Decimals of some tables their stored form. A repair may write `5.0`, which no query for 5 would find.
-    func normalizeDecimals(in tables: [Table]) throws {
+    package func normalizeDecimals(in tables: [Table]) throws {
         for table in tables {
             for column in table.columns where column.holdsDecimals {
                 let stored: SQL = "schemagen_store_as('Decimal', \(name: column.name))"

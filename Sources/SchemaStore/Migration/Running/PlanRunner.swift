@@ -1,7 +1,7 @@
 import SchemaIR
 
 /// Carries out plans, inside a transaction that its caller holds.
-final class PlanRunner {
+package final class PlanRunner {
     private let connection: Connection
     private let metadata: StoreMetadata
     private let progress: ((MigratorProgress) -> Void)?
@@ -10,7 +10,7 @@ final class PlanRunner {
     private var repairedTables: Set<String> = []
     private var userObjects: UserObjects?
 
-    init(
+    package init(
         _ connection: Connection, progress: ((MigratorProgress) -> Void)?, observer: ((Migrator.Stage) throws -> Void)?
     ) {
         self.connection = connection
@@ -19,13 +19,14 @@ final class PlanRunner {
         self.observer = observer
     }
 
-    func run(_ plans: [MigrationPlan]) throws {
+    package func run(_ plans: [MigrationPlan]) throws {
         status.totalSteps = plans.reduce(0) { $0 + $1.repairs.count + $1.steps.count }
         guard let first = plans.first, let last = plans.last else { return }
         try connection.addMigrationFunctions()
         let userTables: UserTables = try UserTables(in: connection, of: first.old)
         let userStatements: UserStatements = try UserStatements(in: connection)
         for plan in plans {
+            try observer?(.starting(plan))
             repairedTables = []
             let scratch: [[SQLValue]] = try temporaryObjects()
             try connection.addConversions(plan.conversions)
@@ -87,7 +88,10 @@ final class PlanRunner {
             } catch let error as StoreError
                 where error.kind == .sqlite && explanations.contains(where: \.followsDecision)
             {
-                throw failure(of: "an expression", in: plan, error.message)
+                let check: RowCheck? = explanations.first(where: \.followsDecision)
+                var refusal: MigrationRefusal = failure(of: "an expression", in: plan, error.message)
+                (refusal.entity, refusal.property) = (check?.entity, check?.property)
+                throw refusal
             }
         case .follow(let sql):
             if userObjects?.isEmpty == false { try UserObjects.refusingIfBroken { try connection.execute(sql) } }

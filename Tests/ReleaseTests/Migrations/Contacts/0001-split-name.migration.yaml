@@ -1,4 +1,5 @@
 after: null
+format: 2
 
 changes:  # For the reader only.
   - conditional: Person.familyName is added as String, with no default for the objects that exist
@@ -11,6 +12,10 @@ set:
   Person.familyName: substr(name, instr(name || ' ', ' ') + 1)
 allow:
   - attribute-removed:Person.name
+tests:
+  - given: INSERT INTO Person (name) VALUES ('Ada King Lovelace'), ('Hypatia')
+    query: SELECT givenName, familyName FROM Person ORDER BY _id
+    expect: [[Ada, King Lovelace], [Hypatia, ""]]
 
 from: |  # The schema before. Do not edit it.
   {"formatVersion":1,"schema":"Contacts",

@@ -1,4 +1,5 @@
 after: split-name
+format: 2
 
 changes:  # For the reader only.
   - destructive: Person.fax is removed, with its values

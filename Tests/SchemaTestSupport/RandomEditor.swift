@@ -1,21 +1,20 @@
 import SchemaCompiler
 import SchemaIR
-import SchemaTestSupport
 
 /// Makes random edits to a schema, of every kind that the language allows. It keeps those that `check` accepts.
-struct RandomEditor {
-    var schema: Schema
-    var random: SeededGenerator
+package struct RandomEditor {
+    package var schema: Schema
+    package var random: SeededGenerator
     /// Without this, no name is ever used twice.
-    var reusesNames = true
+    package var reusesNames = true
     private var serial = 0
 
-    init(_ schema: Schema, seed: Int) {
+    package init(_ schema: Schema, seed: Int) {
         self.schema = schema
         random = SeededGenerator(seed: seed)
     }
 
-    mutating func edit(times: Int) {
+    package mutating func edit(times: Int) {
         var left = times
         for _ in 0..<times * 20 where left > 0 {
             let before = schema

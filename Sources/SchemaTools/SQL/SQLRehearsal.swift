@@ -1,6 +1,7 @@
 import Foundation
 import SchemaIR
 import SchemaStore
+import SchemagenCSQLite
 
 /// Tries a migration's SQL on an empty store, by the migrator's own rules.
 package struct SQLRehearsal {
@@ -8,11 +9,8 @@ package struct SQLRehearsal {
     private let layout: StoreLayout
 
     package init(on schema: Schema) throws {
-        connection = try Connection(memoryNamed: UUID().uuidString)
+        connection = try Connection.scratchStore(of: schema)
         layout = StoreLayout(schema)
-        try Migrator(connection, to: SchemaHistory(schema)).run()
-        try connection.addMigrationFunctions()
-        try connection.executeScript("PRAGMA foreign_keys = OFF")
     }
 
     /// Runs the statement, since a later one may use a temporary table that it makes.
@@ -32,5 +30,19 @@ package struct SQLRehearsal {
             // What the rows of a real store would allow cannot be seen in an empty one.
             return error.isConstraintViolation ? nil : error.message
         }
+    }
+}
+
+extension Connection {
+    /// The x of this machine's SQLite 3.x.
+    package static var minorRelease: Int { Int(sqlite3_libversion_number()) / 1000 % 1000 }
+
+    /// A store in memory, set up as it is while a migration runs. It is empty, unless `fill` makes it.
+    static func scratchStore(of schema: Schema, fill: ((Connection) throws -> Void)? = nil) throws -> Connection {
+        let connection = try Connection(memoryNamed: UUID().uuidString)
+        try fill?(connection) ?? Migrator(connection, to: SchemaHistory(schema)).run()
+        try connection.prepareToMigrate()
+        try connection.addMigrationFunctions()
+        return connection
     }
 }

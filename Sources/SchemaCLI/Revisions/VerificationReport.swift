@@ -1,0 +1,69 @@
+import SchemaCompiler
+import SchemaIR
+import SchemaTools
+
+/// The result of `migration verify`, in each form that it prints.
+struct VerificationReport {
+    let verification: Verification
+    let schema: String
+
+    private var diagnostics: [Diagnostic] { verification.diagnostics + verification.runs.flatMap(\.diagnostics) }
+
+    func print(as format: DiagnosticFormat, on console: Console) {
+        guard format != .json else { return console.print(json.prettyText) }
+        for line in lines { console.print(line.printable) }
+        console.report(diagnostics, as: format)
+    }
+
+    private var lines: [String] {
+        let (passed, failed): (Int, Int) = verification.tests
+        var lines: [String] = verification.runs.map(\.outcome).flatMap { outcome in
+            let details: [String] =
+                outcome.planted.map { "ok, on rows made to break \($0.id)" }
+                + outcome.assumed.map { "assumed: \($0.summary) [\($0.id)]" }
+                + outcome.rowChanges.map(\.text)
+            return ["\(outcome.start.label): \(verdict(on: outcome))"]
+                + (outcome.hasFailed ? [] : details).map { "    " + $0 }
+        }
+        if passed + failed > 0 { lines.append("tests: \(passed) passed" + (failed > 0 ? ", \(failed) FAILED" : "")) }
+        if verification.hasFailed {
+            return lines + ["FAILED, with \(counted(diagnostics.count(where: \.isError), "error"))"]
+        }
+        return lines.isEmpty
+            ? ["Nothing to verify: \(schema) has no migration and no recorded release, and no --from is given."] : lines
+    }
+
+    private func verdict(on outcome: MigrationVerifier.Outcome) -> String {
+        if outcome.hasFailed { return "FAILED" }
+        guard outcome.objects > 0 else {
+            return outcome.leftOut > 0
+                ? "not tried: all \(outcome.leftOut) generated objects break what is assumed"
+                : "ok, on a store that can have no objects"
+        }
+        let rest: String =
+            outcome.leftOut > 0 ? "; \(outcome.leftOut) more broke what is assumed, and were left out" : ""
+        return "ok, on \(counted(outcome.objects, "object"))\(rest)"
+    }
+
+    private var json: JSON {
+        let stores: [JSON] = verification.runs.map(\.outcome).map { outcome in
+            JSON([
+                "from": .string(outcome.start.label), "ok": .bool(!outcome.hasFailed),
+                "objects": .integer(outcome.objects),
+                "leftOut": .integer(outcome.leftOut), "planted": .strings(outcome.planted.map(\.id)),
+                "assumed": .strings(outcome.assumed.map(\.id)),
+                "rows": .array(
+                    outcome.rowChanges.map {
+                        JSON(["entity": .string($0.entity), "before": .integer($0.before), "after": .integer($0.after)])
+                    }),
+            ])
+        }
+        return JSON([
+            "formatVersion": .integer(1), "ok": .bool(!verification.hasFailed), "stores": .array(stores),
+            "tests": JSON([
+                "passed": .integer(verification.tests.passed), "failed": .integer(verification.tests.failed),
+            ]),
+            "diagnostics": .array(diagnostics.map(\.json)),
+        ])
+    }
+}

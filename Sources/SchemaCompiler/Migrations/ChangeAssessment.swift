@@ -1,0 +1,108 @@
+import SchemaIR
+
+// The migrator checks the rows wherever a change may be in doubt. An author is asked only where valid rows can fail it.
+extension MigrationLeg {
+    /// The changes that valid rows can fail, whatever their risk.
+    package var conditionalChanges: [SchemaChange] { diff.changes.filter(canFail) }
+
+    /// The changes, each conditional exactly if valid rows can fail it and it discards nothing.
+    package var assessedChanges: [SchemaChange] {
+        diff.changes.map { original in
+            var change: SchemaChange = original
+            if change.risk != .destructive { change.risk = canFail(change) ? .conditional : .safe }
+            return change
+        }
+    }
+
+    private func canFail(_ change: SchemaChange) -> Bool {
+        let matching: SchemaMatching = diff.matching
+        if change.kind == .uniqueAdded {
+            let paths: [PropertyPath] = change.keys.map { PropertyPath(change.subject.name, $0) }
+            let isOneToOne: Bool = matching.new.relationships(of: change.subject.name).contains {
+                change.keys.contains($0.property.name) && matching.new.link(of: $0).kind == .oneToOne
+            }
+            return !isOneToOne && !matching.formerEntities(within: change.subject.name).isEmpty
+                && (change.risk != .safe || paths.contains(where: sets))
+        }
+        if change.risk == .safe || change.kind == .parentChanged { return false }
+        if change.kind == .abstractChanged { return true }
+        if change.doubts.allSatisfy({ matching.formerEntities(within: $0.entity).isEmpty }) { return false }
+        if change.risk == .conditional || change.needsValue { return !cannotBeBroken(change) }
+        switch change.kind {
+        case .entityRemoved: return !shortOfMembers(after: change).isEmpty
+        case .destinationChanged: return change.doubts.contains(where: needsMembers)
+        case .typeChanged:
+            return matching.new.isUniqueKey(change.subject)
+                && matching.new.attribute(change.subject).map(repeats) == true
+        default: return false
+        }
+    }
+
+    private func repeats(_ attribute: Attribute) -> Bool {
+        attribute.defaultValue != nil && attribute.defaultValue != .random
+    }
+
+    private func needsMembers(_ path: PropertyPath) -> Bool {
+        diff.matching.new.relationship(at: path)?.counts.lowerBound ?? 0 > 0
+    }
+
+    /// The relationships that must hold something, and may lose it when an entity's objects go.
+    func shortOfMembers(after removal: SchemaChange) -> [PropertyPath] {
+        let deleted: [PropertyPath?] = ownerships.filter {
+            $0.entity == removal.subject.name && !$0.side.property.isShared(in: diff.matching.old)
+                && migration?.cascades.contains($0.key) == true
+        }.map { diff.matching.old.inverse(of: $0.side.property)?.path }
+        return diff.matching.relationships.compactMap { match in
+            guard let path = match.new?.path, removal.doubts.contains(path), !deleted.contains(match.old?.path) else {
+                return nil
+            }
+            return needsMembers(path) ? path : nil
+        }
+    }
+
+    /// Whether the old schema's own rules already keep every value within the new ones.
+    private func cannotBeBroken(_ change: SchemaChange) -> Bool {
+        let matching: SchemaMatching = diff.matching
+        if change.kind == .cardinalityChanged {
+            return matching.relationships.allSatisfy { match in
+                guard let before = match.old?.property, let after = match.new, after.path == change.doubts.first else {
+                    return true
+                }
+                return before.counts.clamped(to: after.property.counts) == before.counts
+            }
+        }
+        guard change.kind == .boundsChanged || change.kind == .typeChanged, change.risk == .conditional,
+            let after = matching.new.attribute(change.subject)
+        else { return false }
+        let formers: [Attribute] =
+            change.subject.section == .structs
+            ? matching.formerly(change.subject).flatMap(matching.old.attribute).map { [$0] } ?? []
+            : matching.attributes.filter { $0.new?.path == change.doubts.first }.compactMap(\.old?.property)
+        return formers.allSatisfy { before in
+            if change.kind == .boundsChanged { return after.bounds.admits(before.effectiveBounds) }
+            guard before.type.scalar?.integerRange != nil, let scalar = after.type.scalar else { return false }
+            let limit: Int64 = scalar == .float ? 1 << 24 : 1 << 53
+            let exact: ClosedRange<Int64> = scalar.integerRange ?? -limit...limit
+            return Bounds(min: String(exact.lowerBound), max: String(exact.upperBound)).admits(before.effectiveBounds)
+        }
+    }
+}
+
+extension Attribute {
+    /// The limits that its values really keep to: an integer's range too, and a Float's bounds as a Float has them.
+    fileprivate var effectiveBounds: Bounds {
+        var result: Bounds = bounds
+        if let range = type.scalar?.integerRange {
+            (result.min, result.max) = (bounds.min ?? String(range.lowerBound), bounds.max ?? String(range.upperBound))
+        } else if type.scalar == .float {
+            func rounded(_ text: String?) -> String? { text.flatMap { Float($0) }.map { String(Double($0)) } }
+            (result.min, result.max) = (rounded(bounds.min), rounded(bounds.max))
+        }
+        return result
+    }
+}
+
+extension Relationship {
+    /// Whether a destination that it holds may be held by another owner too.
+    fileprivate func isShared(in index: SchemaIndex) -> Bool { index.inverse(of: self)?.property.isToMany ?? true }
+}

@@ -1,0 +1,166 @@
+import SchemaIR
+
+/// A change that some store's rows could fail, on a store's way to the current schema.
+package struct Condition: Sendable {
+    package enum Decision: Sendable {
+        /// A `set` or a `repair` is meant to make the rows fit. Only running it can tell whether it does.
+        case sql
+        case assumed
+    }
+
+    package let change: SchemaChange
+    /// The place in the route of the leg that applies it.
+    package let leg: Int
+    package var decision: Decision?
+    /// The migration that decides it or should, and the id that the change has there. Nil if a new one is needed.
+    package var home: (migration: String, id: String)?
+}
+
+extension [MigrationLeg] {
+    /// The conditions of a route, each with its decision.
+    ///
+    /// Most are decided by the migration that makes them. But a constraint that a store has not met waits until the end
+    /// of its route. If `m1` makes `Team.name` unique and `m2` renames it, the last leg has `unique-added:Team(title)`.
+    /// So a condition is followed back, through the names that it had, for as long as it was waiting.
+    package var conditions: [Condition] {
+        var waiting: [Int: [SchemaChange]] = [:]
+        var found: [Condition] = []
+        for (offset, leg) in enumerated() {
+            let changes: [SchemaChange] = leg.conditionalChanges
+            if changes.isEmpty { continue }
+            let next: Migration? = leg.migration ?? dropFirst(offset + 1).first?.migration
+            let start: Schema? = leg.migration?.from ?? self[..<offset].last { $0.migration != nil }?.migration?.to
+            let end: Schema = leg.migration?.to ?? next?.from ?? leg.diff.matching.new.schema
+            let own: [SchemaChange]? = start.map { SchemaDiff(from: $0, to: end).changes.filter { $0.risk != .safe } }
+            for change in changes {
+                var condition = Condition(change: change, leg: offset, home: next.map { ($0.name, change.id) })
+                condition.decision = next?.assumed.contains(change.id) == true ? .assumed : leg.decision(on: change)
+                let isNew: Bool = own?.contains { $0.id == change.id } ?? true
+                if isNew || condition.decision != nil || followBack(&condition, waiting: &waiting) {
+                    found.append(condition)
+                }
+            }
+        }
+        return found
+    }
+
+    /// Gives a condition the decision of a migration that it waited through. False if no rows can fail it after all.
+    private func followBack(_ condition: inout Condition, waiting: inout [Int: [SchemaChange]]) -> Bool {
+        var change: SchemaChange = self[condition.leg].diff.matching.formerly(condition.change)
+        var first: (leg: Int, change: SchemaChange)?
+        for offset in (0..<condition.leg).reversed() {
+            let leg: MigrationLeg = self[offset]
+            if let migration = leg.migration {
+                waiting[offset] =
+                    waiting[offset] ?? SchemaDiff(from: leg.diff.matching.new.schema, to: migration.to).changes
+                guard let waited = waiting[offset]?.first(where: { $0.id == change.id }) else { break }
+                condition.home = (migration.name, waited.id)
+                condition.decision = leg.decision(on: waited)
+                if condition.decision != nil { return true }
+                first = (offset, waited)
+            }
+            change = leg.diff.matching.formerly(change)
+        }
+        guard let first, let migration = self[first.leg].migration else { return true }
+        // A unique constraint waits even if its key was new, and so could hold no duplicate.
+        let before: MigrationLeg = self[
+            first.leg > 0 && self[first.leg - 1].migration == nil ? first.leg - 1 : first.leg]
+        let step = MigrationLeg(from: migration.from, to: migration.to, migration: migration)
+        let gap = MigrationLeg(from: before.diff.matching.old.schema, to: migration.from)
+        return ![(step, first.change.id), (gap, step.diff.matching.formerly(first.change).id)].contains { leg, id in
+            leg.diff.changes.contains { $0.id == id } && !leg.conditionalChanges.contains { $0.id == id }
+        }
+    }
+}
+
+extension MigrationLeg {
+    /// What this leg's migration does about a change, which is named as at the leg's end.
+    package func decision(on change: SchemaChange) -> Condition.Decision? {
+        guard let migration else { return nil }
+        if migration.assumed.contains(change.id) { return .assumed }
+        let readings: [SQLReading] = SQLReading.all(in: migration).filter { $0.key == nil }
+        let matching: SchemaMatching = diff.matching
+        func isRepaired(_ entity: String) -> Bool {
+            matching.formerEntities(within: entity).contains { name in
+                readings.contains { $0.reads(SchemaChange.Subject(.entities, matching.old.root(of: name))) }
+            }
+        }
+        func isDecided(_ path: PropertyPath) -> Bool {
+            if sets(path) || isRepaired(path.entity) { return true }
+            guard let side = matching.new.relationship(at: path) else { return false }
+            let inverse: PropertyPath? = matching.new.inverse(of: side)?.path
+            let formers: [PropertyPath] = matching.relationships.filter {
+                $0.new?.path == path || $0.new?.path == inverse
+            }
+            .compactMap(\.old?.path)
+            return inverse.map(sets) == true || isRepaired(side.destination)
+                || formers.contains { former in readings.contains { $0.reads(former) } }
+        }
+        let isSettled: Bool =
+            switch change.kind {
+            case .uniqueAdded: change.keys.contains { isDecided(PropertyPath(change.subject.name, $0)) }
+            case .abstractChanged: isRepaired(change.subject.name)
+            case .entityRemoved: shortOfMembers(after: change).allSatisfy(isDecided)
+            case _ where change.needsValue: unsetProperties(after: change).allSatisfy { isRepaired($0.entity) }
+            case _ where change.subject.section == .entities: change.doubts.prefix(1).allSatisfy(isDecided)
+            default: change.doubts.allSatisfy(isDecided)
+            }
+        return isSettled ? .sql : nil
+    }
+
+    /// The properties whose existing objects a change leaves without a value that they must have. For a field these
+    /// are the attributes that hold its struct.
+    package func unsetProperties(after change: SchemaChange) -> [PropertyPath] {
+        guard change.needsValue else { return [] }
+        let matching: SchemaMatching = diff.matching
+        guard change.subject.section == .structs else { return change.doubts.prefix(1).filter { !sets($0) } }
+        let type: ValueType = .structure(matching.structs.oldNames[change.subject.name] ?? change.subject.name)
+        return matching.attributes.compactMap { match in
+            guard let before = match.old?.property, let after = match.new, change.doubts.contains(after.path),
+                matching.old.namedTypes(within: before.type).contains(type),
+                matching.risk(from: before.type, to: after.property.type) != .destructive
+            else { return nil }
+            return sets(after.path, for: match.entities) ? nil : after.path
+        }
+    }
+
+    /// Why it is unknown whether the store needs the migration's SQL, if the author has not said what happens then.
+    package var openDoubt: String? {
+        guard let migration, migration.ifUnsure == nil, let reason = standing.doubtful.values.min() else { return nil }
+        return "nothing tells whether a store is before the migration '\(migration.name)' or past it: \(reason)"
+    }
+
+    /// Whether `set` gives a property its value in every object that there may be.
+    func sets(_ path: PropertyPath) -> Bool { sets(path, for: diff.matching.formerEntities(within: path.entity)) }
+
+    private func sets(_ path: PropertyPath, for oldEntities: [String]) -> Bool {
+        oldEntities.allSatisfy { expression(for: path.name, of: diff.matching.entities.translate($0)) != nil }
+    }
+}
+
+extension SchemaMatching {
+    /// A change with its subject and keys named as in the old schema.
+    fileprivate func formerly(_ change: SchemaChange) -> SchemaChange {
+        var result: SchemaChange = change
+        if change.kind.isRemoval { return result }
+        result.subject = formerly(change.subject) ?? change.subject
+        result.keys = change.keys.map {
+            formerly(SchemaChange.Subject(change.subject.section, change.subject.name, $0))?.member ?? $0
+        }
+        return result
+    }
+
+    /// A declaration of the new schema under its old names, or nil if it is new.
+    package func formerly(_ subject: SchemaChange.Subject) -> SchemaChange.Subject? {
+        let owners: NameMap = subject.section == .entities ? entities : subject.section == .enums ? enums : structs
+        guard let name = owners.oldNames[subject.name] else { return nil }
+        guard let member = subject.member else { return SchemaChange.Subject(subject.section, name) }
+        let former: String? =
+            switch subject.section {
+            case .enums: cases(of: name).oldNames[member]
+            case .structs: fieldNames(of: name).oldNames[member]
+            default: old.numberedProperties(of: name).first { newName(ofProperty: $0, of: name) == member }
+            }
+        return former.map { SchemaChange.Subject(subject.section, name, $0) }
+    }
+}

@@ -1,0 +1,51 @@
+import SchemaIR
+
+/// A `NAME.release.yaml` file: the schema and the migrations that a release shipped with.
+package struct ReleaseRecord: Sendable {
+    private static let suffix: String = ".release.yaml"
+
+    package let source: SourceFile
+    package let name: String
+    /// The releases that were the latest when this one was recorded. It passed the gate against each of them.
+    package let follows: [String]
+    /// Oldest first, each with the digest of what it does. A retired one has none.
+    package let migrations: [(name: String, digest: String?)]
+    package let schema: Schema
+
+    package static func isReleaseFile(_ path: String) -> Bool { path.hasSuffix(suffix) }
+    package static func fileName(of name: String) -> String { name + suffix }
+
+    /// Whether the text can name a release: as for a migration, but with `.` and `+` too.
+    package static func isName(_ text: String) -> Bool {
+        MigrationFile.isName(String(text.map { $0 == "." || $0 == "+" ? "-" : $0 }))
+    }
+
+    /// Reads a file, or reports why it cannot.
+    package init?(_ source: SourceFile, log: DiagnosticLog) {
+        let errors: Int = log.errorCount
+        guard let root = YAMLNode.parse(source, log: log) else { return nil }
+        let file = YAMLMapping(root, for: "a release", keys: ["follows", "migrations", "schema"], log: log)
+        self.source = source
+        name = String((source.path.split(separator: "/").last ?? "").dropLast(ReleaseRecord.suffix.count))
+        follows = file.scalars("follows").map(\.text)
+        migrations = file.members("migrations").map {
+            ($0.name, $0.value.isNull ? nil : $0.value.text(for: "a digest", log: log))
+        }
+        let step: (from: Schema, to: Schema)? = RecordedSchema.step(
+            in: file, keys: ("schema", "schema"), at: source.start, rule: .releaseInvalid, log: log)
+        guard let step, log.errorCount == errors else { return nil }
+        schema = step.to
+    }
+
+    package static func text(of schema: Schema, follows: [String], migrations: [(name: String, digest: String?)])
+        -> String
+    {
+        let lines: [String] =
+            [
+                "# What a release shipped with, written by 'schemagen release'. Do not edit it.",
+                "follows: \(YAMLText.list(follows.map(YAMLText.scalar)))", "migrations:",
+            ] + migrations.map { "  \(YAMLText.scalar($0.name)): \($0.digest.map(YAMLText.quoted) ?? "null")" }
+            + ["schema: |"] + RecordedSchema.lines(of: schema).map { "  " + $0 }
+        return lines.map { $0 + "\n" }.joined()
+    }
+}

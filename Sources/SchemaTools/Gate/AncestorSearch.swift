@@ -1,0 +1,90 @@
+import SchemaCompiler
+import SchemaIR
+
+/// Picks the stores older than a release whose way to the present schema has to be followed.
+///
+/// A store that lacks one of the release's migrations takes it on either route, and is then like any store that has just
+/// taken it. So only the stores since the last shared migration matter, which keeps the cost apart from the history's length.
+struct AncestorSearch {
+    private let history: SchemaHistory
+    private let past: SchemaHistory
+    /// How many migrations the two histories start with in common.
+    private let shared: Int
+    /// The shared migrations that no longer replace some nils, because the value is now optional again, and those values.
+    private var unfilled: [Int: Set<SchemaChange.Subject>] = [:]
+
+    init(before past: SchemaHistory, onTheWayTo history: SchemaHistory) {
+        (self.history, self.past) = (history, past)
+        shared = zip(past.migrations, history.migrations).prefix { $0.name == $1.name }.count
+        let legs: [MigrationLeg] = history.route(from: past.schema, applied: Set(past.names))
+        let diff = SchemaDiff(from: past.schema, to: history.schema.recallingRenames(along: legs))
+        var subjects: [SchemaChange.Subject] = diff.changes.filter { $0.kind == .madeOptional }
+            .compactMap { diff.matching.formerly($0.subject) }
+        var stage: Schema = past.schema
+        for (offset, migration) in past.migrations.enumerated().reversed() where !subjects.isEmpty {
+            for earlier in [migration.to, migration.from] {
+                subjects = subjects.compactMap(SchemaMatching(from: earlier, to: stage).formerly)
+                stage = earlier
+            }
+            if migration.format > 1, !subjects.isEmpty { unfilled[offset] = Set(subjects) }
+        }
+    }
+
+    /// The schema that the last shared migration left.
+    var recorded: Schema? { past.migrations.prefix(shared).last?.to }
+
+    private func names(before offset: Int) -> Set<String> { Set(past.migrations.prefix(offset).flatMap(\.names)) }
+
+    private func possibilities(of schema: Schema, before offset: Int) -> PossibleAncestors {
+        PossibleAncestors(of: schema, since: past.migrations.prefix(offset).last?.to)
+    }
+
+    /// Those that matter of the stores that are known.
+    func among(_ known: [Revision]) -> [Ancestor] {
+        let own: Set<String> = Set(past.names)
+        var seen: Set<[String]> = []
+        return known.compactMap { revision in
+            let applied: Set<String> = Set(revision.applied(in: history))
+            let next: Int = past.migrations.firstIndex { !applied.contains($0.name) } ?? past.migrations.count
+            guard applied.isSubset(of: own), past.migrations.dropFirst(next).first?.retired.isEmpty != false else {
+                return nil
+            }
+            if next < shared, applied == names(before: next) {
+                // A store of another branch keeps what the migration does not know.
+                let changes: [SchemaChange] = SchemaDiff(from: revision.schema, to: past.migrations[next].from).changes
+                let keepsNil: Bool = changes.contains {
+                    $0.kind == .madeRequired && unfilled[next]?.contains($0.subject) == true
+                }
+                guard keepsNil || changes.contains(where: \.kind.isRemoval) else { return nil }
+            }
+            guard seen.insert([revision.schema.json(.recorded).text] + applied.sorted()).inserted else { return nil }
+            return Ancestor(schema: revision.schema, applied: applied, label: revision.label)
+        }
+    }
+
+    /// The stores that the migrations vouch for, whether or not a release had just these schemas. A branch starts at one.
+    var branchPoints: [Ancestor] {
+        past.migrations.indices.dropFirst(shared).map {
+            Ancestor(schema: past.migrations[$0].from, applied: names(before: $0))
+        }
+    }
+
+    /// The stores that there may be, where nothing says which there are.
+    var possible: [Ancestor] {
+        var found: [Ancestor] = recorded.map { [Ancestor(schema: $0, applied: names(before: shared))] } ?? []
+        for offset in shared...past.migrations.count {
+            let ancestors: PossibleAncestors = possibilities(
+                of: past.migrations.dropFirst(offset).first?.from ?? past.schema, before: offset)
+            let lookalikes: [Schema] =
+                offset == past.migrations.count
+                ? history.migrations.dropFirst(shared).prefix(1).flatMap(ancestors.resembling) : []
+            found += (ancestors.schemas + lookalikes).map { Ancestor(schema: $0, applied: names(before: offset)) }
+        }
+        for (offset, subjects) in unfilled.sorted(by: { $0.key < $1.key }) where offset < shared {
+            let start: Schema = past.migrations[offset].from
+            let earlier: Schema = possibilities(of: start, before: offset).withNils(in: subjects.contains)
+            if earlier != start { found.append(Ancestor(schema: earlier, applied: names(before: offset))) }
+        }
+        return found
+    }
+}

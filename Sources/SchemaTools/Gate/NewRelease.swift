@@ -1,0 +1,35 @@
+import SchemaCompiler
+import SchemaIR
+
+/// A release's record that is about to be written.
+package struct NewRelease {
+    private let schema: Schema
+    private let follows: [String]
+    private let migrations: [(name: String, digest: String?)]
+
+    /// For the present schema, which must have passed the gate. One that has `shipped` already has passed none, so it
+    /// follows no other, and stays among the latest until the next release.
+    package init(of gate: Gate, shipped: Revision? = nil) throws {
+        let present: [(name: String, digest: String?)] = gate.history.migrations.flatMap { migration in
+            migration.names.map { ($0, migration.retired.isEmpty ? migration.effectDigest : nil) }
+        }
+        guard let shipped else {
+            (schema, follows, migrations) = (gate.history.schema, gate.folder.latestReleases.map(\.name), present)
+            return
+        }
+        let steps: [Revision.Step] = shipped.steps ?? shipped.applied(in: gate.history).map { Revision.Step($0) }
+        (schema, follows) = (shipped.schema, [])
+        migrations = try steps.map { step in
+            (step.name, try step.knownDigest() ?? present.first { $0.name == step.name }?.digest)
+        }
+    }
+
+    package var text: String { ReleaseRecord.text(of: schema, follows: follows, migrations: migrations) }
+
+    package func isSame(as record: ReleaseRecord) -> Bool {
+        record.schema.json(.recorded) == schema.json(.recorded)
+            && record.migrations.elementsEqual(migrations) {
+                $0.name == $1.name && ($0.digest == $1.digest || $1.digest == nil)
+            }
+    }
+}

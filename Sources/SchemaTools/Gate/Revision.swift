@@ -1,0 +1,110 @@
+import SchemaCompiler
+import SchemaIR
+import SchemaStore
+
+/// A schema as it stands in a file, a folder, a store, a git revision or a release's record.
+package struct Revision {
+    /// A migration that the revision has.
+    package struct Step {
+        package let name: String
+        /// Its file, where that is at hand. It is read only when asked for.
+        package var source: (() throws -> SourceFile)?
+        /// For the last retired one, the file that lists them all.
+        package var record: (() throws -> SourceFile)?
+        /// The digest of what it does, where that is on record instead.
+        package var digest: String?
+
+        package init(_ name: String, source: (() throws -> SourceFile)? = nil, digest: String? = nil) {
+            (self.name, self.source, self.digest) = (name, source, digest)
+        }
+    }
+
+    /// What messages call it.
+    package var label: String
+    /// What a command takes to mean it.
+    package var argument: String
+    package let schema: Schema
+    /// Missing for a store or a record.
+    package var map: SourceMap?
+    /// The migrations that a store of this schema has had, where that is on record.
+    package var steps: [Step]?
+    /// Every schema that came before it, or nil where that cannot be known.
+    package var ancestors: () throws -> [Revision]? = { nil }
+
+    package init(_ argument: String, schema: Schema, map: SourceMap? = nil, steps: [Step]? = nil) {
+        (label, self.argument, self.schema, self.map, self.steps) = (argument, argument, schema, map, steps)
+    }
+
+    package init(_ release: ReleaseRecord) {
+        self.init(
+            release.source.path, schema: release.schema,
+            steps: release.migrations.map { Step($0.name, digest: $0.digest) })
+        label = "release \(release.name)"
+    }
+
+    package func applied(in history: SchemaHistory) -> [String] {
+        steps?.map(\.name) ?? history.inferApplied(to: schema)
+    }
+
+    /// Whether a store of one needs no change to be a store of the other.
+    package func hasSameStores(as other: Revision, in history: SchemaHistory) -> Bool {
+        Set(applied(in: history)) == Set(other.applied(in: history)) && schema.fingerprint == other.schema.fingerprint
+    }
+}
+
+extension Revision.Step {
+    /// The migrations that some files stand for. Only a record of retired ones has to be read to tell.
+    package static func all(in files: [(path: String, source: () throws -> SourceFile)]) throws -> [Revision.Step] {
+        var steps: [Revision.Step] = []
+        for (path, source) in files.sorted(by: { $0.path < $1.path }) where MigrationFile.isMigrationFile(path) {
+            guard let name = MigrationFile.identity(ofFileAt: path)?.name else { continue }
+            if MigrationFile.isRetiredRecord(path) {
+                steps += (MigrationFile(try source(), log: DiagnosticLog())?.names ?? [name]).map { Revision.Step($0) }
+                steps[steps.count - 1].record = source
+            } else {
+                steps.append(Revision.Step(name, source: source))
+            }
+        }
+        return steps
+    }
+
+    /// The digest of what it did in that revision, unless only its name is known.
+    package func knownDigest() throws -> String? {
+        try digest ?? source.flatMap { MigrationFile(try $0(), log: DiagnosticLog())?.migration.effectDigest }
+    }
+
+    /// The form of a present file that does what this step did. It differs where a fork was mended, or `ifUnsure` added.
+    /// If no form does, the file has been edited, and this gives the step's digest.
+    package func compare(with file: MigrationFile) throws -> (form: Migration?, editedFrom: String?) {
+        if file.isRetired { return (file.migration, nil) }
+        if let source, try source().bytes == file.source.bytes { return (file.migration, nil) }
+        guard let digest = try knownDigest() else { return (nil, nil) }
+        for (from, to) in [(file.from, file.to)] + file.originals {
+            var form: Migration = file.migration
+            (form.from, form.to) = (from, to)
+            if form.effectDigest == digest { return (form, nil) }
+            form.ifUnsure = nil
+            if form.effectDigest == digest { return (form, nil) }
+        }
+        return (nil, digest)
+    }
+}
+
+extension Migration {
+    /// A digest of what it does to a store. Comments, spacing and the case of SQL's words make no difference, and nor do
+    /// `allow` and `assume`, which only let it run. Records of releases hold it, so it must never change.
+    package var effectDigest: String {
+        func plain(_ sql: String) -> JSON {
+            let words: [String] = SQLToken.all(in: sql).map {
+                "'\"`[".utf8.contains($0.text.utf8.first ?? 0) ? $0.text : $0.text.lowercased()
+            }
+            return .strings(words.last == ";" ? words.dropLast() : words)
+        }
+        let parts: [JSON] = [
+            .integer(format), .array(repairs.map(plain)),
+            .object(values.sorted { $0.key < $1.key }.map { JSON.Member($0.key, plain($0.value)) }),
+            .strings(cascades.sorted()), .string(ifUnsure?.rawValue ?? ""), from.json(.recorded), to.json(.recorded),
+        ]
+        return String(digest(of: JSON.array(parts).text).suffix(12))
+    }
+}

@@ -1,0 +1,100 @@
+import SchemaCompiler
+import SchemaIR
+import SchemaStore
+
+/// Makes the stores that are taken along one route.
+struct GeneratedStores {
+    private let layout: StoreLayout
+    private let legs: [MigrationLeg]
+    private let conditions: [Condition]
+    private let rows: Int
+    private let seed: UInt64
+
+    init(of schema: Schema, on legs: [MigrationLeg], conditions: [Condition], rows: Int, seed: UInt64) {
+        layout = StoreLayout(schema)
+        (self.legs, self.conditions, self.rows, self.seed) = (legs, conditions, rows, seed)
+    }
+
+    /// With nils and edge values.
+    func varied() throws -> Connection { try store { _ in } }
+
+    /// With ordinary values, which meet what is assumed where that is easy.
+    func plain(for planter: Planter? = nil) throws -> Connection {
+        let assuming: ArraySlice<MigrationLeg> = legs.prefix(
+            conditions.last { $0.decision == .assumed }.map { $0.leg + 1 } ?? 0)
+        return try store { sampler in
+            sampler.isPlain = true
+            sampler.rowsByEntity = planter?.rowsByEntity(atLeast: max(rows, 8)) ?? [:]
+            if !assuming.isEmpty { sampler.prefers = { survives($2, of: $1, in: $0, along: assuming) } }
+        }
+    }
+
+    /// With objects that are nearly the same, which SQL may turn into duplicates.
+    func twins() throws -> Connection {
+        let connection: Connection = try plain()
+        try connection.makeTwins(of: layout.index.schema.entities.filter { !$0.isAbstract }.map(\.name), in: layout) {
+            _, _ in true
+        }
+        try connection.prune([], in: layout)
+        return connection
+    }
+
+    /// One for each conditional change up to the end of the first migration that is not assumed. The later migrations
+    /// have starts of their own. A store of another branch has the current schema's changes too.
+    func planters(toward goal: Schema) -> [Planter] {
+        let count: Int = legs.firstIndex { $0.migration != nil }.map { $0 + 1 } ?? legs.count
+        guard let last = legs.prefix(count).last else { return [] }
+        let start: Schema = layout.index.schema
+        var direct: [MigrationLeg] = [
+            MigrationLeg(
+                from: start, to: (last.migration?.to ?? goal).recallingRenames(along: Array(legs.prefix(count))),
+                migration: last.migration)
+        ]
+        if last.diff.matching.new.schema.fingerprint != last.migration?.to.fingerprint ?? goal.fingerprint {
+            direct.append(MigrationLeg(from: start, to: goal.recallingRenames(along: legs)))
+        }
+        let assumed: [Condition] = conditions.filter { $0.decision == .assumed }
+        let ids: Set<String> = Set(assumed.flatMap { [$0.change.id, $0.home?.id ?? ""] })
+        let spared: Set<PropertyPath> = Set(
+            assumed.flatMap { condition in condition.change.keys.map { PropertyPath(condition.change.subject.name, $0) }
+            })
+        var seen: Set<String> = ids
+        return direct.flatMap { leg in
+            leg.conditionalChanges.filter { seen.insert($0.id).inserted }
+                .map { Planter(breaking: $0, of: leg, layout: layout, sparing: spared, seed: seed) }
+        }
+    }
+
+    private func store(_ configure: (inout Sampler) -> Void) throws -> Connection {
+        var sampler = Sampler(SchemaHistory(layout.index.schema), rows: max(rows, 4), seed: seed)
+        sampler.mayShrink = true
+        configure(&sampler)
+        return try Connection.scratchStore(of: layout.index.schema) { try sampler.fill($0) }
+    }
+
+    /// Whether a value stays valid all the way, or until a decision takes it over.
+    private func survives(
+        _ value: SQLValue, of attribute: Attribute, in entity: String, along legs: ArraySlice<MigrationLeg>
+    ) -> Bool {
+        var (value, attribute, entity): (SQLValue, Attribute, String) = (value, attribute, entity)
+        for leg in legs {
+            let matching: SchemaMatching = leg.diff.matching
+            let successor: String = matching.entities.translate(entity)
+            guard let name = matching.newName(ofProperty: attribute.name, of: entity),
+                let next = matching.new.attribute(at: PropertyPath(successor, name)),
+                leg.expression(for: name, of: successor) == nil,
+                matching.risk(from: attribute.type, to: next.type) != .destructive
+            else { return true }
+            if next != attribute || next.type.leaf.scalar == nil {
+                guard
+                    let converted = ValueConversion(matching: matching, from: attribute.type, to: next.type)
+                        .converter()(value),
+                    matching.new.problem(with: converted, for: next) == nil
+                else { return false }
+                value = converted
+            }
+            (attribute, entity) = (next, successor)
+        }
+        return true
+    }
+}

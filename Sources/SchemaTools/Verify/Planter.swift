@@ -1,0 +1,110 @@
+import SchemaCompiler
+import SchemaIR
+import SchemaStore
+
+/// Edits a generated store, so that it stays valid and has rows that break one conditional change.
+struct Planter {
+    /// No object is given more links than this.
+    static let linkLimit: Int = 20_000
+
+    let change: SchemaChange
+    private let leg: MigrationLeg
+    private let layout: StoreLayout
+    private let seed: UInt64
+    /// The keys of the unique constraints that are assumed, as `Entity.property` in the new names.
+    private let spared: Set<PropertyPath>
+    /// For each attribute that the change concerns, the values that break it.
+    private var values: [(attribute: Owned<Attribute>, entities: [String], values: [SQLValue])] = []
+
+    private var matching: SchemaMatching { leg.diff.matching }
+
+    /// `leg` goes straight from the store's schema to one that has the change.
+    init(
+        breaking change: SchemaChange, of leg: MigrationLeg, layout: StoreLayout, sparing spared: Set<PropertyPath>,
+        seed: UInt64
+    ) {
+        (self.change, self.leg, self.layout, self.spared, self.seed) = (change, leg, layout, spared, seed)
+        var finder = BreakingValues(for: change, in: matching, seed: seed)
+        for match in matching.attributes where change.risk == .conditional && !change.needsValue {
+            guard let before = match.old, let after = match.new, change.doubts.contains(after.path) else { continue }
+            values.append((before, match.entities, finder.values(of: before.property, becoming: after.property)))
+        }
+    }
+
+    /// The old side that holds the links which the change limits, and whether it is the limited side itself.
+    private var limited: (side: Owned<Relationship>, isOwn: Bool, counts: ClosedRange<Int>)? {
+        guard [.countChanged, .cardinalityChanged, .madeRequired, .relationshipAdded].contains(change.kind),
+            let path = change.doubts.first, let side = matching.new.relationship(at: path)
+        else { return nil }
+        func origin(of path: PropertyPath?) -> Owned<Relationship>? {
+            matching.relationships.first { $0.new != nil && $0.new?.path == path && $0.old != nil }?.old
+        }
+        return origin(of: path).map { ($0, true, side.counts) }
+            ?? origin(of: matching.new.inverse(of: side)?.path).map { ($0, false, side.counts) }
+    }
+
+    /// Whether rows that break it would be too large to make.
+    var isBeyondReach: Bool {
+        let most: Int = limited?.counts.upperBound ?? .max
+        let length: Int =
+            change.kind == .boundsChanged ? matching.new.attribute(change.subject)?.bounds.maxLength ?? 0 : 0
+        return most != .max && most >= Planter.linkLimit || length > 0 && values.allSatisfy(\.values.isEmpty)
+    }
+
+    /// The entities that need more rows than `rows`.
+    func rowsByEntity(atLeast rows: Int) -> [String: Int] {
+        var counts: [String: Int] = [:]
+        for (_, entities, values) in values {
+            for entity in entities { counts[entity] = max(rows, counts[entity] ?? 0, 2 * values.count + 2) }
+        }
+        if let (side, isOwn, limits) = limited, limits.upperBound != .max {
+            for entity in layout.index.concreteFamily(of: isOwn ? side.property.destination : side.owner) {
+                counts[entity] = max(rows, limits.upperBound + 4)
+            }
+        }
+        return counts
+    }
+
+    /// Gives the keys of the rows that were given a breaking value.
+    func plant(in connection: Connection) throws -> [Int64] {
+        if change.kind == .uniqueAdded {
+            let isCarried: Bool = change.keys.allSatisfy { key in
+                matching.formerly(SchemaChange.Subject(.entities, change.subject.name, key)) != nil
+                    && leg.expression(for: key, of: change.subject.name) == nil
+            }
+            try makeTwins(of: matching.formerEntities(within: change.subject.name), in: connection) {
+                change.keys.contains($0.name) || !isCarried && !spared.contains($0)
+            }
+        }
+        var planted: [Int64] = []
+        for (attribute, entities, values) in values {
+            if let path = change.doubts.first(where: { matching.new.isUniqueKey(SchemaChange.Subject($0)) }) {
+                try makeTwins(of: entities, in: connection) { $0.name != path.name && !spared.contains($0) }
+            }
+            for entity in entities {
+                // Each goes into two rows, since what mends one may make duplicates of two.
+                for (key, value) in zip(try connection.keys(of: [entity], in: layout), values + values) {
+                    let column: SQL = .name(layout.column(of: attribute.path))
+                    try connection.execute(
+                        "UPDATE OR IGNORE \(name: layout.table(of: entity)) SET \(column) = \(value) WHERE \(name: Column.key) = \(.integer(key))"
+                    )
+                    planted.append(key)
+                }
+            }
+        }
+        if let (side, isOwn, counts) = limited {
+            try LinkPlanter(side: side, isOwn: isOwn, layout: layout).plant(beyond: counts, in: connection)
+        }
+        try connection.prune([], in: layout)
+        return planted
+    }
+
+    private func makeTwins(of entities: [String], in connection: Connection, sharing isShared: (PropertyPath) -> Bool)
+        throws
+    {
+        try connection.makeTwins(of: entities, in: layout) { entity, name in
+            isShared(
+                PropertyPath(matching.entities.translate(entity), matching.newName(ofProperty: name, of: entity) ?? ""))
+        }
+    }
+}

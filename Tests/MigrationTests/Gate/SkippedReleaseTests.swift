@@ -1,0 +1,123 @@
+import Foundation
+import SchemaTestSupport
+import Testing
+
+/// A store that skips a release must end as one that takes it.
+struct SkippedReleaseTests {
+    /// How the gate learns of the releases before the last.
+    enum Memory: CaseIterable { case log, shallowClone, folder, records }
+
+    /// Ships each schema but the last. `skipper` is a store of the first, and `taker` one that has taken each since.
+    private func project(_ attributes: [String], rows: String, _ memory: Memory) throws -> (GitProject, old: String) {
+        let project = try GitProject()
+        for (number, text) in attributes.enumerated() {
+            try project.write(entities: "Guest: { attributes: { \(text) } }")
+            if number == attributes.count - 1 { break }
+            if number == 0 { for name in ["skipper", "taker"] { try project.makeStore(name, rows) } }
+            project.run("migrate @/.git/taker --schema @")
+            if memory == .records { project.run("release r\(number) --schema @") }
+            try project.commit()
+            try project.folder.write(".git/last/App.schema.yaml", project.folder.read("App.schema.yaml"))
+        }
+        if memory == .shallowClone {
+            try project.folder.write(".git/shallow", project.folder.read(".git/refs/heads/main"))
+        }
+        return (project, memory == .folder ? "@/.git/last" : "git:HEAD:@")
+    }
+
+    private func expectTheAdviceToBringBoth(in project: GitProject, since old: String, _ query: String, to rows: String)
+        throws
+    {
+        try project.runFix(in: project.gate(since: old, status: 1), naming: "m")
+        project.gate(since: old)
+        #expect(try ["skipper", "taker"].map { try project.migrate($0, reading: query) } == [rows, rows])
+    }
+
+    @Test(arguments: Memory.allCases)
+    func aFormerNameThatIsTidiedAwayAndUsedAgain(_ memory: Memory) throws {
+        let (project, old) = try project(
+            [
+                "note: 'String?'", "privateNote: { type: 'String?', renamedFrom: note }",
+                "privateNote: 'String?', note: 'String?'",
+            ], rows: "INSERT INTO Guest (note) VALUES ('secret')", memory)
+        let findings = project.gate(since: old, status: 1)
+        #expect(findings.contains("@/App.schema.yaml:3:26: error: Guest.privateNote forgets its former name"))
+        #expect(findings.contains("keep 'renamedFrom: [note]' here"))
+        try expectTheAdviceToBringBoth(
+            in: project, since: old, "SELECT privateNote, note FROM Guest", to: "'secret',NULL")
+    }
+
+    @Test(arguments: Memory.allCases)
+    func theDefaultThatAnAddedAttributeWasFilledWith(_ memory: Memory) throws {
+        let (project, old) = try project(
+            [
+                "a: Int", "a: Int, shares: { type: Bool, default: false }",
+                "a: Int, shares: { type: Bool, default: true }",
+            ],
+            rows: "INSERT INTO Guest (a) VALUES (1)", memory)
+        #expect(project.gate(since: old, status: 1).contains("get true in Guest.shares, where the others got false"))
+        try expectTheAdviceToBringBoth(in: project, since: old, "SELECT shares FROM Guest", to: "0")
+    }
+
+    @Test(arguments: Memory.allCases)
+    func theDefaultThatReplacedNil(_ memory: Memory) throws {
+        let (project, old) = try project(
+            ["n: 'Int?'", "n: { type: Int, default: 1 }", "n: { type: Int, default: 2 }"],
+            rows: "INSERT INTO Guest (n) VALUES (NULL)", memory)
+        try expectTheAdviceToBringBoth(in: project, since: old, "SELECT n FROM Guest", to: "1")
+    }
+
+    @Test(arguments: [Memory.log, .records])
+    func theDefaultOfAnAttributeThatEveryStoreHasMayChange(_ memory: Memory) throws {
+        let (project, old) = try project(
+            [
+                "n: { type: Int, default: 1 }", "n: { type: Int, default: 1 }, a: 'Int?'",
+                "n: { type: Int, default: 2 }, a: 'Int?'",
+            ],
+            rows: "", memory)
+        project.gate(since: old)
+    }
+
+    @Test(arguments: [Memory.shallowClone, .folder])
+    func whatAMigrationHasRecordedMayBeTidiedEvenWithNoLog(_ memory: Memory) throws {
+        let (project, old) = try project(
+            [
+                "a: Int", "b: { type: Int, renamedFrom: a }, n: { type: Int, default: 1 }",
+                "b: Int, n: { type: Int, default: 1 }",
+            ],
+            rows: "INSERT INTO Guest (a) VALUES (5)", memory)
+        try expectTheAdviceToBringBoth(in: project, since: old, "SELECT b, n FROM Guest", to: "5,1")
+        try project.commit()
+        try project.write(entities: "Guest: { attributes: { b: Int, n: { type: Int, default: 2 } } }")
+        project.gate()
+    }
+
+    @Test func aSchemaThatWasMovedKeepsItsPast() throws {
+        let (project, _) = try project(
+            ["a: Int", "a: Int, n: { type: Int, default: 1 }", "a: Int, n: { type: Int, default: 1 }"], rows: "", .log)
+        let text = try project.folder.read("App.schema.yaml")
+        try project.git("rm", "--quiet", "App.schema.yaml")
+        try project.folder.write("Models/App.schema.yaml", text)
+        try project.commit()
+        try project.folder.write("Models/App.schema.yaml", text.replacing("default: 1", with: "default: 2"))
+        #expect(project.run("check @/Models --against git:HEAD:@/Models", status: 1).contains("[history-forgotten]"))
+    }
+
+    @Test func twoBranchesWhoseOrderMattersAreReportedUntilThatIsAccepted() throws {
+        let project = try GitProject(entities: "Guest: { attributes: { n: Int16 } }")
+        try project.git("checkout", "--quiet", "-b", "other")
+        try project.record("halve", "set: { Guest.n: n / 2 }")
+        try project.commit()
+        try project.git("checkout", "--quiet", "main")
+        try project.record("cap", "set: { Guest.n: 'min(n, 10)' }")
+        try project.commit()
+        try project.git("merge", "--quiet", "--no-edit", "other")
+        try project.runFix(in: project.run("check @", status: 1))
+        project.gate(since: "git:HEAD~1:@")
+        let findings = project.gate(since: "git:other:@", status: 1)
+        #expect(findings.contains("[migration-order]"))
+        let line = try #require(findings.firstMatch(of: /amends: .*/)).0
+        try project.edit("halve") { $0 + line + "\n" }
+        project.gate(since: "git:other:@")
+    }
+}

@@ -14,7 +14,9 @@ sys.dont_write_bytecode = True
 import argparse
 import os
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from databases import copy_database, is_database
@@ -24,9 +26,9 @@ from programs import run_generated_code
 from tool import Failure, Tool, run
 
 
-def prove_model(tool: Tool, bundle: Path, work: Path) -> list[str]:
+def prove_model(tool: Tool, bundle: Path, work: Path, *, asks_gate: bool) -> list[str]:
     schemas, line = import_versions(tool, bundle, work)
-    return [line] + (travel(tool, versions_of(bundle), schemas, work) if len(schemas) > 1 else [])
+    return [line] + (travel(tool, versions_of(bundle), schemas, work, asks_gate=asks_gate) if len(schemas) > 1 else [])
 
 
 def main() -> int:
@@ -34,6 +36,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path, help="searched for .xcdatamodeld folders and SQLite files")
     parser.add_argument("--products", type=Path, help="a build's products (default: a debug build of this checkout)")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the schemas, migrations and stores")
+    parser.add_argument("--gate", action="store_true", help="also run 'check --against' at each step of each history")
     arguments = parser.parse_args()
     bundles = sorted(arguments.folder.rglob("*.xcdatamodeld"), key=lambda bundle: (-len(versions_of(bundle)), bundle))
     databases = sorted(filter(is_database, arguments.folder.rglob("*")))
@@ -51,7 +54,8 @@ def main() -> int:
     failures = 0
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(os.cpu_count()) as pool:
         work = (arguments.keep or Path(scratch)).resolve()
-        tasks = [(source, prove_model) for source in bundles] + [(source, copy_database) for source in databases]
+        prove: Callable[[Tool, Path, Path], list[str]] = partial(prove_model, asks_gate=arguments.gate)
+        tasks = [(source, prove) for source in bundles] + [(source, copy_database) for source in databases]
         tasks += [(source, run_generated_code) for source in bundles + databases]
         jobs = []
         for number, (source, task) in enumerate(tasks):

@@ -50,8 +50,12 @@ class Decisions:
         return (key, name) in self.touched
 
     def written_into(self, draft: str) -> str:
-        text = re.sub(r"^  \S.*: TODO.*\n", "", draft, flags=re.MULTILINE)
-        text = re.sub(r'^(  - "?)TODO ', r"\1", text, flags=re.MULTILINE)
+        """Accepts each loss, keeps what a removed entity owns, and assumes each condition that no SQL decides."""
+        head, mark, cascades = draft.partition("\ncascade:")
+        text = re.sub(r"^  \S.*: TODO.*\n", "", head, flags=re.MULTILINE) + mark + cascades.replace(": TODO", ": keep")
+        for change in re.findall(r'^  - "?TODO ([^\s"]+)', text, flags=re.MULTILINE):
+            if change not in self.mended and not (change.split(":")[1] in self.values and "-removed:" not in change):
+                text = text.replace(f"TODO {change}", change)
         for key, lines in (
             ("set", [f"{path}: {json.dumps(sql)}" for path, sql in self.values.items()]),
             ("repair", [f"- {json.dumps(sql)}" for sql in self.repairs]),
@@ -63,7 +67,7 @@ class Decisions:
 
     def answer(self, draft: str) -> None:
         """Gives a value to each property that the draft leaves open."""
-        for path in re.findall(r"^  (\S+): TODO", draft, re.MULTILINE):
+        for path in re.findall(r"^  (\S+): TODO", draft.partition("\ncascade:")[0], re.MULTILINE):
             self.fill(path)
 
     def follow(self, path: str) -> tuple[Element | None, Element, list[int]]:

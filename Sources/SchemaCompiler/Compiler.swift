@@ -34,11 +34,13 @@ package enum Compiler {
     }
 
     /// Compiles the schema files at the paths, each a file or a folder to search, with their migrations.
+    ///
+    /// With `baselines`, under each schema's name, it is left to the gate to check that the migrations lead to the schema.
     package static func compile(
-        paths: [String], target: (SourceFile) -> String? = { _ in "" }
+        paths: [String], target: (SourceFile) -> String? = { _ in "" }, baselines: [String: Baseline]? = nil
     ) throws(FileError) -> Compilation {
         try compile(SchemaFiles.find(in: paths).map(SourceFile.init(contentsOf:)), target: target).withMigrations(
-            at: paths)
+            at: paths, baselines: baselines)
     }
 
     /// Compiles schema files. Those that give the same name form one schema.

@@ -26,7 +26,7 @@ struct DecimalTests {
 
     @Test func anInexactRealIsRefused() throws {
         let refusal = try store.refusal(to: new, through: [step("max(CAST(price AS REAL) * quantity)")])
-        #expect(refusal.cause == .decision && refusal.reason.contains("not exact"))
+        #expect(refusal.cause == .decision && refusal.reason.contains("round(x, 2)"))
     }
 
     @Test(arguments: [

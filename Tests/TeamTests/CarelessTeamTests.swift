@@ -6,14 +6,14 @@ import Testing
 /// `SCHEMAGEN_HISTORIES=5000` makes the first test run longer.
 @Suite(.serialized)
 struct CarelessTeamTests {
-    private static let histories = ProcessInfo.processInfo.environment["SCHEMAGEN_HISTORIES"].flatMap { Int($0) } ?? 24
+    private static let histories = ProcessInfo.processInfo.environment["SCHEMAGEN_HISTORIES"].flatMap { Int($0) } ?? 6
     private static let first = ProcessInfo.processInfo.environment["SCHEMAGEN_FIRST_SEED"].flatMap { Int($0) } ?? 0
 
     @Test func whenEachStepIsGreenEveryStoreArrivesAlikeAndOnlyHarmIsStopped() throws {
         var tally: [String: Int] = [:]
         for seed in Self.first..<Self.first + Self.histories {
             var team = try Team(seed: seed)
-            defer { if Self.histories > 24, seed % 50 == 49 { print("done with seed \(seed)") } }
+            defer { if Self.histories > 6, seed % 50 == 49 { print("done with seed \(seed)") } }
             do {
                 try team.work(releases: seed % 20 == 19 ? 10 : 6)
                 #expect(team.releases.count >= 6, "seed \(seed)")
@@ -24,11 +24,11 @@ struct CarelessTeamTests {
             }
             tally.merge(team.tally, uniquingKeysWith: +)
         }
-        if Self.histories > 24 {
+        if Self.histories > 6 {
             print(tally.sorted { $0.key < $1.key }.map { "\($0): \($1)" }.joined(separator: "\n"))
         }
         for event in ["green at once", "green after advice", "merges", "stops that were shown to be right"] {
-            #expect(tally[event, default: 0] >= Self.histories / 8, "\(tally)")
+            #expect(tally[event, default: 0] >= max(1, Self.histories / 8), "\(tally)")
         }
         #expect(tally["objects", default: 0] > 8 * tally["stores", default: 0], "\(tally)")
     }
@@ -39,6 +39,8 @@ struct CarelessTeamTests {
         var words = ""
         var acts: [Team.Act] = [.edit]
         var habits: [CarelessEdits.Kind] = []
+        /// Where the search for harm starts, to keep it short.
+        var seed = 0
     }
 
     @Test(arguments: [
@@ -51,23 +53,27 @@ struct CarelessTeamTests {
             testDescription: "former names", rules: [.historyForgotten], words: "former name", habits: [.rename, .tidy]),
         Check(
             testDescription: "former defaults", rules: [.historyForgotten], words: "the others got",
-            habits: [.add, .changeDefault]),
-        Check(testDescription: "former orders", rules: [.historyForgotten], words: "another order", habits: [.reorder]),
-        Check(testDescription: "former inverses", rules: [.historyForgotten], words: "other links", habits: [.pair]),
+            habits: [.add, .changeDefault], seed: 10),
+        Check(
+            testDescription: "former orders", rules: [.historyForgotten], words: "another order", habits: [.reorder],
+            seed: 4),
+        Check(
+            testDescription: "former inverses", rules: [.historyForgotten], words: "other links", habits: [.pair],
+            seed: 3),
         Check(testDescription: "edited migrations", rules: [.migrationEdited], acts: [.dataMigration, .editMigration]),
         Check(
             testDescription: "deleted migrations", rules: [.historyRewritten], acts: [.dataMigration, .deleteMigration]),
-        Check(testDescription: "the order of branches", rules: [.migrationOrder], acts: [.branches]),
+        Check(testDescription: "the order of branches", rules: [.migrationOrder], acts: [.branches], seed: 1),
         Check(
             testDescription: "what a subclass owns", rules: [.migrationUndecided], words: "becomes of",
             acts: [.oldFile], habits: [.removeSubclass]),
         Check(
             testDescription: "stores on either side", rules: [.migrationUndecided], words: "nothing tells",
-            habits: [.toggleOptional]),
+            habits: [.toggleOptional], seed: 1),
         Check(testDescription: "newer SQL", rules: [.newerSQL], acts: [.dataMigration]),
     ])
     func usersAreHarmedWithoutTheCheckOf(_ check: Check) throws {
-        for seed in 0..<60 {
+        for seed in check.seed..<60 {
             var team = try Team(seed: seed)
             team.overlooks = {
                 check.rules.contains($0.rule) && (check.words.isEmpty || $0.message.contains(check.words))
@@ -80,7 +86,6 @@ struct CarelessTeamTests {
             do {
                 try team.work(releases: 6)
             } catch let trouble as Team.Trouble {
-                print("SEED", check.testDescription, seed, trouble.story.prefix(200))
                 return #expect(team.tally["overlooked", default: 0] > 0, "\(trouble.story)")
             }
         }

@@ -60,3 +60,19 @@ func peakMemory(of arguments: [String]) throws -> Double {
     guard let kilobytes = output.split(separator: "\n").last.flatMap({ Double($0) }) else { throw Failure(output) }
     return kilobytes / 1024
 }
+
+/// Writes a file in the scratch folder, and returns its path.
+@discardableResult
+func write(_ text: String, to name: String) throws -> String {
+    let url: URL = scratch.appending(path: name)
+    try FileManager.default.createDirectory(at: url.deletingLastPathComponent(), withIntermediateDirectories: true)
+    try Data(text.utf8).write(to: url)
+    return url.path
+}
+
+/// The generator as a build made it for the plugin. Its name depends on the version of SwiftPM.
+func pluginTool(in products: URL) throws -> String {
+    let paths: [String] = ["schemagen-tool", "schemagen"].map { products.appending(path: $0).path }
+    guard let path = paths.first(where: FileManager.default.isExecutableFile) else { throw Failure("no \(paths[0])") }
+    return path
+}

@@ -5,14 +5,6 @@ private let types: [(swift: String, flatbuffers: String)] = [
 ]
 private let attributes: Range<Int> = 0..<12
 
-@discardableResult
-private func write(_ text: String, to name: String) throws -> String {
-    let url: URL = scratch.appending(path: name)
-    try FileManager.default.createDirectory(at: url.deletingLastPathComponent(), withIntermediateDirectories: true)
-    try Data(text.utf8).write(to: url)
-    return url.path
-}
-
 /// With `isEdited`, every tenth entity has another attribute.
 private func schema(entities: Int, isEdited: Bool = false) -> String {
     let fields: String = attributes.map { "      field\($0): \(types[$0 % 4].swift)\n" }.joined()
@@ -20,13 +12,6 @@ private func schema(entities: Int, isEdited: Bool = false) -> String {
         + (0..<entities).map {
             "  Entity\($0):\n    attributes:\n\(fields)\(isEdited && $0 % 10 == 0 ? "      extra: Int?\n" : "")"
         }.joined()
-}
-
-/// The generator as a build made it for the plugin. Its name depends on the version of SwiftPM.
-private func pluginTool(in products: URL) throws -> String {
-    let paths: [String] = ["schemagen-tool", "schemagen"].map { products.appending(path: $0).path }
-    guard let path = paths.first(where: FileManager.default.isExecutableFile) else { throw Failure("no \(paths[0])") }
-    return path
 }
 
 func benchmarkTool() throws {

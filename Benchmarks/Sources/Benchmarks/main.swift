@@ -5,6 +5,7 @@ let groups: KeyValuePairs<String, () throws -> Void> = [
     "steady": benchmarkSteadyCosts,
     "memory": benchmarkMemory,
     "tool": benchmarkTool,
+    "history": benchmarkHistory,
     "build": benchmarkBuild,
     "size": benchmarkSize,
     "scale": { try benchmarkStore(atTenTimes: true) },

@@ -15,10 +15,11 @@ extension Command {
         ]
     ) { arguments, console in
         let format: DiagnosticFormat = try arguments.choice("--format") ?? .text
-        let compilation: Compilation = try Compiler.compile(paths: arguments.operands, target: packageTarget)
+        let olds: [String] = arguments.values("--against")
+        let compilation: Compilation = try Compilation.gated(arguments.operands, against: olds, target: packageTarget)
         let diagnostics: [Diagnostic] = try
             (compilation.diagnostics
-            + compilation.gateDiagnostics(of: arguments.operands, against: arguments.values("--against"))).sorted {
+            + compilation.gateDiagnostics(of: arguments.operands, against: olds)).sorted {
                 $0.position < $1.position
             }
         console.report(diagnostics, as: format)

@@ -44,7 +44,10 @@ extension Command {
         let history = SchemaHistory(current, migrations: folder.chain(after: nil).map(\.migration))
         let drafts: [MigrationDraft]
         if let existing {
-            drafts = folder.drafts(moving: existing, from: given?.schema, to: current)
+            // A revision that lacks the migration before this one is not where it starts.
+            let isStart: Bool =
+                existing.after.map { after in given?.steps?.contains { $0.name == after } ?? true } ?? true
+            drafts = folder.drafts(moving: existing, from: isStart ? given?.schema : nil, to: current)
             let olds: [Revision] = try (given ?? committedRevision(of: current, at: path)).map { [$0] } ?? []
             try refuse(
                 drafts, named: name, ifReleasedIn: folder.releases.map(Revision.init) + olds.filter { $0.steps != nil })
@@ -80,7 +83,8 @@ extension Command {
         if drafts.first?.replaced?.isRetired == true {
             throw Refusal("'\(name)' is the name of a retired migration, which stores have had; choose another name")
         }
-        for draft in drafts where !draft.isMend {
+        // No app could be built with a migration that has a TODO.
+        for draft in drafts where !draft.isMend && draft.replaced?.isUndecided != true {
             guard let holder = revisions.first(where: { $0.steps?.contains { $0.name == draft.name } == true }) else {
                 continue
             }

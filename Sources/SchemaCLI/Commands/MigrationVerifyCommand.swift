@@ -23,7 +23,9 @@ extension Command {
         ]
     ) { arguments, console in
         let format: DiagnosticFormat = try arguments.choice("--format") ?? .text
-        let compilation: Compilation = try Compiler.compile(paths: [arguments.required("--schema")], target: \.path)
+        let compilation: Compilation = try Compilation.gated(
+            [arguments.required("--schema")], against: arguments.values("--since") + arguments.values("--from"),
+            target: \.path)
         guard !compilation.hasErrors else {
             let report = VerificationReport(verification: Verification(failedWith: compilation.diagnostics), schema: "")
             report.print(as: format, on: console)

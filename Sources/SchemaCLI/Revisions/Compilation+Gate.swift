@@ -4,6 +4,27 @@ import SchemaTools
 
 // The part of `check` that needs SQLite, git or a store, which the compiler does without.
 extension Compilation {
+    /// Compiles schemas for the gate. Where their history has errors, OLD or a recorded release says more about the cause, as
+    /// with a former name that was dropped, so the findings are worked out again with those.
+    static func gated(
+        _ paths: [String], against arguments: [String] = [], target: (SourceFile) -> String? = { _ in "" }
+    )
+        throws -> Compilation
+    {
+        var compilation: Compilation = try Compiler.compile(paths: paths, target: target)
+        guard compilation.hasErrors, !compilation.migrationFolders.isEmpty else { return compilation }
+        var baselines: [String: Baseline] = [:]
+        for argument in arguments.prefix(1) {
+            for old in try Revision.load(argument, beside: Array(compilation.sourceMaps.values)) {
+                baselines[old.schema.name] = Baseline(argument, migrations: Set(old.steps?.map(\.name) ?? []))
+            }
+        }
+        let second: Compilation = try Compiler.compile(paths: paths, target: target, baselines: baselines)
+        let found: [Diagnostic] = try second.diagnostics + second.gateDiagnostics(of: paths, against: arguments)
+        if found.contains(where: \.isError) { compilation.diagnostics = found.sorted { $0.position < $1.position } }
+        return compilation
+    }
+
     /// What is wrong with the migrations' SQL, and with the way from the recorded releases and from some other revisions.
     func gateDiagnostics(of paths: [String] = [], against arguments: [String] = [], isBuild: Bool = false) throws
         -> [Diagnostic]

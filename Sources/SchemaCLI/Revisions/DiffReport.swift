@@ -51,6 +51,11 @@ struct DiffReport {
                 schema: new.schema.name, change: change, position: source?.position(of: change.subject),
                 migration: deciders[change.id])
         }
+        entries += HiddenLoss.all(along: legs, unlike: direct.diff).map {
+            Entry(
+                schema: new.schema.name, change: $0.change, position: new.map?.position(of: $0.successor),
+                migration: $0.migration)
+        }
         entries +=
             try files.map { try MigrationChange.all(from: old, to: $0, in: history) }?.map {
                 Entry(schema: new.schema.name, change: $0.change, position: $0.position, sql: $0.sql)

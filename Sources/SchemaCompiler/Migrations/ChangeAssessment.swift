@@ -60,6 +60,24 @@ extension MigrationLeg {
         }
     }
 
+    /// Whether the links that a new relationship takes from its inverse were within its counts already.
+    private func fitsItsInverse(_ path: PropertyPath) -> Bool {
+        let matching: SchemaMatching = diff.matching
+        guard let side = matching.new.relationship(at: path), let inverse = matching.new.inverse(of: side),
+            !sets(inverse.path)
+        else { return false }
+        let origins = Set(matching.relationships.filter { $0.new?.path == inverse.path }.compactMap(\.old))
+        return matching.relationships.filter { $0.old == nil && $0.new?.path == path }.flatMap(\.entities).allSatisfy {
+            entity in
+            let held: [ClosedRange<Int>] = origins.filter {
+                matching.old.entity(entity, isKindOf: $0.property.destination)
+            }
+            .map { matching.old.inverse(of: $0.property)?.property.counts ?? 0...Int.max }
+            let counts: ClosedRange<Int> = held.count > 1 ? 0...Int.max : held.first ?? 0...0
+            return counts.clamped(to: side.counts) == counts
+        }
+    }
+
     /// Whether the old schema's own rules already keep every value within the new ones.
     private func cannotBeBroken(_ change: SchemaChange) -> Bool {
         let matching: SchemaMatching = diff.matching
@@ -71,6 +89,7 @@ extension MigrationLeg {
                 return before.counts.clamped(to: after.property.counts) == before.counts
             }
         }
+        if change.kind == .relationshipAdded { return change.doubts.allSatisfy(fitsItsInverse) }
         guard change.kind == .boundsChanged || change.kind == .typeChanged, change.risk == .conditional,
             let after = matching.new.attribute(change.subject)
         else { return false }
@@ -105,4 +124,12 @@ extension Attribute {
 extension Relationship {
     /// Whether a destination that it holds may be held by another owner too.
     fileprivate func isShared(in index: SchemaIndex) -> Bool { index.inverse(of: self)?.property.isToMany ?? true }
+}
+
+extension SchemaChange {
+    /// Whether it discards something that a later schema can bring back, empty, by a safe change.
+    package var discardsSomethingWhole: Bool { risk == .destructive && (kind.isRemoval || kind == .orderRemoved) }
+
+    /// The entry of `allow` which accepts that.
+    package var restorationID: String { "restored-empty:\(subject)" }
 }

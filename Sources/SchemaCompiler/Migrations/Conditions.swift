@@ -36,12 +36,28 @@ extension [MigrationLeg] {
                 var condition = Condition(change: change, leg: offset, home: next.map { ($0.name, change.id) })
                 condition.decision = next?.assumed.contains(change.id) == true ? .assumed : leg.decision(on: change)
                 let isNew: Bool = own?.contains { $0.id == change.id } ?? true
-                if isNew || condition.decision != nil || followBack(&condition, waiting: &waiting) {
+                if isNew || condition.decision != nil || followBack(&condition, waiting: &waiting),
+                    condition.decision != nil || !wasMetAtTheStart(change, onLeg: offset)
+                {
                     found.append(condition)
                 }
             }
         }
         return found
+    }
+
+    /// Whether the store had the constraint, and is without it only for a migration of another branch, which lacked it.
+    private func wasMetAtTheStart(_ change: SchemaChange, onLeg offset: Int) -> Bool {
+        guard offset > 0, let start = first?.diff.matching.old.schema else { return false }
+        if change.kind.isRemoval {
+            return self[..<offset].reversed().reduce(change.subject) { $0.flatMap($1.diff.matching.formerly) } == nil
+        }
+        let end: Schema = self[offset].diff.matching.new.schema.recallingRenames(along: Array(self[...offset]))
+        let direct = SchemaDiff(from: start, to: end)
+        return direct.matching.formerly(change.subject) != nil
+            && !direct.changes.contains {
+                $0.id == change.id || $0.subject == change.subject && $0.risk == .destructive
+            }
     }
 
     /// Gives a condition the decision of a migration that it waited through. False if no rows can fail it after all.

@@ -40,8 +40,9 @@ struct DecisionCheck {
 
     private func checkAllowed() {
         // Removing a field of a struct that nothing holds loses nothing, yet another branch's stores may hold it.
-        let ids: [String] = leg.diff.changes.filter { $0.risk == .destructive || $0.subject.section == .structs }.map(
-            \.id)
+        let ids: [String] =
+            leg.diff.changes.filter { $0.risk == .destructive || $0.subject.section == .structs }.map(\.id)
+            + leg.diff.changes.filter(\.discardsSomethingWhole).map(\.restorationID)
         for decision in file.allowed {
             if decision.isOpen {
                 log.report(

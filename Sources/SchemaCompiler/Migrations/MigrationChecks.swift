@@ -2,20 +2,22 @@ import SchemaIR
 
 extension Compilation {
     /// Gives each schema the migrations that lie beside it, and checks that they lead to it.
-    func withMigrations(at paths: [String]) throws(FileError) -> Compilation {
+    func withMigrations(at paths: [String], baselines: [String: Baseline]?) throws(FileError) -> Compilation {
         var result: Compilation = self
         let log: DiagnosticLog = DiagnosticLog()
         for (offset, schema) in schemas.enumerated() {
             guard let map = sourceMaps[schema.name] else { continue }
             let errors: Int = log.errorCount
-            let folder: MigrationFolder = try MigrationFolder(of: schema.name, in: map, log: log)
+            var folder = try MigrationFolder(of: schema.name, in: map, log: log)
+            folder.baseline = baselines?[schema.name]
             result.migrationFolders[schema.name] = folder
             // A file that cannot be read would look like a gap in the history.
             if log.errorCount == errors { folder.checkNames(log: log) }
             if log.errorCount == errors { folder.checkOrder(log: log) }
             for file in folder.files where !file.isRetired { DecisionCheck(of: file, in: folder, log: log).run() }
             result.histories[offset].migrations = folder.chain(after: nil).map(\.migration)
-            guard log.errorCount == errors, let first = result.histories[offset].migrations.first else { continue }
+            guard log.errorCount == errors, baselines == nil, let first = result.histories[offset].migrations.first
+            else { continue }
             for leg in result.histories[offset].route(from: first.from, applied: []) {
                 for change in leg.uncovered { log.report(uncovered: change, in: map, folder: folder) }
             }

@@ -20,7 +20,9 @@ package struct MigrationDraft {
         (migration.from, migration.to) = (from, to)
         if file == nil { migration.format = Migration.currentFormat }
         leg = MigrationLeg(from: from, to: to, migration: migration)
-        let ids: Set<String> = Set(leg.diff.changes.filter { $0.risk != .safe || isMend }.map(\.id))
+        let ids: [String] =
+            leg.diff.changes.filter { $0.risk != .safe || isMend }.map(\.id)
+            + leg.diff.changes.filter(\.discardsSomethingWhole).map(\.restorationID)
         migration.allowed.removeAll { !ids.contains($0) }
         self.name = name
         self.number = number

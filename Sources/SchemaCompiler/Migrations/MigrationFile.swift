@@ -8,6 +8,7 @@ extension Rule {
     package static let migrationFork: Rule = Rule("migration-fork")
     package static let migrationMissing: Rule = Rule("migration-missing")
     package static let migrationEdited: Rule = Rule("migration-edited")
+    package static let migrationStale: Rule = Rule("migration-stale")
     package static let migrationOrder: Rule = Rule("migration-order")
     package static let migrationFails: Rule = Rule("migration-fails")
     package static let migrationTest: Rule = Rule("migration-test")
@@ -83,6 +84,8 @@ package struct MigrationFile: Sendable {
     /// The names under which a store records that it has had this.
     package var names: [String] { retired.isEmpty ? [name] : retired }
     package var isRetired: Bool { !retired.isEmpty }
+    /// Whether a loss or a value is still marked for the author.
+    package var isUndecided: Bool { (allowed + values).contains(where: \.isOpen) }
 
     /// Where a key is written, or else the start of the file.
     package func position(of key: String) -> SourcePosition {

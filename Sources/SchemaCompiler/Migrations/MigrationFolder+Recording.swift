@@ -41,8 +41,9 @@ extension MigrationFolder {
         for var step in moved {
             let isFirst: Bool = step.name == file.name
             let from: Schema = (isFirst ? old ?? step.from : step.from).rebased(
-                over: others, taking: drafts.map(\.migration))
-            var to: Schema = step.to.rebased(over: others, taking: drafts.map(\.migration) + [step.migration])
+                over: others, taking: drafts.map(\.migration), since: file.from)
+            var to: Schema = step.to.rebased(
+                over: others, taking: drafts.map(\.migration) + [step.migration], since: file.from)
             // Mending a fork leaves what each step does as it was. What the branches changed later follows by itself.
             if step.name == moved.last?.name, others.isEmpty {
                 let edits: SchemaMatching = SchemaMatching(from: to, to: current)

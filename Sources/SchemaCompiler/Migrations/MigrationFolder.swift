@@ -1,5 +1,16 @@
 import SchemaIR
 
+/// The revision that a schema is being checked against, so that findings can give commands that suit it.
+package struct Baseline: Sendable {
+    /// What a command takes to mean it.
+    package let argument: String
+    package let migrations: Set<String>
+
+    package init(_ argument: String, migrations: Set<String>) {
+        (self.argument, self.migrations) = (argument, migrations)
+    }
+}
+
 /// The migrations and the recorded releases of one schema, which lie in `Migrations/<Schema>` beside one of its files.
 package struct MigrationFolder: Sendable {
     /// Where a new file goes.
@@ -12,6 +23,7 @@ package struct MigrationFolder: Sendable {
     package private(set) var files: [MigrationFile] = []
     /// By name.
     package private(set) var releases: [ReleaseRecord] = []
+    var baseline: Baseline?
 
     /// The releases that no other follows. There are several after branches that each had a release are merged.
     package var latestReleases: [ReleaseRecord] {
@@ -86,8 +98,12 @@ package struct MigrationFolder: Sendable {
 
     /// The command that records a migration of this schema.
     package func command(recording name: String, from old: String? = nil) -> String {
+        command(moving: name) + ((old ?? baseline?.argument).map { " --from \(shellWord($0))" } ?? "")
+    }
+
+    /// The command that puts a migration last, and leaves its start as it is.
+    private func command(moving name: String) -> String {
         "schemagen migration add \(name) --schema \(shellWord(schemaPath))"
-            + (old.map { " --from \(shellWord($0))" } ?? "")
     }
 
     private func shellWord(_ text: String) -> String {
@@ -110,9 +126,10 @@ package struct MigrationFolder: Sendable {
         return chain
     }
 
-    /// Whether a recorded release has the migration.
+    /// Whether a recorded release or the baseline has the migration.
     package func isReleased(_ file: MigrationFile) -> Bool {
-        file.isRetired || releases.contains { $0.migrations.contains { $0.name == file.name } }
+        file.isRetired || baseline?.migrations.contains(file.name) == true
+            || releases.contains { $0.migrations.contains { $0.name == file.name } }
     }
 
     /// Reports two files with one name.
@@ -149,7 +166,7 @@ package struct MigrationFolder: Sendable {
                     "the history forks: '\(file.name)' and '\(rival.name)' both come \(file.after.map { "after '\($0)'" } ?? "first")",
                     at: file.position(of: "after"),
                     fix:
-                        "put last the one that users' stores lack; for '\(file.name)', run: \(command(recording: file.name))",
+                        "put last the one that users' stores lack; for '\(file.name)', run: \(command(moving: file.name))",
                     notes: [Diagnostic.Note("the other is here", at: rival.position(of: "after"))])
             }
         }

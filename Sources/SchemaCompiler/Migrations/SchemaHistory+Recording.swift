@@ -35,18 +35,8 @@ extension SchemaHistory {
     }
 
     /// Where the last migration that a store lacks leaves it.
-    fileprivate func bridged(_ stored: Schema, applied: Set<String>) -> Schema {
+    func bridged(_ stored: Schema, applied: Set<String>) -> Schema {
         SchemaHistory(Schema(name: ""), migrations: migrations).route(from: stored, applied: applied)
             .last { $0.migration != nil }?.diff.matching.new.schema ?? stored
-    }
-}
-
-extension Schema {
-    /// This schema as it would be if another branch's migrations had come first. It keeps its own names, which the
-    /// SQL of its own branch reads. `own` are the migrations of that branch that it has had.
-    package func rebased(over others: [Migration], taking own: [Migration]) -> Schema {
-        if others.isEmpty { return self }
-        let merged: Schema = SchemaHistory(self, migrations: others + own).bridged(self, applied: Set(own.map(\.name)))
-        return SchemaBridge(from: merged, toward: omitting(Set(others.flatMap(\.losses))), reading: nil).schema
     }
 }

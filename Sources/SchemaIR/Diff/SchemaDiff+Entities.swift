@@ -77,7 +77,7 @@ extension SchemaDiff {
         let added: [String: [Attribute]] = additions(in: matching.attributes)
         return matching.attributes.flatMap { match -> [SchemaChange] in
             guard let after = match.new else {
-                return removal(.attributeRemoved, match, of: "values", candidates: added) {
+                return removal(.attributeRemoved, match, effect: "with its values", candidates: added) {
                     matching.risk(from: $0.type, to: $1.type) != .destructive
                 }
             }
@@ -112,7 +112,7 @@ extension SchemaDiff {
     }
 
     func removal<Property>(
-        _ kind: SchemaChange.Kind, _ match: PropertyMatch<Property>, of contents: String,
+        _ kind: SchemaChange.Kind, _ match: PropertyMatch<Property>, effect: String,
         candidates: [String: [Property]], areAlike: (Property, Property) -> Bool
     ) -> [SchemaChange] {
         guard let before = match.old else { return [] }
@@ -128,7 +128,7 @@ extension SchemaDiff {
         }
         var change: SchemaChange = SchemaChange(
             kind, SchemaChange.Subject(before.path), isEmpty ? .safe : .destructive, breaksSource: true,
-            "\(before.path) is removed\(scope)\(isEmpty ? "" : ", with its \(contents)")")
+            "\(before.path) is removed\(scope)\(isEmpty ? "" : ", \(effect)")")
         let alike: [Property] = (match.entities.first.flatMap { candidates[$0] } ?? [])
             .filter { $0.name != before.property.name && areAlike(before.property, $0) }
         change.suggestion = suggestion(renaming: before.property.name, toOneOf: alike.map(\.name))

@@ -5,7 +5,9 @@ extension SchemaDiff {
             grouping: matching.relationships.filter { $0.old != nil }, by: \.new?.path)
         var found: [SchemaChange] = matching.relationships.flatMap { match -> [SchemaChange] in
             guard let after = match.new else {
-                return removal(.relationshipRemoved, match, of: "links", candidates: added) {
+                return removal(
+                    .relationshipRemoved, match, effect: effect(ofRemoving: match.old?.property), candidates: added
+                ) {
                     matching.entities.newNames[$0.destination] == $1.destination
                 }
             }
@@ -35,6 +37,14 @@ extension SchemaDiff {
             }
         }
         return found
+    }
+
+    /// It is destructive even where the links stay, since the migration is then all that says what older stores had.
+    private func effect(ofRemoving side: Relationship?) -> String {
+        guard let side, let inverse = old.inverse(of: side)?.path,
+            matching.newName(ofProperty: inverse.name, of: inverse.entity) != nil
+        else { return "with its links" }
+        return (side.order == .manual ? "with its order, " : "") + "though \(inverse) keeps the links"
     }
 
     private func addition(of side: Owned<Relationship>, inverseHasLinks: Bool, scope: String) -> SchemaChange {

@@ -8,6 +8,8 @@ package struct SQLReading {
     private let identifiers: Set<String>
     /// The tables whose columns are in reach.
     private var tables: Set<String>
+    /// The table whose unique constraints decide what the statement does, as in `INSERT OR IGNORE INTO Tag`.
+    private(set) var conflictTable: String?
 
     /// All of a migration's SQL. The names are those of its recorded start.
     package static func all(in migration: Migration) -> [SQLReading] {
@@ -30,9 +32,15 @@ package struct SQLReading {
         self.key = key
         self.text = text
         index = matching.old
-        identifiers = SQLReading.identifiers(in: text)
+        let words: [String] = SQLReading.identifiers(in: text)
+        identifiers = Set(words)
         let own: [String] = key.map { matching.formerEntities(within: String($0.prefix { $0 != "." })) } ?? []
         tables = identifiers.union(own.compactMap { matching.old.lineage(of: $0).first?.name.lowercased() })
+        let pairs: [[String]] = zip(words, words.dropFirst()).map { [$0, $1] }
+        let clauses: [[String]] = [["or", "ignore"], ["or", "replace"], ["replace", "into"], ["on", "conflict"]]
+        guard pairs.contains(where: clauses.contains) else { return }
+        let verb: Int = pairs.firstIndex { $0[0] == "into" || $0 == ["update", "or"] } ?? words.count
+        conflictTable = words[verb...].dropFirst(words.dropFirst(verb).first == "into" ? 1 : 3).first { $0 != "main" }
     }
 
     package func reads(_ path: PropertyPath) -> Bool {
@@ -54,7 +62,7 @@ package struct SQLReading {
         return subject.section == .entities ? reads(PropertyPath(subject.name, member)) : reads(field: member)
     }
 
-    private static func identifiers(in sql: String) -> Set<String> {
+    private static func identifiers(in sql: String) -> [String] {
         func isWord(_ byte: UInt8) -> Bool {
             byte >= 0x80 || byte == UInt8(ascii: "_") || (0x30...0x39).contains(byte) || (0x61...0x7A).contains(byte)
         }
@@ -63,16 +71,16 @@ package struct SQLReading {
             ("[", "]", true),
         ]
         var rest: ArraySlice<UInt8> = Array(sql.lowercased().utf8)[...]
-        var found: Set<String> = []
+        var found: [String] = []
         while !rest.isEmpty {
             if let (open, close, isName) = enclosures.first(where: { rest.starts(with: $0.open.utf8) }) {
                 rest = rest.dropFirst(open.utf8.count)
                 let end: Int = rest.indices.first { rest[$0...].starts(with: close.utf8) } ?? rest.endIndex
-                if isName { found.insert(String(decoding: rest[..<end], as: UTF8.self)) }
+                if isName { found.append(String(decoding: rest[..<end], as: UTF8.self)) }
                 rest = rest[end...].dropFirst(close.utf8.count)
             } else {
                 let word: ArraySlice<UInt8> = rest.prefix(while: isWord)
-                if !word.isEmpty { found.insert(String(decoding: word, as: UTF8.self)) }
+                if !word.isEmpty { found.append(String(decoding: word, as: UTF8.self)) }
                 rest = rest.dropFirst(max(1, word.count))
             }
         }

@@ -2,13 +2,16 @@
 ///
 /// A store need not stand where the migration was recorded: it may be behind, or have changes that came later or
 /// from another branch. It gets the recorded names and shapes, which the migration's SQL reads, but keeps all that
-/// it has besides. Constraints that it has not met yet wait for the last leg, since a repair may be what meets them.
+/// it has besides. Constraints that it has not met yet wait for the last leg, since a repair may be what meets them. The
+/// exception is a unique constraint that the migration's SQL counts on, as `INSERT OR IGNORE` does.
 package struct SchemaBridge {
     private let matching: SchemaMatching
     /// The migration's recorded start, when the target is its recorded end.
     private let base: SchemaIndex?
     /// The migration's SQL, when the target is its recorded start.
     private let sql: [SQLReading]
+    /// The tables, in lower case, whose unique constraints cannot wait.
+    private var constrained: Set<String> = []
     /// What the store holds as the migration would leave it, and so must not be converted back.
     private var converted: Set<SchemaChange.Subject> = []
     /// Whether a value that the target requires takes its default now, as it did in the stores that took each release.
@@ -23,6 +26,7 @@ package struct SchemaBridge {
         matching = SchemaMatching(from: stored, to: target.undoingRenames(in: stored))
         base = nil
         sql = migration.map(SQLReading.all) ?? []
+        constrained = migration?.format == 1 ? [] : Set(sql.compactMap(\.conflictTable))
         self.converted = converted
     }
 
@@ -159,8 +163,10 @@ package struct SchemaBridge {
                 entity.isAbstract = false
             }
             entity.indexes = before.indexes.map { matching.translate($0, of: before.name) }
-            entity.uniques = before.uniques.map { matching.translate($0.map { SortKey($0) }, of: before.name) }
-                .map { $0.map(\.property) }.filter(entity.uniques.contains)
+            if constrained.isEmpty || !constrained.contains(matching.new.root(of: name).lowercased()) {
+                entity.uniques = before.uniques.map { matching.translate($0.map { SortKey($0) }, of: before.name) }
+                    .map { $0.map(\.property) }.filter(entity.uniques.contains)
+            }
             entities[name] = entity
         }
         // An inverse that only the store has stays paired.

@@ -43,11 +43,16 @@ struct AncestorSearch {
     func among(_ known: [Revision]) -> [Ancestor] {
         let own: Set<String> = Set(past.names)
         var seen: Set<[String]> = []
-        return known.compactMap { revision in
+        // A release may have changed more since its last migration, so no known store need be as that leaves one.
+        var relayed: Ancestor?
+        let found: [Ancestor] = known.compactMap { revision in
             let applied: Set<String> = Set(revision.applied(in: history))
             let next: Int = past.migrations.firstIndex { !applied.contains($0.name) } ?? past.migrations.count
             guard applied.isSubset(of: own), past.migrations.dropFirst(next).first?.retired.isEmpty != false else {
                 return nil
+            }
+            if next < shared, relayed == nil {
+                relayed = recorded.map { Ancestor(schema: $0, applied: names(before: shared), label: revision.label) }
             }
             if next < shared, applied == names(before: next) {
                 // A store of another branch keeps what the migration does not know.
@@ -60,6 +65,7 @@ struct AncestorSearch {
             guard seen.insert([revision.schema.json(.recorded).text] + applied.sorted()).inserted else { return nil }
             return Ancestor(schema: revision.schema, applied: applied, label: revision.label)
         }
+        return found + (relayed.map { [$0] } ?? [])
     }
 
     /// The stores that the migrations vouch for, whether or not a release had just these schemas. A branch starts at one.

@@ -85,6 +85,11 @@ package struct Gate {
             let (form, edited): (Migration?, String?) = try steps[file.name]?.compare(with: file) ?? (nil, nil)
             var migration: Migration = form ?? file.migration
             if form == nil, hasGap, let original = file.originals.first { (migration.from, migration.to) = original }
+            // The file no longer allows what only its form before a fork was mended did, and no digest keeps that.
+            if (migration.from, migration.to) != (file.from, file.to) {
+                migration.allowed = SchemaDiff(from: migration.from, to: migration.to).changes
+                    .filter { $0.risk == .destructive }.map(\.id)
+            }
             past.migrations.append(migration)
             guard let edited, !file.amended.contains(edited) else { continue }
             log.report(
@@ -135,12 +140,33 @@ package struct Gate {
                 reported.insert("\(SchemaChange.Kind.entityRemoved.rawValue):\(ownership.entity)")
             }
         }
+        reportHiddenLosses(along: legs, since: old)
         for change in legs.flatMap(\.uncovered) {
             log.report(uncovered: change, since: (old.label, old.argument), in: map, folder: folder)
             reported.insert(change.id)
         }
         for condition in legs.conditions where condition.decision == nil && !reported.contains(condition.change.id) {
             report(condition, since: old)
+        }
+    }
+
+    private func reportHiddenLosses(along legs: [MigrationLeg], since old: Revision) {
+        for loss in HiddenLoss.all(
+            along: legs, unlike: SchemaDiff(from: old.schema, to: history.schema.recallingRenames(along: legs)))
+        {
+            guard let file = folder.file(named: loss.migration), !folder.isReleased(file),
+                !file.allowed.contains(where: { $0.text == loss.change.restorationID })
+            else { continue }
+            let redo: String =
+                file.name == history.migrations.last?.name
+                ? "record it again: \(folder.command(recording: file.name, from: old.argument))"
+                : "delete it and the migrations after it, and record them again"
+            log.report(
+                .migrationStale,
+                "the schema has \(loss.successor), but the migration '\(file.name)' still discards its data: \(loss.change.summary)",
+                at: file.allowed.first { $0.text == loss.change.id }?.position ?? file.source.start,
+                fix: "if it is meant to start empty, list \(loss.change.restorationID) under 'allow'; otherwise \(redo)"
+            )
         }
     }
 

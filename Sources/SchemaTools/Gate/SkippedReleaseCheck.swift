@@ -94,7 +94,8 @@ struct SkippedReleaseCheck {
         let file: MigrationFile? = gate.folder.chain(after: nil).last
         report(
             left, .migrationOrder,
-            fix: "make the branches independent of their order, or put last the one that has not been released"
+            fix:
+                "make the branches independent of their order, or undo the mend of the fork and put last the one that has not been released"
                 + (file.map {
                     "; or, to accept that stores will differ, add to \($0.source.path): \(gate.amendment(token, of: $0))"
                 } ?? ""))

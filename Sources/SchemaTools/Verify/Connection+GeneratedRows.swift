@@ -3,6 +3,8 @@ import SchemaStore
 
 // Edits to a store of generated rows.
 extension Connection {
+    static let twinCount: Int = 6
+
     /// Deletes some objects of a generated store, and then those that are left with too few or too many links.
     func prune(_ keys: [Int64], in layout: StoreLayout) throws {
         let checks: [RowCheck] = layout.index.schema.entities.flatMap { entity in
@@ -44,7 +46,7 @@ extension Connection {
         var models: [PropertyPath: SQLValue] = [:]
         for entity in entities {
             let table: SQL = .name(layout.table(of: entity))
-            let keys: [Int64] = Array(try self.keys(of: [entity], in: layout).prefix(6))
+            let keys: [Int64] = Array(try self.keys(of: [entity], in: layout).prefix(Connection.twinCount))
             let toOnes: [PropertyPath] = layout.index.relationships(of: entity)
                 .filter { !$0.property.isToMany && layout.index.link(of: $0).kind == .manyToOne }.map(\.path)
             for path in layout.index.storedAttributes(of: entity).map(\.path) + toOnes where isShared(entity, path.name)

@@ -39,6 +39,27 @@ struct GeneratedStores {
         return connection
     }
 
+    /// The tables that the next migration's SQL names. A user may have nothing in any of them.
+    var consultedTables: [String] {
+        guard let next = legs.firstIndex(where: { $0.migration != nil }), let migration = legs[next].migration else {
+            return []
+        }
+        let readings: [SQLReading] = SQLReading.all(in: migration)
+        let named: [String] = layout.index.schema.entities.map(\.name).filter { name in
+            let later: String = legs[..<next].reduce(name) { $1.diff.matching.entities.translate($0) }
+            let table = SchemaChange.Subject(.entities, legs[next].diff.matching.old.root(of: later))
+            return readings.contains { $0.reads(table) }
+        }
+        return Set(named.map(layout.table(of:))).sorted()
+    }
+
+    /// With no rows in one table, and so none that require those.
+    func lacking(_ table: String) throws -> Connection {
+        let connection: Connection = try varied()
+        try connection.prune(connection.keys(of: layout.index.concreteFamily(of: table), in: layout), in: layout)
+        return connection
+    }
+
     /// One for each conditional change up to the end of the first migration that is not assumed. The later migrations
     /// have starts of their own. A store of another branch has the current schema's changes too.
     func planters(toward goal: Schema) -> [Planter] {

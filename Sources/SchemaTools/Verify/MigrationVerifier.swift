@@ -111,6 +111,9 @@ package struct MigrationVerifier {
             if !outcome.hasFailed, legs.contains(where: \.hasSQL) {
                 outcome.failures = try trial.run(on: stores.twins()).failures
             }
+            for table in stores.consultedTables where !outcome.hasFailed {
+                outcome.failures = try trial.run(on: stores.lacking(table)).failures.map { $0.inStore(lacking: table) }
+            }
             for planter in stores.planters(toward: goal.schema) where !outcome.hasFailed {
                 outcome.failures = try failures(planting: planter, in: stores, on: trial)
                 outcome.planted += planter.isBeyondReach ? [] : [planter.change]

@@ -72,8 +72,14 @@ struct Planter {
                 matching.formerly(SchemaChange.Subject(.entities, change.subject.name, key)) != nil
                     && leg.expression(for: key, of: change.subject.name) == nil
             }
-            try makeTwins(of: matching.formerEntities(within: change.subject.name), in: connection) {
+            let entities: [String] = matching.formerEntities(within: change.subject.name)
+            try makeTwins(of: entities, in: connection) {
                 change.keys.contains($0.name) || !isCarried && !spared.contains($0)
+            }
+            for entity in entities {
+                try SharedRelatives(connection: connection, layout: layout).give(to: entity) {
+                    !spared.contains(newPath(of: $1, in: $0))
+                }
             }
         }
         var planted: [Int64] = []
@@ -102,9 +108,10 @@ struct Planter {
     private func makeTwins(of entities: [String], in connection: Connection, sharing isShared: (PropertyPath) -> Bool)
         throws
     {
-        try connection.makeTwins(of: entities, in: layout) { entity, name in
-            isShared(
-                PropertyPath(matching.entities.translate(entity), matching.newName(ofProperty: name, of: entity) ?? ""))
-        }
+        try connection.makeTwins(of: entities, in: layout) { isShared(newPath(of: $1, in: $0)) }
+    }
+
+    private func newPath(of property: String, in entity: String) -> PropertyPath {
+        PropertyPath(matching.entities.translate(entity), matching.newName(ofProperty: property, of: entity) ?? "")
     }
 }

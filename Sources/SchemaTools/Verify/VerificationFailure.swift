@@ -11,7 +11,7 @@ package struct VerificationFailure {
         case key(String)
     }
 
-    package let message: String
+    package private(set) var message: String
     package var fix: String =
         "correct the migration's SQL; if it has none that could do this, it is a fault of schemagen's"
     package var migration: String?
@@ -52,6 +52,12 @@ package struct VerificationFailure {
             "make the migration's SQL cope with such rows; or, if no user's store has any, "
             + (key != nil || blamed.isEmpty ? "write 'tests' for it, and " : "")
             + "add: assume: \(YAMLText.list(ids.map(YAMLText.identifier)))"
+    }
+
+    func inStore(lacking entity: String) -> VerificationFailure {
+        var result: VerificationFailure = self
+        result.message = "with no \(entity) objects, \(message)"
+        return result
     }
 
     /// The failure as a finding about a file.

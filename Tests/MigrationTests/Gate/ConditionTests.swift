@@ -123,6 +123,21 @@ struct ConditionTests {
         project.gate()
     }
 
+    @Test func aToOneThatMovesUpToTheParentNeedsNothing() throws {
+        func write(in project: GitProject, holder: String) throws {
+            let entities = ["Playable": "abstract: true", "Song": "inherits: Playable", "Show": "inherits: Playable"]
+                .map {
+                    "\($0): { \($1)\($0 == holder ? ", relationships: { file: { to: 'File?', inverse: info } }" : "") }\n"
+                }
+            try project.write(entities: entities.joined() + "File: { relationships: { info: '\(holder)?' } }")
+        }
+        let project = try GitProject()
+        try write(in: project, holder: "Song")
+        try project.commit()
+        try write(in: project, holder: "Playable")
+        project.gate()
+    }
+
     @Test func aNewUniqueAttributeThatASetFillsIsConditional() throws {
         let project = try GitProject(entities: "Item: { attributes: { title: String } }")
         try project.write(entities: "Item: { attributes: { title: String, slug: { type: 'String?', unique: true } } }")
@@ -142,6 +157,50 @@ struct ConditionTests {
         try project.record("m", "repair: DELETE FROM Item WHERE _id NOT IN (SELECT min(_id) FROM Item GROUP BY t)")
         project.gate(since: "git:HEAD~1:@")
         #expect(try project.migrate("a", reading: "SELECT _id FROM Item") == "1")
+    }
+
+    @Test(arguments: [
+        ("notes: { to: [Note], inverse: tags }", "relationships: { tags: [Tag] }", #""Note.tags""#, "target"),
+        (
+            "notes: { to: [Note], deleteRule: cascade }",
+            "attributes: { day: Int }, relationships: { tag: Tag }, unique: [[tag, day]]",
+            "Note", "tag"
+        ),
+    ])
+    func duplicatesThatAreMergedMayShareTheirRelatives(
+        _ side: String, _ note: String, _ table: String, _ column: String
+    ) throws {
+        func entities(_ name: String) -> String {
+            "Tag: { attributes: { name: \(name) }, relationships: { \(side) } }\nNote: { \(note) }"
+        }
+        let project = try GitProject(entities: entities("String"))
+        try project.write(entities: entities("{ type: String, unique: true }"))
+        let kept = "(SELECT min(_id) FROM Tag GROUP BY name)"
+        try project.record(
+            "m",
+            """
+            repair:
+              - UPDATE \(table) SET \(column) = (SELECT min(b._id) FROM Tag a JOIN Tag b USING (name) WHERE a._id = \(column))
+              - DELETE FROM \(table) WHERE \(column) NOT IN \(kept)
+              - DELETE FROM Tag WHERE _id NOT IN \(kept)
+            """)
+        for seed in 1...3 { project.run("migration verify --schema @ --seed \(seed)", status: 1) }
+        try project.edit("m") { $0.replacing("- UPDATE", with: "- UPDATE OR IGNORE") }
+        project.gate()
+    }
+
+    @Test func aTableThatTheSQLConsultsMayBeEmpty() throws {
+        func entities(_ folder: String) -> String {
+            "Folder: { attributes: { name: 'String?' } }\nNote: { relationships: { folder: { to: '\(folder)', deleteRule: nullify } } }"
+        }
+        let project = try GitProject(entities: entities("Folder?"))
+        try project.write(entities: entities("Folder"))
+        try project.record("m", "set: { Note.folder: 'coalesce(folder, (SELECT min(_id) FROM Folder))' }")
+        #expect(project.verify(status: 1).contains("with no Folder objects, a store would be refused"))
+        try project.edit("m") {
+            $0 + "repair: INSERT INTO Folder (name) SELECT 'Inbox' WHERE NOT EXISTS (SELECT 1 FROM Folder)\n"
+        }
+        project.verify()
     }
 
     @Test func anAssumptionAboutNothingIsAnError() throws {

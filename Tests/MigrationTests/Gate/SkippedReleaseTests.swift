@@ -92,6 +92,58 @@ struct SkippedReleaseTests {
         project.gate()
     }
 
+    @Test(arguments: [
+        "INSERT INTO Guest (t) VALUES ('a') ON CONFLICT (t) DO NOTHING",
+        "INSERT OR IGNORE INTO main.Guest (t) VALUES ('a')",
+        "UPDATE OR IGNORE \"Guest\" SET t = 'a'",
+    ])
+    func sqlMayCountOnAUniqueConstraintOfASkippedRelease(_ repair: String) throws {
+        let project = try GitProject(entities: "Guest: { attributes: { t: String } }")
+        try project.makeStore("skipper", "INSERT INTO Guest (t) VALUES ('a'), ('b'), ('b')")
+        try project.write(entities: "Guest: { attributes: { t: { type: String, unique: true } } }")
+        try project.record(
+            "unique", "repair: DELETE FROM Guest WHERE _id NOT IN (SELECT min(_id) FROM Guest GROUP BY t)")
+        try project.commit()
+        try project.record("seed", "repair: \(repair)")
+        project.gate()
+        project.run("migration verify --schema @")
+        try project.commit()
+        try project.write(entities: "Guest: { attributes: { t: String } }")
+        project.gate()
+        #expect(try project.migrate("skipper", reading: "SELECT t FROM Guest ORDER BY _id") == "'a' 'b'")
+    }
+
+    @Test(arguments: [Memory.log, .records])
+    func aDroppedNameIsCalledThatAfterAMigrationToo(_ memory: Memory) throws {
+        let project = try GitProject(entities: "Guest: { attributes: { a: 'Int?' } }")
+        try project.record("first", "")
+        try project.write(entities: "Guest: { attributes: { b: { type: 'Int?', renamedFrom: a } } }")
+        if memory == .records {
+            project.run("release 1 --schema @ --from git:HEAD:@")
+            project.run("release 2 --schema @")
+        }
+        try project.commit()
+        try project.write(entities: "Guest: { attributes: { b: 'Int?' } }")
+        try project.commit()
+        let findings = project.run(
+            memory == .log ? "check @ --against git:HEAD~1:@" : "generate @ -o @/.out", status: 1)
+        #expect(findings.contains("Guest.b forgets its former name") && !findings.contains("destructive-change"))
+        try project.runFix(in: findings, naming: "m")
+        project.gate(since: "git:HEAD~1:@")
+    }
+
+    @Test(arguments: [Memory.log, .records])
+    func aReleaseMayHaveChangedMoreSinceItsMigration(_ memory: Memory) throws {
+        let project = try GitProject(entities: "Guest: { attributes: { a: Int } }")
+        if memory == .records { project.run("release 1 --schema @") }
+        try project.record("m", "")
+        try project.write(entities: "Guest: { attributes: { a: Int, n: { type: Int, default: 1 } } }")
+        if memory == .records { project.run("release 2 --schema @") }
+        try project.commit()
+        try project.write(entities: "Guest: { attributes: { a: Int, n: { type: Int, default: 2 } } }")
+        #expect(project.gate(status: 1).contains("get 2 in Guest.n, where the others got 1"))
+    }
+
     @Test func aSchemaThatWasMovedKeepsItsPast() throws {
         let (project, _) = try project(
             ["a: Int", "a: Int, n: { type: Int, default: 1 }", "a: Int, n: { type: Int, default: 1 }"], rows: "", .log)
@@ -101,6 +153,21 @@ struct SkippedReleaseTests {
         try project.commit()
         try project.folder.write("Models/App.schema.yaml", text.replacing("default: 1", with: "default: 2"))
         #expect(project.run("check @/Models --against git:HEAD:@/Models", status: 1).contains("[history-forgotten]"))
+    }
+
+    @Test func aMergeThatKeepsWhatOneBranchRemovedIsReported() throws {
+        let project = try GitProject(entities: "Guest: { attributes: { n: Int16, note: 'String?' } }")
+        try project.git("checkout", "--quiet", "-b", "other")
+        try project.write(entities: "Guest: { attributes: { n: Int16 } }")
+        try project.record("remove", "allow: [attribute-removed:Guest.note]")
+        try project.commit()
+        try project.git("checkout", "--quiet", "main")
+        try project.write(entities: "Guest: { attributes: { n: Int16, memo: { type: 'String?', renamedFrom: note } } }")
+        try project.record("halve", "set: { Guest.n: n / 2 }")
+        try project.commit()
+        try project.git("merge", "--quiet", "--no-edit", "--strategy-option=ours", "other")
+        try project.runFix(in: project.run("check @", status: 1))
+        #expect(project.gate(since: "git:other:@", status: 1).contains("Guest.memo"))
     }
 
     @Test func twoBranchesWhoseOrderMattersAreReportedUntilThatIsAccepted() throws {

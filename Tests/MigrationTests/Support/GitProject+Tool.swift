@@ -23,7 +23,8 @@ extension GitProject {
     func runFix(in findings: String, naming name: String = "NAME") throws {
         run(
             try String(#require(findings.firstMatch(of: /fix: .*schemagen (migration add .*)/)).1).replacing(
-                "NAME", with: name))
+                "NAME", with: name
+            ).replacing("'", with: ""))
     }
 
     /// Accepts every loss that a migration marks.

@@ -152,9 +152,12 @@ struct CarelessAuthor {
                 old.tables.first { $0.name == table }?.columns.dropFirst().map { quoted($0.name) }.joined(
                     separator: ", ") ?? ""
             repairs.append(
-                "INSERT INTO \(quoted(table)) (\(columns)) SELECT \(columns) FROM \(quoted(table)) ORDER BY _id LIMIT 1"
+                "INSERT \(random.chance(60) ? "OR IGNORE " : "")INTO \(quoted(table)) (\(columns)) SELECT \(columns) FROM \(quoted(table)) ORDER BY _id LIMIT 1"
             )
-        case 2...4: repairs.append("UPDATE \(quoted(table)) SET \(column) = \(sql) WHERE \(column) NOTNULL")
+        case 2...4:
+            repairs.append(
+                "UPDATE \(random.chance(50) ? "OR IGNORE " : "")\(quoted(table)) SET \(column) = \(sql) WHERE \(column) NOTNULL"
+            )
         default: values[after.path.description] = values[after.path.description] ?? sql
         }
     }

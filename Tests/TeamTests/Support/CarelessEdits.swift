@@ -6,7 +6,7 @@ import SchemaTestSupport
 struct CarelessEdits {
     enum Kind: CaseIterable {
         case add, rename, tidy, reuseName, changeDefault, toggleOptional, remove, tighten, removeSubclass, reorder,
-            pair, mergeCases, any
+            pair, mergeCases, toggleUnique, any
     }
 
     static let first = """
@@ -84,6 +84,9 @@ struct CarelessEdits {
                 schema.entities.append(
                     Entity(Naming("Kind\(random.number(in: 0...2))"), parent: schema.entities[at].name))
             }
+        case .toggleUnique:
+            let keys = schema.entities[at].attributes.filter { _ in random.chance(50) }.prefix(1).map(\.name)
+            schema.entities[at].uniques = schema.entities[at].uniques.isEmpty && !keys.isEmpty ? [keys] : []
         case .reorder, .pair: editRelationship(kind, of: at, in: &schema)
         case .mergeCases:
             guard let first = schema.enums.first?.cases.first, let last = schema.enums[0].cases.last else { break }

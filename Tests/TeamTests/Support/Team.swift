@@ -32,6 +32,8 @@ struct Team {
     private let folder: TemporaryFolder
     private var random: SeededGenerator
     private var users: Users
+    /// Not on a branch, whose edits must be of the kinds that can be merged.
+    private var goesOnEditing = true
 
     init(seed: Int) throws {
         (self.seed, folder, random, users) = (
@@ -61,10 +63,12 @@ struct Team {
 
     /// Two branches each ship a release, and are merged.
     private mutating func branch(from base: Release) throws -> Release? {
-        let kinds: [CarelessEdits.Kind] = [.add, .rename, .changeDefault, .toggleOptional, .remove, .tighten, .tidy]
+        let kinds: [CarelessEdits.Kind] = [
+            .add, .rename, .changeDefault, .toggleOptional, .remove, .tighten, .toggleUnique, .tidy,
+        ]
         let habits = edits.habits
-        (edits.habits, author.mayInsert) = ([], false)
-        defer { (edits.habits, author.mayInsert) = (habits, true) }
+        (edits.habits, author.mayInsert, goesOnEditing) = ([], false, false)
+        defer { (edits.habits, author.mayInsert, goesOnEditing) = (habits, true, true) }
         var tips: [Release] = []
         for _ in 0..<2 {
             let act: Act = random.chance(50) ? .dataMigration : .edit
@@ -85,7 +89,13 @@ struct Team {
         let checkout = try Checkout(at: folder.path(name), copying: parents.map(\.path))
         try checkout.write(schema.yaml(), to: checkout.schemaPath)
         if let parent = parents.first { try begin(act, in: checkout, after: parent, named: name) }
+        // Work goes on after a migration is recorded, and nobody records it again.
+        var isPolished = parents.count != 1 || !goesOnEditing || random.chance(70)
         for round in 0..<5 {
+            if !isPolished, round > 0 || act == .dataMigration {
+                try checkout.write(edits.edit(schema).yaml(), to: checkout.schemaPath)
+                isPolished = true
+            }
             let (errors, gate) = try checkout.findings(since: parents, among: releases, by: memory)
             guard let finding = errors.first(where: { gate == nil || !overlooks($0) }) else {
                 tally[parents.count > 1 ? "merges" : round == 0 ? "green at once" : "green after advice", default: 0] +=

@@ -24,8 +24,8 @@ extension Connection {
             case (.decimal, .real) where SQLNumber(arguments[1])?.isExact == false:
                 throw StoreError(
                     .sqlite,
-                    "a value for a Decimal comes from a division or a Double, and is not exact. Say how many places to "
-                        + "keep, as in round(x, 2)")
+                    "a value for a Decimal is a quotient that never ends, or a Double of over 15 significant digits. Round "
+                        + "it, as in round(x, 2); a rounded one is refused only if it is that large")
             case (.decimal, let value): ScalarType.decimal.exactly(value) ?? value
             case (_, let value): value
             }

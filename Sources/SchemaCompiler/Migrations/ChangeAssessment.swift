@@ -72,7 +72,7 @@ extension MigrationLeg {
             let held: [ClosedRange<Int>] = origins.filter {
                 matching.old.entity(entity, isKindOf: $0.property.destination)
             }
-            .map { matching.old.inverse(of: $0.property)?.property.counts ?? 0...Int.max }
+            .map(matching.old.holderCounts)
             let counts: ClosedRange<Int> = held.count > 1 ? 0...Int.max : held.first ?? 0...0
             return counts.clamped(to: side.counts) == counts
         }
@@ -81,12 +81,15 @@ extension MigrationLeg {
     /// Whether the old schema's own rules already keep every value within the new ones.
     private func cannotBeBroken(_ change: SchemaChange) -> Bool {
         let matching: SchemaMatching = diff.matching
-        if change.kind == .cardinalityChanged {
+        if change.kind == .cardinalityChanged || change.kind == .countChanged {
             return matching.relationships.allSatisfy { match in
                 guard let before = match.old?.property, let after = match.new, after.path == change.doubts.first else {
                     return true
                 }
-                return before.counts.clamped(to: after.property.counts) == before.counts
+                let counts: ClosedRange<Int> =
+                    matching.old.concreteFamily(of: before.destination).isEmpty
+                    ? 0...0 : matching.old.inverse(of: before).map(matching.old.holderCounts) ?? before.counts
+                return counts.clamped(to: after.property.counts) == counts
             }
         }
         if change.kind == .relationshipAdded { return change.doubts.allSatisfy(fitsItsInverse) }
@@ -118,6 +121,16 @@ extension Attribute {
             (result.min, result.max) = (rounded(bounds.min), rounded(bounds.max))
         }
         return result
+    }
+}
+
+extension SchemaIndex {
+    /// How many objects can really hold one destination through a relationship.
+    fileprivate func holderCounts(of side: Owned<Relationship>) -> ClosedRange<Int> {
+        if concreteFamily(of: side.owner).isEmpty { return 0...0 }
+        let declared: ClosedRange<Int> = inverse(of: side.property)?.property.counts ?? 0...Int.max
+        return entities[side.owner]?.uniques.contains([side.property.name]) == true
+            ? declared.clamped(to: 0...1) : declared
     }
 }
 

@@ -36,7 +36,11 @@ package struct StoreStanding: Sendable {
             from: stored, to: migration.from.recallingRenames(through: stages).undoingRenames(in: stored))
         let end: Schema = migration.to.recallingRenames(through: stages + [migration.from])
         let rest: SchemaDiff = SchemaDiff(from: stored, to: end.undoingRenames(in: stored, except: migration.from))
-        let pending: Set<String> = Set(rest.changes.map(start.translatedID))
+        // A field that the store lacks altogether has not been converted either.
+        let absent: [SchemaChange] = migration.format == 1 ? [] : rest.changes.filter { $0.kind == .fieldAdded }
+        let pending: Set<String> = Set(
+            rest.changes.map(start.translatedID)
+                + absent.map { "\(SchemaChange.Kind.typeChanged.rawValue):\($0.subject)" })
         isBehind = step.changes.contains { pending.contains($0.id) }
         // What a migration does to a store must not depend on the releases after it, as it can in format 1.
         let keepers: [Schema] = migration.format == 1 ? [migration.to, current] : [migration.to]

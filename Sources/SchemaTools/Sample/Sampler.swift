@@ -64,7 +64,9 @@ package struct Sampler {
                 }
                 // If the entity has rows only because others need them, those must give way too.
                 let family: [String] = index.concreteFamily(of: entity).filter { wanted[$0] ?? 0 > 0 }
-                for name in family.isEmpty ? Array(wanted.keys) : family {
+                let largest: [String] =
+                    family.max { wanted[$0] ?? 0 < wanted[$1] ?? 0 }.map { [$0] } ?? Array(wanted.keys)
+                for name in largest {
                     wanted[name] = wanted[name].map { family.count == 1 ? max(0, min(room, $0 - 1)) : $0 / 2 }
                 }
             }

@@ -30,7 +30,8 @@ struct BreakingValues {
         case (.enumeration(let name), _) where change.subject.section == .enums:
             let names: [String] =
                 change.kind == .caseRemoved
-                ? [change.subject.member ?? ""] : matching.old.enums[name]?.cases.map(\.name) ?? []
+                ? [change.subject.member ?? ""]
+                : matching.cases(of: name).newNames.filter { $1 == change.subject.member }.keys.sorted()
             if name == change.subject.name || matching.enums.translate(name) == change.subject.name {
                 found = names.map(SQLValue.text)
             }

@@ -39,8 +39,8 @@ struct GeneratedStores {
         return connection
     }
 
-    /// The tables that the next migration's SQL names. A user may have nothing in any of them.
-    var consultedTables: [String] {
+    /// The entities of each table that the next migration's SQL names, together and alone. A user may have none of them.
+    var consulted: [[String]] {
         guard let next = legs.firstIndex(where: { $0.migration != nil }), let migration = legs[next].migration else {
             return []
         }
@@ -50,13 +50,15 @@ struct GeneratedStores {
             let table = SchemaChange.Subject(.entities, legs[next].diff.matching.old.root(of: later))
             return readings.contains { $0.reads(table) }
         }
-        return Set(named.map(layout.table(of:))).sorted()
+        return Set(named.map(layout.table(of:))).sorted().map(layout.index.concreteFamily).flatMap { family in
+            family.count == 1 ? [family] : [family] + family.map { [$0] }
+        }
     }
 
-    /// With no rows in one table, and so none that require those.
-    func lacking(_ table: String) throws -> Connection {
+    /// With no objects of some entities, and so none that require those.
+    func lacking(_ entities: [String]) throws -> Connection {
         let connection: Connection = try varied()
-        try connection.prune(connection.keys(of: layout.index.concreteFamily(of: table), in: layout), in: layout)
+        try connection.prune(connection.keys(of: entities, in: layout), in: layout)
         return connection
     }
 

@@ -111,8 +111,10 @@ package struct MigrationVerifier {
             if !outcome.hasFailed, legs.contains(where: \.hasSQL) {
                 outcome.failures = try trial.run(on: stores.twins()).failures
             }
-            for table in stores.consultedTables where !outcome.hasFailed {
-                outcome.failures = try trial.run(on: stores.lacking(table)).failures.map { $0.inStore(lacking: table) }
+            for entities in stores.consulted where !outcome.hasFailed {
+                outcome.failures = try trial.run(on: stores.lacking(entities)).failures.map {
+                    $0.inStore(lacking: entities)
+                }
             }
             for planter in stores.planters(toward: goal.schema) where !outcome.hasFailed {
                 outcome.failures = try failures(planting: planter, in: stores, on: trial)

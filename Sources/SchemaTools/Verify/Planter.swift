@@ -84,7 +84,8 @@ struct Planter {
         }
         var planted: [Int64] = []
         for (attribute, entities, values) in values {
-            if let path = change.doubts.first(where: { matching.new.isUniqueKey(SchemaChange.Subject($0)) }) {
+            let uniqueKey: PropertyPath? = change.doubts.first { matching.new.isUniqueKey(SchemaChange.Subject($0)) }
+            if let path = uniqueKey {
                 try makeTwins(of: entities, in: connection) { $0.name != path.name && !spared.contains($0) }
             }
             for entity in entities {
@@ -97,12 +98,32 @@ struct Planter {
                     planted.append(key)
                 }
             }
+            if uniqueKey != nil { planted += try spread(values, over: attribute.path, of: entities, in: connection) }
         }
         if let (side, isOwn, counts) = limited {
             try LinkPlanter(side: side, isOwn: isOwn, layout: layout).plant(beyond: counts, in: connection)
         }
         try connection.prune([], in: layout)
         return planted
+    }
+
+    /// Gets each value into some row, where a unique constraint lets only one row have it.
+    private func spread(_ values: [SQLValue], over path: PropertyPath, of entities: [String], in connection: Connection)
+        throws -> [Int64]
+    {
+        let (table, column): (SQL, SQL) = (.name(layout.table(of: path.entity)), .name(layout.column(of: path)))
+        var spare: [Int64] = try connection.keys(of: entities, in: layout)
+        return try values.compactMap { value in
+            let rows: SQL = "\(name: Column.key) IN \(keys: spare)"
+            let holder: Int64? = try connection.value(
+                "SELECT min(\(name: Column.key)) FROM \(table) WHERE \(rows) AND \(column) IS \(value)"
+            ).integer
+            guard let key = holder ?? spare.first else { return nil }
+            spare.removeAll { $0 == key }
+            try connection.execute(
+                "UPDATE OR IGNORE \(table) SET \(column) = \(value) WHERE \(name: Column.key) = \(.integer(key))")
+            return key
+        }
     }
 
     private func makeTwins(of entities: [String], in connection: Connection, sharing isShared: (PropertyPath) -> Bool)

@@ -54,9 +54,9 @@ package struct VerificationFailure {
             + "add: assume: \(YAMLText.list(ids.map(YAMLText.identifier)))"
     }
 
-    func inStore(lacking entity: String) -> VerificationFailure {
+    func inStore(lacking entities: [String]) -> VerificationFailure {
         var result: VerificationFailure = self
-        result.message = "with no \(entity) objects, \(message)"
+        result.message = "with no \(Spelling.list(entities)) objects, \(message)"
         return result
     }
 

@@ -203,6 +203,17 @@ struct ConditionTests {
         project.verify()
     }
 
+    @Test func casesThatMergeAreTriedTogetherHoweverFewRowsTheKeyAllows() throws {
+        let entities =
+            "Item: { attributes: { s: { type: Status, unique: true } } }\nA: { inherits: Item }\nB: { inherits: Item }"
+        let project = try GitProject("enums: { Status: [open, late, done] }", entities: entities)
+        try project.write("enums: { Status: [{ open: { renamedFrom: done } }, late] }", entities: entities)
+        try project.record("m", "set: { Item.s: s }")
+        for seed in 1...3 { project.run("migration verify --schema @ --seed \(seed)", status: 1) }
+        try project.decide("repair: DELETE FROM Item WHERE s = 'done'", in: project.file(of: "m"))
+        project.gate()
+    }
+
     @Test func anAssumptionAboutNothingIsAnError() throws {
         let project = try GitProject(entities: "Item: { attributes: { n: 'Int?' } }")
         try project.write(entities: "Item: { attributes: { n: Int } }")

@@ -144,6 +144,18 @@ struct SkippedReleaseTests {
         #expect(project.gate(status: 1).contains("get 2 in Guest.n, where the others got 1"))
     }
 
+    @Test func aStoreFromBeforeAFieldIsNotPastItsConversion() throws {
+        let entities = "Guest: { attributes: { p: P } }"
+        let project = try GitProject("structs: { P: { x: Int } }", entities: entities)
+        try project.makeStore("skipper", #"INSERT INTO Guest (p) VALUES ('{"x":1}')"#)
+        try project.write("structs: { P: { x: Int, y: 'Int?' } }", entities: entities)
+        try project.commit()
+        try project.write("structs: { P: { x: Int, y: String } }", entities: entities)
+        try project.record("m", "set: { Guest.p: \"json_set(p, '$.y', 'none')\" }\nallow: [type-changed:P.y]")
+        project.gate()
+        #expect(try project.migrate("skipper", reading: "SELECT json_extract(p, '$.y') FROM Guest") == "'none'")
+    }
+
     @Test func aSchemaThatWasMovedKeepsItsPast() throws {
         let (project, _) = try project(
             ["a: Int", "a: Int, n: { type: Int, default: 1 }", "a: Int, n: { type: Int, default: 1 }"], rows: "", .log)

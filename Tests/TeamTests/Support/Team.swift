@@ -161,11 +161,16 @@ struct Team {
         -> Release
     {
         var release = release(name, of: gate.history, after: parents)
-        for file in gate.folder.files {
+        let known = parents.flatMap(\.history.names)
+        for (offset, file) in gate.folder.files.enumerated() {
+            // The owners may be gone already, by the author's own SQL.
+            let deletesFirst = gate.folder.files[..<offset].contains {
+                !known.contains($0.name) && $0.migration.deletesRows
+            }
             let leg = MigrationLeg(from: file.from, to: file.to, migration: file.migration)
             release.spared.formUnion(
                 leg.ownerships.filter {
-                    leg.hasSQL(for: $0) || file.decides($0) && !file.migration.cascades.contains($0.key)
+                    leg.hasSQL(for: $0) || deletesFirst || file.decides($0) && !file.migration.cascades.contains($0.key)
                 }.map(\.key))
         }
         if memory == .records {

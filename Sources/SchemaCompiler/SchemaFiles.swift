@@ -7,10 +7,14 @@ package enum SchemaFiles {
     }
 
     /// Each path that is a file, whatever its name, and the schema files beneath each that is a folder.
-    /// A file that is reached twice is listed once.
+    /// `FOLDER:Name` stands for the files of one schema there. A file that is reached twice is listed once.
     package static func find(in paths: [String]) throws(FileError) -> [String] {
         var found: [String] = []
         for path in paths {
+            if let selection = SchemaSelection(path) {
+                found += try selection.files()
+                continue
+            }
             let type: FileAttributeType = try type(of: path)
             guard type == .typeRegular || type == .typeDirectory else {
                 throw FileError("cannot read \(path): it is neither a file nor a folder")

@@ -28,6 +28,7 @@ extension Command {
             throw UsageError("\(name.quotedForMessage) cannot name a migration; use letters, digits, '-' and '_'")
         }
         let path: String = try arguments.required("--schema")
+        try Compilation.requireWholeSchema(at: path)
         let compilation: Compilation = try Compilation.load(ignoringMigrations: path)
         let current: Schema = try compilation.onlyHistory().schema
         guard let map = compilation.sourceMaps[current.name] else { return .failure }
@@ -70,7 +71,8 @@ extension Command {
     /// The schema at git's HEAD, or nil outside git or before its first commit.
     private static func committedRevision(of schema: Schema, at path: String) throws -> Revision? {
         do {
-            return try Revision.load(path, from: Git(revision: "HEAD")).counterpart(of: schema, isOnly: true)
+            return try Revision.load(SchemaSelection(path)?.folder ?? path, from: Git(revision: "HEAD")).counterpart(
+                of: schema, isOnly: true)
         } catch  where error is FileError || error is MissingSchema {
             return nil
         }

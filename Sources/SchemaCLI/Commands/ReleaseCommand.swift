@@ -20,6 +20,7 @@ extension Command {
             throw UsageError(
                 "\(name.quotedForMessage) cannot name a release; use letters, digits, '.', '+', '-' and '_'")
         }
+        try Compilation.requireWholeSchema(at: arguments.required("--schema"))
         let gate: Gate = try Compilation.load(arguments.required("--schema")).onlyGate()
         let shipped: Revision? = try arguments.value("--from").map(gate.revision)
         let record = try NewRelease(of: gate, shipped: shipped)

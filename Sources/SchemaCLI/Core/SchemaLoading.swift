@@ -9,11 +9,17 @@ extension Compilation {
         return compilation
     }
 
+    /// For a command that records a schema. Half of one would pass for the whole ever after.
+    static func requireWholeSchema(at path: String) throws {
+        guard let other = try SchemaOutline.otherPart(ofFileAt: path) else { return }
+        throw UsageError("\(other) holds more of this schema; give their folder, or FOLDER:Name")
+    }
+
     /// The schema, for a command that works on one.
     func onlyHistory() throws(UsageError) -> SchemaHistory {
         guard let history = histories.first, histories.count == 1 else {
             let names: String = Spelling.list(schemas.map(\.name), joinedBy: "and")
-            throw UsageError("found the schemas \(names); give the file or folder of one of them")
+            throw UsageError("found the schemas \(names); give the file or folder of one of them, or FOLDER:Name")
         }
         return history
     }

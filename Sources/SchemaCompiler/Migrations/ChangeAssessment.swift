@@ -64,7 +64,7 @@ extension MigrationLeg {
     private func fitsItsInverse(_ path: PropertyPath) -> Bool {
         let matching: SchemaMatching = diff.matching
         guard let side = matching.new.relationship(at: path), let inverse = matching.new.inverse(of: side),
-            !sets(inverse.path)
+            !sets(inverse.path) || matching.formerEntities(within: inverse.owner).isEmpty
         else { return false }
         let origins = Set(matching.relationships.filter { $0.new?.path == inverse.path }.compactMap(\.old))
         return matching.relationships.filter { $0.old == nil && $0.new?.path == path }.flatMap(\.entities).allSatisfy {

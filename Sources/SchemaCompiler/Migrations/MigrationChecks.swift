@@ -8,7 +8,9 @@ extension Compilation {
         for (offset, schema) in schemas.enumerated() {
             guard let map = sourceMaps[schema.name] else { continue }
             let errors: Int = log.errorCount
-            var folder = try MigrationFolder(of: schema.name, in: map, log: log)
+            var folder = try MigrationFolder(
+                of: schema.name, in: map,
+                hasNeighbours: schemas.count > 1 || paths.contains { SchemaSelection($0) != nil }, log: log)
             folder.baseline = baselines?[schema.name]
             result.migrationFolders[schema.name] = folder
             // A file that cannot be read would look like a gap in the history.

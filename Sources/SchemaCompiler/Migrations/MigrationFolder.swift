@@ -41,7 +41,10 @@ package struct MigrationFolder: Sendable {
     private static func folder(of path: String) -> String { path.lastIndex(of: "/").map { String(path[...$0]) } ?? "" }
 
     /// Reads the files, and reports those that cannot be read. It does not judge what they say.
-    package init(of schema: String, in map: SourceMap, log: DiagnosticLog) throws(FileError) {
+    /// `hasNeighbours` says that other schemas may lie among its files.
+    package init(of schema: String, in map: SourceMap, hasNeighbours: Bool = false, log: DiagnosticLog)
+        throws(FileError)
+    {
         let sources: [String] = map.files.map(\.path)
         let candidates: [String] = MigrationFolder.paths(for: schema, besideFiles: sources)
         present = candidates.filter { FileManager.default.fileExists(atPath: $0) }
@@ -50,7 +53,8 @@ package struct MigrationFolder: Sendable {
         while !sources.allSatisfy({ $0.hasPrefix(common) }) {
             common = MigrationFolder.folder(of: String(common.dropLast()))
         }
-        schemaPath = sources.count == 1 ? sources[0] : common.isEmpty ? "." : common
+        schemaPath =
+            sources.count == 1 ? sources[0] : (common.isEmpty ? "." : common) + (hasNeighbours ? ":" + schema : "")
         read(try MigrationFolder.sources(in: present), log: log)
     }
 
@@ -118,7 +122,8 @@ package struct MigrationFolder: Sendable {
         var seen: Set<String> = excluded
         let successors: [String?: [MigrationFile]] = Dictionary(grouping: files, by: \.after)
         while let rivals = successors[chain.last?.name ?? name]?.filter({ !seen.contains($0.name) }),
-            let next = (rivals.count > 1 ? rivals.first(where: isReleased) : nil) ?? rivals.first
+            let next = (rivals.count > 1 ? rivals.first(where: \.isRetired) ?? rivals.first(where: isReleased) : nil)
+                ?? rivals.first
         {
             seen.insert(next.name)
             chain.append(next)

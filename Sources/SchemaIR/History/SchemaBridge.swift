@@ -12,6 +12,8 @@ package struct SchemaBridge {
     private let sql: [SQLReading]
     /// The tables, in lower case, whose unique constraints cannot wait.
     private var constrained: Set<String> = []
+    /// Whether a number stays as wide as the store has it, even if the SQL reads it. Narrowing it could refuse the store.
+    private var keepsWiderNumbers: Bool = false
     /// What the store holds as the migration would leave it, and so must not be converted back.
     private var converted: Set<SchemaChange.Subject> = []
     /// Whether a value that the target requires takes its default now, as it did in the stores that took each release.
@@ -27,6 +29,7 @@ package struct SchemaBridge {
         base = nil
         sql = migration.map(SQLReading.all) ?? []
         constrained = migration?.format == 1 ? [] : Set(sql.compactMap(\.conflictTable))
+        keepsWiderNumbers = migration?.format != 1
         self.converted = converted
     }
 
@@ -106,7 +109,10 @@ package struct SchemaBridge {
             return target
         }
         let risk: Risk = matching.risk(from: stored.type.unwrapped, to: target.type.unwrapped)
-        if risk == .destructive || (risk == .conditional && !isRead(subject)) {
+        let isWider: Bool =
+            keepsWiderNumbers && risk == .conditional
+            && matching.risk(from: target.type.unwrapped, to: stored.type.unwrapped) == .safe
+        if risk == .destructive || isWider || (risk == .conditional && !isRead(subject)) {
             result = translate(stored)
             result.naming = target.naming
             return result

@@ -96,15 +96,16 @@ package struct Gate {
                 .migrationEdited,
                 "the migration '\(file.name)' has been edited since \(old.label), and stores that took it will not take the edit",
                 at: try editedPosition(in: file, since: steps[file.name]),
-                fix: "undo the edit, and make it in a new migration; or, to accept that stores will differ, add: "
+                fix: "undo the edit, and make it in a new migration; or, to accept that stores will differ, "
                     + amendment(edited, of: file))
         }
         return past
     }
 
-    /// The line that accepts a departure from a release.
+    /// How to write the line that accepts a departure from a release.
     func amendment(_ digest: String, of file: MigrationFile) -> String {
-        "amends: " + YAMLText.list((file.amended + [digest]).map(YAMLText.quoted))
+        (file.amended.isEmpty ? "add" : "change its line to") + ": amends: "
+            + YAMLText.list((file.amended + [digest]).map(YAMLText.quoted))
     }
 
     /// The first statement or expression that is new. A record keeps no SQL, so there it is the first of all.
@@ -140,33 +141,15 @@ package struct Gate {
                 reported.insert("\(SchemaChange.Kind.entityRemoved.rawValue):\(ownership.entity)")
             }
         }
-        reportHiddenLosses(along: legs, since: old)
+        let stale = StaleMigrationCheck(gate: self, old: old, legs: legs)
+        stale.reportHiddenLosses()
+        if stale.reportOutdatedStart() { return }
         for change in legs.flatMap(\.uncovered) {
             log.report(uncovered: change, since: (old.label, old.argument), in: map, folder: folder)
             reported.insert(change.id)
         }
         for condition in legs.conditions where condition.decision == nil && !reported.contains(condition.change.id) {
             report(condition, since: old)
-        }
-    }
-
-    private func reportHiddenLosses(along legs: [MigrationLeg], since old: Revision) {
-        for loss in HiddenLoss.all(
-            along: legs, unlike: SchemaDiff(from: old.schema, to: history.schema.recallingRenames(along: legs)))
-        {
-            guard let file = folder.file(named: loss.migration), !folder.isReleased(file),
-                !file.allowed.contains(where: { $0.text == loss.change.restorationID })
-            else { continue }
-            let redo: String =
-                file.name == history.migrations.last?.name
-                ? "record it again: \(folder.command(recording: file.name, from: old.argument))"
-                : "delete it and the migrations after it, and record them again"
-            log.report(
-                .migrationStale,
-                "the schema has \(loss.successor), but the migration '\(file.name)' still discards its data: \(loss.change.summary)",
-                at: file.allowed.first { $0.text == loss.change.id }?.position ?? file.source.start,
-                fix: "if it is meant to start empty, list \(loss.change.restorationID) under 'allow'; otherwise \(redo)"
-            )
         }
     }
 

@@ -95,9 +95,9 @@ struct SkippedReleaseCheck {
         report(
             left, .migrationOrder,
             fix:
-                "make the branches independent of their order, or undo the mend of the fork and put last the one that has not been released"
+                "two branches changed the same data; if one has not been released, make its change after the other's"
                 + (file.map {
-                    "; or, to accept that stores will differ, add to \($0.source.path): \(gate.amendment(token, of: $0))"
+                    "; or, to accept that stores will differ, in \($0.source.path) \(gate.amendment(token, of: $0))"
                 } ?? ""))
     }
 

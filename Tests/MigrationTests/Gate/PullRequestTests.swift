@@ -1,3 +1,4 @@
+import SchemaStore
 import SchemaTestSupport
 import Testing
 
@@ -100,6 +101,45 @@ struct PullRequestTests {
         try project.accept(project.file(of: "theirs"))
         try merge(into: Self.first.replacing(before, with: after).replacing(theirs.0, with: theirs.1))
         for old in ["main", "feature~1", "main~1"] { project.gate(since: "git:\(old):@") }
+    }
+
+    @Test func aMigrationThatMainHasOvertakenIsRecordedAgain() throws {
+        try edit(("List: {", "Chore: { inherits: Task, attributes: { x: 'Int?' } }\n  List: {"))
+        try project.commit()
+        try project.record("m", "set: { Task.title: upper(title) }")
+        try edit((", attributes: { x: 'Int?' }", ""), ("title: String", "title: String, x: 'Int?'"))
+        try project.git("commit", "--quiet", "--message=Move x up", "App.schema.yaml")
+        try project.runFix(in: project.gate(status: 1))
+        project.gate()
+    }
+
+    @Test func aNumberThatMainHasWidenedIsNotNarrowedForTheSQL() throws {
+        try project.record("m", "set: { Task.size: size / 2 }")
+        try edit(("size: 'Int16?'", "size: 'Int?'"))
+        try project.git("commit", "--quiet", "--message=Widen size", "App.schema.yaml")
+        try project.folder.write(".git/main/App.schema.yaml", project.folder.read("App.schema.yaml"))
+        project.run("migrate @/.git/a --schema @/.git/main")
+        try Connection(path: project.folder.path(".git/a"), mode: .readWrite).executeScript(
+            "UPDATE Task SET size = 6000000000")
+        project.gate()
+        #expect(try project.migrate("a", reading: "SELECT size FROM Task") == "3000000000")
+    }
+
+    @Test func aSchemaOfSeveralFilesIsNamedAmongOthersAndNeverRecordedInPart() throws {
+        try project.folder.write("Other.schema.yaml", "schema: Other\nentities: { Q: { attributes: { a: Int } } }")
+        try project.folder.write("More.schema.yaml", "schema: App\nentities: { R: { attributes: { a: Int, b: Int } } }")
+        try project.commit()
+        for command in ["release 1", "migration add m"] {
+            #expect(
+                project.run(command + " --schema @/App.schema.yaml", status: 2).contains("More.schema.yaml holds more"))
+            #expect(project.run(command + " --schema @:Ap", status: 2).contains("no schema called 'Ap'"))
+        }
+        project.run("release 1 --schema @:App")
+        try project.folder.write("More.schema.yaml", "schema: App\nentities: { R: { attributes: { a: Int } } }")
+        try project.runFix(in: project.run("check @", status: 1), naming: "m")
+        try project.accept(project.file(of: "m"))
+        project.run("migration verify --schema @:App --since git:HEAD:@")
+        project.run("migration add other --schema @:App")
     }
 
     /// Commits main, merges it into the feature, and follows the advice about the fork.

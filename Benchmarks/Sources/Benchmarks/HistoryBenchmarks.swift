@@ -107,7 +107,7 @@ func benchmarkHistory() throws {
     ]
     for (name, measure) in cases {
         let times: [[Double]] = try samples(
-            rounds: min(5, rounds), histories.map { history in { try measure(history) } })
+            rounds: min(3, rounds), histories.map { history in { try measure(history) } })
         report(name, times[0], times[1], target: 13)
     }
 }

@@ -16,6 +16,9 @@ extension Schema {
 
     /// A digest that is equal for two schemas exactly when a store made for one needs no change for the other.
     package var fingerprint: String { digest(of: json(.identity).text) }
+
+    /// Whether the two have one fingerprint. Along a route they are mostly equal outright, which is quicker to tell.
+    func isStored(like other: Schema) -> Bool { self == other || fingerprint == other.fingerprint }
 }
 
 extension Migration {

@@ -7,14 +7,19 @@ package struct NameMap: Sendable {
 
     /// A former name applies only where the old side lacks the new one. Renames claim their names first, so that a
     /// name which one of them frees can be taken by another rename, or by something new.
-    package init<Item: Declaration>(old: [Item], new: [Item]) {
+    init(old: [Naming], new: [Naming]) {
         var unclaimed: Set<String> = Set(old.map(\.name))
-        let renamed: [Item] = new.filter { !$0.naming.renamedFrom.isEmpty }.sortedByName()
-        while let (former, name) = nextRename(among: renamed, unclaimed: unclaimed) {
+        let renamed: [Naming] = new.filter { !$0.renamedFrom.isEmpty }
+        let sorted: [Naming] = alphabeticalOrder(of: renamed.map(\.name)).map { renamed[$0] }
+        while let (former, name) = nextRename(among: sorted, unclaimed: unclaimed) {
             pair(former, name)
             unclaimed.remove(former)
         }
         for item in new where oldNames[item.name] == nil && unclaimed.contains(item.name) { pair(item.name, item.name) }
+    }
+
+    package init<Item: Declaration>(old: [Item], new: [Item]) {
+        self.init(old: old.map(\.naming), new: new.map(\.naming))
     }
 
     /// Cases may also merge: an old one that is left over goes to the case that lists it among its former names. Then
@@ -32,9 +37,9 @@ package struct NameMap: Sendable {
         }
     }
 
-    private func nextRename(among items: [some Declaration], unclaimed: Set<String>) -> (String, String)? {
+    private func nextRename(among items: [Naming], unclaimed: Set<String>) -> (String, String)? {
         for item in items where oldNames[item.name] == nil && !unclaimed.contains(item.name) {
-            if let former = item.naming.renamedFrom.last(where: unclaimed.contains) { return (former, item.name) }
+            if let former = item.renamedFrom.last(where: unclaimed.contains) { return (former, item.name) }
         }
         return nil
     }

@@ -67,7 +67,7 @@ extension SchemaHistory {
                 from: present, toward: from, reading: migration, converted: standing.converted,
                 replacesNil: { migration.format > 1 && (migration.ifUnsure == .run || staysRequired($0, from: offset)) }
             ).schema
-            if start.fingerprint != present.fingerprint { legs.append(MigrationLeg(from: present, to: start)) }
+            if !start.isStored(like: present) { legs.append(MigrationLeg(from: present, to: start)) }
             let isFinal: Bool = offset == lastMissing && to.fingerprint == goal
             present = isFinal ? to : SchemaBridge(from: start, toward: to, stepFrom: from).schema
             var leg: MigrationLeg = MigrationLeg(from: start, to: present, migration: migration)

@@ -14,10 +14,15 @@ package struct SQLReading {
     /// All of a migration's SQL. The names are those of its recorded start.
     package static func all(in migration: Migration) -> [SQLReading] {
         if migration.repairs.isEmpty && migration.values.isEmpty { return [] }
-        let matching: SchemaMatching = SchemaMatching(from: migration.from, to: migration.to)
-        let repairs: [SQLReading] = migration.repairs.map { SQLReading(key: nil, text: $0, matching: matching) }
+        let (old, new): (SchemaIndex, SchemaIndex) = (SchemaIndex(migration.from), SchemaIndex(migration.to))
+        let names = NameMap(old: migration.from.entities, new: migration.to.entities)
+        func tables(of key: String) -> [String] {
+            new.family(of: String(key.prefix { $0 != "." })).compactMap { names.oldNames[$0.name] }
+                .filter { old.entities[$0]?.isAbstract == false }.map { old.root(of: $0).lowercased() }
+        }
+        let repairs: [SQLReading] = migration.repairs.map { SQLReading(key: nil, text: $0, over: [], in: old) }
         let values: [SQLReading] = migration.values.sorted { $0.key < $1.key }
-            .map { SQLReading(key: $0.key, text: $0.value, matching: matching) }
+            .map { SQLReading(key: $0.key, text: $0.value, over: tables(of: $0.key), in: old) }
         // A temporary table carries the columns of the tables that it is made from.
         let copied: [String] = repairs.filter { !$0.identifiers.isDisjoint(with: ["temp", "temporary"]) }
             .flatMap(\.tables)
@@ -28,14 +33,13 @@ package struct SQLReading {
         }
     }
 
-    private init(key: String?, text: String, matching: SchemaMatching) {
+    private init(key: String?, text: String, over own: [String], in index: SchemaIndex) {
         self.key = key
         self.text = text
-        index = matching.old
+        self.index = index
         let words: [String] = SQLReading.identifiers(in: text)
         identifiers = Set(words)
-        let own: [String] = key.map { matching.formerEntities(within: String($0.prefix { $0 != "." })) } ?? []
-        tables = identifiers.union(own.compactMap { matching.old.lineage(of: $0).first?.name.lowercased() })
+        tables = identifiers.union(own)
         let pairs: [[String]] = zip(words, words.dropFirst()).map { [$0, $1] }
         let clauses: [[String]] = [["or", "ignore"], ["or", "replace"], ["replace", "into"], ["on", "conflict"]]
         guard pairs.contains(where: clauses.contains) else { return }

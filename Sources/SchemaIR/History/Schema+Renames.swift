@@ -22,29 +22,50 @@ private func claim<Item: Declaration>(
     _ stored: [Item], for items: [Item], except recorded: [Item]?,
     inside: (inout Item, Item, Item?) -> Void = { _, _, _ in }
 ) -> [Item] {
-    let direct: NameMap = NameMap(old: stored, new: items)
-    let (storedByName, recordedByName): ([String: Item], [String: Item]) = (stored.byName(), recorded?.byName() ?? [:])
+    let claims = Claims(on: stored.map(\.naming), by: items.map(\.naming), except: recorded?.map(\.name) ?? [])
     var result: [Item] = items
-    var spare: [Item] = stored.filter { direct.newNames[$0.name] == nil && recordedByName[$0.name] == nil }
-    var open: Set<String> = Set(items.map(\.name).filter { direct.oldNames[$0] ?? $0 == $0 })
-    while !spare.isEmpty {
-        let later: Item = spare.removeFirst()
-        guard let former = later.naming.renamedFrom.last(where: open.contains),
-            let offset = result.firstIndex(where: { $0.name == former })
-        else { continue }
-        result[offset].naming.renamedFrom.append(later.name)
-        open.remove(former)
-        // What has taken the name since may be another of these items, renamed in its turn.
-        if direct.oldNames[former] != nil, recordedByName[former] == nil, let successor = storedByName[former] {
-            spare.append(successor)
+    for (offset, places) in claims.counterparts.enumerated() {
+        result[offset].naming = claims.namings[offset]
+        if let place = places.stored {
+            inside(&result[offset], stored[place], places.recorded.flatMap { recorded?[$0] })
         }
     }
-    let names: NameMap = NameMap(old: stored, new: result)
-    for offset in result.indices {
-        guard let counterpart = names.oldNames[result[offset].name].flatMap({ storedByName[$0] }) else { continue }
-        inside(&result[offset], counterpart, recordedByName[counterpart.name])
-    }
     return result
+}
+
+/// The part of `claim` that needs only names, so that an app has one copy of it.
+private struct Claims {
+    /// Those of the items, with the store's later names among their former ones.
+    private(set) var namings: [Naming]
+    /// For each item, the places of what it stands for.
+    private(set) var counterparts: [(stored: Int?, recorded: Int?)] = []
+
+    init(on stored: [Naming], by items: [Naming], except recorded: [String]) {
+        func places(of names: [String]) -> [String: Int] { Dictionary(zip(names, names.indices)) { first, _ in first } }
+        let direct = NameMap(old: stored, new: items)
+        let (storedPlaces, recordedPlaces): ([String: Int], [String: Int]) = (
+            places(of: stored.map(\.name)), places(of: recorded)
+        )
+        namings = items
+        var spare: [Naming] = stored.filter { direct.newNames[$0.name] == nil && recordedPlaces[$0.name] == nil }
+        var open: Set<String> = spare.isEmpty ? [] : Set(items.map(\.name).filter { direct.oldNames[$0] ?? $0 == $0 })
+        while !spare.isEmpty {
+            let later: Naming = spare.removeFirst()
+            guard let former = later.renamedFrom.last(where: open.contains),
+                let offset = namings.firstIndex(where: { $0.name == former })
+            else { continue }
+            namings[offset].renamedFrom.append(later.name)
+            open.remove(former)
+            // What has taken the name since may be another of these items, renamed in its turn.
+            if direct.oldNames[former] != nil, recordedPlaces[former] == nil, let successor = storedPlaces[former] {
+                spare.append(stored[successor])
+            }
+        }
+        let names: NameMap = namings == items ? direct : NameMap(old: stored, new: namings)
+        counterparts = items.map { item in
+            names.oldNames[item.name].map { (storedPlaces[$0], recordedPlaces[$0]) } ?? (nil, nil)
+        }
+    }
 }
 
 extension Schema {

@@ -30,7 +30,7 @@ package struct StoreStanding: Sendable {
         let stored: Schema = stages[0]
         let readings: [SQLReading] = SQLReading.all(in: migration)
         obstacle = later.lazy.compactMap { StoreStanding.conflict(of: readings, in: migration, with: $0) }.first
-        guard stored.fingerprint != migration.from.fingerprint else { return }
+        guard !stored.isStored(like: migration.from) else { return }
         let step: SchemaDiff = SchemaDiff(from: migration.from, to: migration.to)
         let start: SchemaMatching = SchemaMatching(
             from: stored, to: migration.from.recallingRenames(through: stages).undoingRenames(in: stored))

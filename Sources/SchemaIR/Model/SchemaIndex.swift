@@ -113,5 +113,12 @@ extension Sequence where Element: Declaration {
         Dictionary(map { ($0.name, $0) }, uniquingKeysWith: { first, _ in first })
     }
 
-    package func sortedByName() -> [Element] { sorted { $0.name < $1.name } }
+    package func sortedByName() -> [Element] {
+        let items: [Element] = Array(self)
+        return alphabeticalOrder(of: items.map(\.name)).map { items[$0] }
+    }
 }
+
+/// The places of some names, as they are when sorted. It is not generic, so that an app has one copy of the sort.
+@inline(never)
+func alphabeticalOrder(of names: [String]) -> [Int] { names.indices.sorted { names[$0] < names[$1] } }

@@ -46,8 +46,10 @@ struct Provenance {
             }
             for side in index.relationships(of: entity.name) {
                 let first: PropertyPath = index.link(of: side).first.path
+                let isEmpty: Bool = index.concreteFamily(of: side.property.destination).isEmpty
                 values[Subject(.entities, entity.name, side.property.name)] = Value(
-                    sources: ["\(first)\(first == side.path ? ">" : "<")"], isSingle: !side.property.isToMany)
+                    sources: isEmpty ? [] : ["\(first)\(first == side.path ? ">" : "<")"],
+                    isSingle: !side.property.isToMany)
             }
         }
         for type in schema.enums where held.contains(.enumeration(type.name)) {

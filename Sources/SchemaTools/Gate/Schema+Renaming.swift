@@ -8,14 +8,16 @@ extension Schema {
             let subject = SchemaChange.Subject(section, owner, member)
             return index.naming(of: subject).flatMap { newName(subject, $0) } ?? member ?? owner
         }
-        func rename<Item: Declaration>(_ items: [Item], as name: (String) -> String, inside: (inout Item) -> Void)
-            -> [Item]
-        {
-            let taken: Set<String> = Set(items.map(\.name).filter { name($0) != $0 }.map(name))
-            return items.filter { name($0.name) != $0.name || !taken.contains($0.name) }.map { original in
+        func rename<Item: Declaration>(
+            _ items: [Item], in section: SchemaChange.Subject.Section, of owner: String? = nil,
+            inside: (inout Item) -> Void
+        ) -> [Item] {
+            func target(_ own: String) -> String { owner.map { name(section, $0, own) } ?? name(section, own) }
+            let taken: Set<String> = Set(items.map(\.name).filter { target($0) != $0 }.map(target))
+            return items.filter { target($0.name) != $0.name || !taken.contains($0.name) }.map { original in
                 var item: Item = original
                 inside(&item)
-                let former: String = name(item.name)
+                let former: String = target(item.name)
                 if former != item.name {
                     item.naming = Naming(former, renamedFrom: Array(item.naming.renamedFrom.prefix { $0 != former }))
                 }
@@ -33,25 +35,25 @@ extension Schema {
             }
         }
         var result: Schema = self
-        result.enums = rename(enums, as: { name(.enums, $0) }) { type in
+        result.enums = rename(enums, in: .enums) { type in
             let owner: String = type.name
-            type.cases = rename(type.cases, as: { name(.enums, owner, $0) }) { _ in }
+            type.cases = rename(type.cases, in: .enums, of: owner) { _ in }
         }
-        result.structs = rename(structs, as: { name(.structs, $0) }) { type in
+        result.structs = rename(structs, in: .structs) { type in
             let owner: String = type.name
-            type.fields = rename(type.fields, as: { name(.structs, owner, $0) }) { $0.type = retype($0.type) }
+            type.fields = rename(type.fields, in: .structs, of: owner) { $0.type = retype($0.type) }
         }
-        result.entities = rename(entities, as: { name(.entities, $0) }) { entity in
+        result.entities = rename(entities, in: .entities) { entity in
             let owner: String = entity.name
             entity.parent = entity.parent.map { name(.entities, $0) }
             entity.uniques = entity.uniques.map { $0.map { name(.entities, owner, $0) } }
             entity.indexes = entity.indexes.map {
                 $0.map { SortKey(name(.entities, owner, $0.property), isDescending: $0.isDescending) }
             }
-            entity.attributes = rename(entity.attributes, as: { name(.entities, owner, $0) }) {
+            entity.attributes = rename(entity.attributes, in: .entities, of: owner) {
                 $0.type = retype($0.type)
             }
-            entity.relationships = rename(entity.relationships, as: { name(.entities, owner, $0) }) { side in
+            entity.relationships = rename(entity.relationships, in: .entities, of: owner) { side in
                 let destination: String = side.destination
                 side.inverse = side.inverse.map { name(.entities, destination, $0) }
                 side.destination = name(.entities, destination)

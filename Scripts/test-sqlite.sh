@@ -24,12 +24,16 @@ for release in "$@"; do
     3.3[0-8].* | 3.39.[01]) package="sqlite=$release" ;;
     *) package="libsqlite=$release" ;;
     esac
+    # The gate's own logic hardly depends on SQLite, so only the oldest runs all its tests.
+    skipped='Tests\.(Condition|EditedMigration|FirstFormat|MigrationTest|PullRequest|ReleaseRecord|Review|SkippedRelease)Tests/'
+    [ "$release" != 3.37.0 ] || skipped='^$'
     prefix=$(Scripts/conda-prefix.sh "$package")
     version=$(sed -n 's/^#define SQLITE_VERSION  *"\(.*\)"/\1/p' "$prefix/include/sqlite3.h")
     printf '\n== SQLite %s\n' "$version"
     # The tests are started directly, because SwiftPM would load that SQLite itself. One of them checks the version.
     LD_LIBRARY_PATH="$prefix/lib" SCHEMAGEN_SQLITE="$version" .build/debug/schemagenPackageTests.xctest \
-        --testing-library swift-testing --quiet --filter '^(Runtime|Migration|Release|Import)Tests\.' || failed+=("$version")
+        --testing-library swift-testing --quiet --filter '^(Runtime|Migration|Release|Import)Tests\.' --skip "$skipped" ||
+        failed+=("$version")
 done
 if [ ${#failed[@]} -gt 0 ]; then
     echo "FAILED on SQLite ${failed[*]}" >&2

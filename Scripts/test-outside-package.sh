@@ -123,6 +123,16 @@ if swift build >"$log" 2>&1; then fail "a broken schema built"; fi
 grep -qF "$schema:12:13: error: unknown type 'Strng'" "$log" || fail "the error has no position"
 cp "$work/good.yaml" "$schema"
 
+echo "A recorded release runs the generator, and then a change that its stores could fail stops the build"
+build
+"$tool" release 1.0 --schema "$schema" >"$log" 2>&1 || fail "release"
+build
+generated || fail "a new release did not run the plugin"
+sed 's/stars: { type: Int,/stars: { type: Int, max: 5,/' "$work/good.yaml" >"$schema"
+if swift build >"$log" 2>&1; then fail "an undecided change built"; fi
+grep -q "a store of release 1.0 with rows that break" "$log" || fail "the error names no release"
+cp "$work/good.yaml" "$schema"
+
 if [ "${1:-}" = --debug-only ]; then exit 0; fi
 
 echo "A release build runs, with no warnings"

@@ -16,7 +16,7 @@ extension Command {
             Option(name: "--check", help: "Write nothing, and fail if DIR is out of date"),
         ]
     ) { arguments, console in
-        let compilation: Compilation = try Compilation.gated(arguments.operands)
+        let compilation: Compilation = try Compilation.gated(arguments.operands, isBuild: true)
         let diagnostics: [Diagnostic] = try compilation.diagnostics + compilation.gateDiagnostics(isBuild: true)
         console.report(diagnostics)
         guard !diagnostics.contains(where: \.isError) else { return .findings }

@@ -7,7 +7,8 @@ extension Compilation {
     /// Compiles schemas for the gate. Where their history has errors, OLD or a recorded release says more about the cause, as
     /// with a former name that was dropped, so the findings are worked out again with those.
     static func gated(
-        _ paths: [String], against arguments: [String] = [], target: (SourceFile) -> String? = { _ in "" }
+        _ paths: [String], against arguments: [String] = [], isBuild: Bool = false,
+        target: (SourceFile) -> String? = { _ in "" }
     )
         throws -> Compilation
     {
@@ -20,7 +21,8 @@ extension Compilation {
             }
         }
         let second: Compilation = try Compiler.compile(paths: paths, target: target, baselines: baselines)
-        let found: [Diagnostic] = try second.diagnostics + second.gateDiagnostics(of: paths, against: arguments)
+        let found: [Diagnostic] =
+            try second.diagnostics + second.gateDiagnostics(of: paths, against: arguments, isBuild: isBuild)
         if found.contains(where: \.isError) { compilation.diagnostics = found.sorted { $0.position < $1.position } }
         return compilation
     }

@@ -145,13 +145,6 @@ extension MigrationLeg {
         guard let migration, migration.ifUnsure == nil, let reason = standing.doubtful.values.min() else { return nil }
         return "nothing tells whether a store is before the migration '\(migration.name)' or past it: \(reason)"
     }
-
-    /// Whether `set` gives a property its value in every object that there may be.
-    func sets(_ path: PropertyPath) -> Bool { sets(path, for: diff.matching.formerEntities(within: path.entity)) }
-
-    private func sets(_ path: PropertyPath, for oldEntities: [String]) -> Bool {
-        oldEntities.allSatisfy { expression(for: path.name, of: diff.matching.entities.translate($0)) != nil }
-    }
 }
 
 extension SchemaMatching {

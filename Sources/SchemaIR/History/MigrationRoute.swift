@@ -28,11 +28,16 @@ package struct MigrationLeg: Sendable {
         let paths: [PropertyPath] =
             change.subject.section == .entities ? Array(change.doubts.prefix(1)) : change.doubts
         return migration?.values.isEmpty == false && !paths.isEmpty
-            && paths.allSatisfy { path in
-                diff.matching.formerEntities(within: path.entity).allSatisfy {
-                    expression(for: path.name, of: diff.matching.entities.translate($0)) != nil
-                }
-            }
+            && paths.allSatisfy(sets)
+    }
+
+    /// Whether `set` gives a property its value in every object that there may be.
+    package func sets(_ path: PropertyPath) -> Bool {
+        sets(path, for: diff.matching.formerEntities(within: path.entity))
+    }
+
+    package func sets(_ path: PropertyPath, for oldEntities: [String]) -> Bool {
+        oldEntities.allSatisfy { expression(for: path.name, of: diff.matching.entities.translate($0)) != nil }
     }
 
     /// The destructive changes that nothing allows. A new type or destination is also decided by setting the values.
@@ -55,7 +60,23 @@ extension SchemaHistory {
         var isEarlier: Bool = false
         let goal: String = schema.fingerprint
         let lastMissing: Int? = migrations.lastIndex { !applied.contains($0.name) }
-        for (offset, migration) in migrations.enumerated() where !applied.contains(migration.name) {
+        var loosened: [Int: Set<SchemaChange.Subject>]?
+        func staysRequired(_ value: SchemaChange.Subject, from offset: Int) -> Bool {
+            loosened = loosened ?? valuesMadeOptional(from: offset)
+            return loosened?[offset]?.contains(value) != true
+        }
+        // After a fork, an earlier migration gives a store its old names back. Those that it has had remember the new.
+        var passed: [Schema] = []
+        func named(_ target: Schema) -> Schema {
+            passed.isEmpty ? target : target.recallingRenames(through: [present] + passed)
+        }
+        for (offset, recorded) in migrations.enumerated() {
+            guard !applied.contains(recorded.name) else {
+                if !legs.isEmpty { passed += [recorded.from, recorded.to] }
+                continue
+            }
+            var migration: Migration = recorded
+            (migration.from, passed) = (named(recorded.from), [])
             // After a fork, a store may have taken a later migration first. What that removed must not come back.
             let later: [Migration] = migrations[offset...].filter { applied.contains($0.name) }
             let gone: Set<String> = Set(later.flatMap(\.losses))
@@ -77,22 +98,35 @@ extension SchemaHistory {
             stages = standing.isBehind ? [present] : stages + [start, present]
             isEarlier = standing.isEarlier
         }
-        if present.fingerprint != goal { legs.append(MigrationLeg(from: present, to: schema)) }
+        if present.fingerprint != goal { legs.append(MigrationLeg(from: present, to: named(schema))) }
         return legs
     }
 
-    /// Whether a value that is required at the start of a migration is never optional afterwards. If it is, a store's
-    /// nil may be from that later time, and has to stay.
-    private func staysRequired(_ value: SchemaChange.Subject, from offset: Int) -> Bool {
-        var subject: SchemaChange.Subject = value
-        let stages: [Schema] = migrations[offset...].flatMap { [$0.from, $0.to] } + [schema]
-        for next in 1..<stages.count {
-            let matching = SchemaMatching(from: stages[next - 1], to: stages[next])
-            subject = matching.translate(subject)
-            guard let attribute = matching.new.attribute(subject) else { break }
-            if attribute.type.isOptional { return false }
+    /// For each migration from one on, the values that are required at its start and optional at some later time. A
+    /// store's nil may be from that time, and has to stay.
+    private func valuesMadeOptional(from first: Int) -> [Int: Set<SchemaChange.Subject>] {
+        let stages: [Schema] = migrations[first...].flatMap { [$0.from, $0.to] } + [schema]
+        var result: [Int: Set<SchemaChange.Subject>] = [:]
+        var later: Set<SchemaChange.Subject> = []
+        for stage in stages.indices.reversed() {
+            let matching = SchemaMatching(from: stages[stage], to: stages[min(stage + 1, stages.count - 1)])
+            var optional: Set<SchemaChange.Subject> = []
+            func note(_ value: SchemaChange.Subject, _ type: ValueType) {
+                guard type.isOptional || later.contains(matching.translate(value)) else { return }
+                optional.insert(value)
+                if !type.isOptional, stage.isMultiple(of: 2) { result[first + stage / 2, default: []].insert(value) }
+            }
+            for entity in stages[stage].entities {
+                for attribute in matching.old.storedAttributes(of: entity.name) {
+                    note(SchemaChange.Subject(.entities, entity.name, attribute.property.name), attribute.property.type)
+                }
+            }
+            for type in stages[stage].structs {
+                for field in type.fields { note(SchemaChange.Subject(.structs, type.name, field.name), field.type) }
+            }
+            later = optional
         }
-        return true
+        return result
     }
 }
 

@@ -55,6 +55,10 @@ struct NewerSQLTests {
         try project.record("m", "set:\n  P.a: concat(a, '!')\nrepair: DROP INDEX mine")
         try project.edit("m") { $0.replacing("format: 2\n", with: "") }
         #expect(project.run("generate @ -o @/.out").matches(of: /warning:/).count == 2)
+
+        try project.write(entities: "P: { attributes: { b: 'String?' } }")
+        let findings = project.run("generate @ -o @/.out", status: 1)
+        #expect(findings.contains("P.a") && !findings.contains(/error: (this repair|the expression)/))
     }
 
     @Test func theBuildDoesNotEmbedSQLThatCannotBePrepared() throws {

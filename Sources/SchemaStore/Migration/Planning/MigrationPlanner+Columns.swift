@@ -90,7 +90,7 @@ extension MigrationPlanner {
         guard let (sql, isFillOnly) = expression(for: attribute.property.name, ofOld: entity) else {
             let initial: ColumnSource = initialValue(of: attribute.property)
             guard let former, let kept = carry(former, to: attribute, for: entity) else { return initial }
-            guard former.property.type.isOptional, !type.isOptional, initial != .null else { return kept }
+            guard attribute.property.replacesNil(of: former.property) else { return kept }
             let table: String = old.table(of: entity)
             return .expression("coalesce(\(kept.sql(in: table)), \(initial.sql(in: table)))")
         }

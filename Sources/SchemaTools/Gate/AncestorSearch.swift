@@ -44,28 +44,37 @@ struct AncestorSearch {
         let own: Set<String> = Set(past.names)
         var seen: Set<[String]> = []
         // A release may have changed more since its last migration, so no known store need be as that leaves one.
-        var relayed: Ancestor?
+        var oldest: (next: Int, label: String)?
         let found: [Ancestor] = known.compactMap { revision in
             let applied: Set<String> = Set(revision.applied(in: history))
             let next: Int = past.migrations.firstIndex { !applied.contains($0.name) } ?? past.migrations.count
             guard applied.isSubset(of: own), past.migrations.dropFirst(next).first?.retired.isEmpty != false else {
                 return nil
             }
-            if next < shared, relayed == nil {
-                relayed = recorded.map { Ancestor(schema: $0, applied: names(before: shared), label: revision.label) }
-            }
+            if next < oldest?.next ?? shared { oldest = (next, revision.label) }
             if next < shared, applied == names(before: next) {
                 // A store of another branch keeps what the migration does not know.
                 let changes: [SchemaChange] = SchemaDiff(from: revision.schema, to: past.migrations[next].from).changes
-                let keepsNil: Bool = changes.contains {
-                    $0.kind == .madeRequired && unfilled[next]?.contains($0.subject) == true
-                }
-                guard keepsNil || changes.contains(where: \.kind.isRemoval) else { return nil }
+                guard keepsNil(changes, before: next) || changes.contains(where: \.kind.isRemoval) else { return nil }
             }
             guard seen.insert([revision.schema.json(.recorded).text] + applied.sorted()).inserted else { return nil }
             return Ancestor(schema: revision.schema, applied: applied, label: revision.label)
         }
-        return found + (relayed.map { [$0] } ?? [])
+        guard let (next, label) = oldest else { return found }
+        let relays: [Int] = unfilled.keys.sorted().filter { offset in
+            guard (next + 1..<shared).contains(offset) else { return false }
+            let gap = SchemaDiff(from: past.migrations[offset - 1].to, to: past.migrations[offset].from)
+            return keepsNil(gap.changes, before: offset)
+        }
+        return found
+            + (relays + [shared]).map {
+                Ancestor(schema: past.migrations[$0 - 1].to, applied: names(before: $0), label: label)
+            }
+    }
+
+    /// Whether a store that is short of a migration's start by these changes now keeps a nil that it used to lose there.
+    private func keepsNil(_ changes: [SchemaChange], before offset: Int) -> Bool {
+        changes.contains { $0.kind == .madeRequired && unfilled[offset]?.contains($0.subject) == true }
     }
 
     /// The stores that the migrations vouch for, whether or not a release had just these schemas. A branch starts at one.

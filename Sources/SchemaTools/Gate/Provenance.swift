@@ -64,6 +64,20 @@ struct Provenance {
     /// Whether the store can hold any of an entity, an enum or a struct.
     func holds(_ subject: Subject) -> Bool { values[Subject(subject.section, subject.name)]?.sources.isEmpty == false }
 
+    /// The enums and structs in the attributes that still hold something of the first schema's.
+    func typesInUse(in index: SchemaIndex) -> Set<Subject> {
+        let types: [ValueType] = values.filter { $0.section == .entities && !$1.sources.isEmpty }
+            .compactMap { index.attribute($0.key)?.type }
+        return Set(
+            Set(types).flatMap(index.namedTypes).compactMap { type in
+                switch type {
+                case .enumeration(let name): Subject(.enums, name)
+                case .structure(let name): Subject(.structs, name)
+                default: nil
+                }
+            })
+    }
+
     func following(_ legs: [MigrationLeg]) -> Provenance { legs.reduce(into: self) { $0.follow($1) } }
 
     private mutating func follow(_ leg: MigrationLeg) {

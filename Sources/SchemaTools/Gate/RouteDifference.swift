@@ -30,8 +30,10 @@ struct RouteDifference: Hashable {
             origin.following(first + second), origin.following(direct)
         )
         let index = SchemaIndex(history.schema)
+        let inUse: Set<SchemaChange.Subject> = stopping.typesInUse(in: index).union(skipping.typesInUse(in: index))
         var found: Set<RouteDifference> = []
-        for subject in Set(stopping.values.keys).union(skipping.values.keys) {
+        for subject in Set(stopping.values.keys).union(skipping.values.keys)
+        where subject.section == .entities || inUse.contains(SchemaChange.Subject(subject.section, subject.name)) {
             guard subject.member == nil || stopping.holds(subject) && skipping.holds(subject),
                 let cause = cause(
                     stopping.values[subject] ?? Provenance.Value(), skipping.values[subject] ?? Provenance.Value())

@@ -167,6 +167,70 @@ struct SkippedReleaseTests {
         #expect(project.run("check @/Models --against git:HEAD:@/Models", status: 1).contains("[history-forgotten]"))
     }
 
+    @Test func aNilThatWasReplacedBetweenTwoMigrationsAndIsAllowedAgain() throws {
+        func entities(_ type: String) -> String { "Guest: { attributes: { n: Int16, rank: { type: \(type) } } }" }
+        let project = try GitProject(entities: entities("'Int?'"))
+        project.run("release 1 --schema @")
+        for name in ["skipper", "taker"] { try project.makeStore(name, "INSERT INTO Guest (n) VALUES (8)") }
+        for name in ["first", "second"] {
+            try project.record(name, "set: { Guest.n: n / 2 }")
+            try project.write(entities: entities("Int, default: 2"))
+            project.run("release \(name) --schema @")
+            project.run("migrate @/.git/taker --schema @")
+            try project.commit()
+        }
+        try project.write(entities: entities("'Int?', default: 2"))
+        try project.addAdvisedLine(in: project.gate(status: 1), to: "second")
+        project.gate()
+        #expect(
+            try ["skipper", "taker"].map { try project.migrate($0, reading: "SELECT rank FROM Guest") } == ["2", "2"])
+    }
+
+    /// Two branches each ship a migration and are merged. `other` has a store, and lacks the one that comes first.
+    private func merged(_ types: String = "", base: String, main: (String, String), other: (String, String)) throws
+        -> GitProject
+    {
+        let project = try GitProject(types, entities: base)
+        try project.git("branch", "other")
+        for (branch, (entities, decisions)) in [("other", other), ("main", main)] {
+            try project.git("checkout", "--quiet", branch)
+            try project.write(types, entities: entities)
+            try project.record(branch, decisions)
+            project.run("release \(branch) --schema @")
+            try project.makeStore(branch, "INSERT INTO Guest (n) VALUES (8)")
+            try project.commit()
+        }
+        try project.git("merge", "--quiet", "--no-edit", "other")
+        try project.runFix(in: project.run("check @", status: 1))
+        return project
+    }
+
+    @Test(arguments: [false, true])
+    func aMigrationThatABranchHasHadRemembersItsRenames(isFollowed: Bool) throws {
+        func entities(_ memo: String) -> String { "Guest: { attributes: { n: Int16, \(memo) } }" }
+        let base = entities("note: { type: String, default: kept }")
+        let project = try merged(
+            base: base, main: (base, "set: { Guest.n: n / 2 }"),
+            other: (entities("memo: { type: String, default: kept, renamedFrom: note }"), ""))
+        try project.write(entities: entities("memo: { type: String, default: new }"))
+        try project.commit()
+        if isFollowed { try project.record("last", "") }
+        #expect(try project.migrate("other", reading: "SELECT n, memo FROM Guest") == "4,'kept'")
+    }
+
+    @Test func theFormerNameOfACaseDoesNotMatterOnceNothingHoldsItsEnum() throws {
+        let (base, bare) = ("Guest: { attributes: { n: Int16, mood: 'Mood?' } }", "Guest: { attributes: { n: Int16 } }")
+        let project = try merged(
+            "enums: { Mood: [calm, cross] }", base: base, main: (bare, "allow: [attribute-removed:Guest.mood]"),
+            other: (base, "set: { Guest.n: n / 2 }"))
+        try project.write("enums: { Mood: [{ calm: { renamedFrom: cross } }] }", entities: bare)
+        project.run("release merged --schema @")
+        try project.commit()
+        try project.write("enums: { Mood: [calm] }", entities: bare)
+        project.gate()
+        #expect(try project.migrate("other", reading: "SELECT n FROM Guest") == "8")
+    }
+
     @Test func aMergeThatKeepsWhatOneBranchRemovedIsReported() throws {
         let project = try GitProject(entities: "Guest: { attributes: { n: Int16, note: 'String?' } }")
         try project.git("checkout", "--quiet", "-b", "other")

@@ -27,12 +27,12 @@ struct SampleRows {
 
     private func keys(within entity: String) -> [Int64] { index.concreteFamily(of: entity).flatMap { keys[$0] ?? [] } }
 
-    mutating func link(_ limits: [LinkLimits]) {
+    mutating func link(_ limits: [LinkLimits], sparingly: Bool) {
         for limit in limits {
             let link: Link = limit.link
             let pairs: [(Int64, Int64)] = limit.pairs(
                 owners: keys(within: link.first.owner), members: keys(within: link.first.property.destination),
-                isPlain: isPlain, random: &values.random)
+                isPlain: sparingly, random: &values.random)
             var records: [[String: SQLValue]] = pairs.map { _ in [:] }
             for (offset, side) in [link.first, link.isSymmetric ? nil : link.second].enumerated() {
                 guard let columns = side.map(layout.pairs(of:)) else { continue }

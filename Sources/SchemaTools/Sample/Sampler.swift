@@ -18,6 +18,8 @@ package struct Sampler {
     package var mayShrink: Bool = false
     /// No nils, no edge values, no duplicates and about one link each: rows that meet most new constraints too.
     package var isPlain: Bool = false
+    /// About one link each, or as many as `minCount` asks for, whether or not the values are plain.
+    var hasFewLinks: Bool = false
     /// A further test for the value of an entity's attribute. It is met where that is easy.
     var prefers: ((_ entity: String, _ attribute: Attribute, SQLValue) -> Bool)?
 
@@ -53,7 +55,7 @@ package struct Sampler {
                 try sizes.check(rows: counts)
                 var sample: SampleRows = SampleRows(
                     layout: layout, sizes: sizes, counts: counts, seed: seed, isPlain: isPlain)
-                sample.link(limits)
+                sample.link(limits, sparingly: isPlain || hasFewLinks)
                 try sample.giveValues(prefers: prefers)
                 try Migrator(connection, to: history).run()
                 try connection.writing { try sample.write(to: connection) }
@@ -64,8 +66,11 @@ package struct Sampler {
                 }
                 // If the entity has rows only because others need them, those must give way too.
                 let family: [String] = index.concreteFamily(of: entity).filter { wanted[$0] ?? 0 > 0 }
+                // Among equals the seed picks, so that other seeds give rows to an entity that this one leaves none.
+                let turn: Int = Int(seed % UInt64(max(1, family.count)))
                 let largest: [String] =
-                    family.max { wanted[$0] ?? 0 < wanted[$1] ?? 0 }.map { [$0] } ?? Array(wanted.keys)
+                    (family[turn...] + family[..<turn]).max { wanted[$0] ?? 0 < wanted[$1] ?? 0 }.map { [$0] }
+                    ?? Array(wanted.keys)
                 for name in largest {
                     wanted[name] = wanted[name].map { family.count == 1 ? max(0, min(room, $0 - 1)) : $0 / 2 }
                 }

@@ -8,7 +8,7 @@ struct GeneratedStores {
     private let legs: [MigrationLeg]
     private let conditions: [Condition]
     private let rows: Int
-    private let seed: UInt64
+    private var seed: UInt64
 
     init(of schema: Schema, on legs: [MigrationLeg], conditions: [Condition], rows: Int, seed: UInt64) {
         layout = StoreLayout(schema)
@@ -17,6 +17,26 @@ struct GeneratedStores {
 
     /// With nils and edge values.
     func varied() throws -> Connection { try store { _ in } }
+
+    /// The same, with no link to spare, so that a repair which deletes objects leaves others below their `minCount`.
+    /// Nil where that cannot happen.
+    func sparse() throws -> Connection? {
+        let hasMinimum: Bool = layout.index.schema.entities.flatMap(\.relationships).contains { $0.minCount > 0 }
+        guard hasMinimum, legs.contains(where: { $0.migration?.repairs.isEmpty == false }) else { return nil }
+        return try store { $0.hasFewLinks = true }
+    }
+
+    /// Further makers with other seeds, where SQL may have suited a store of this one by luck: a unique constraint left
+    /// room for few rows, or a repair may have deleted the very rows that would fail.
+    func others(toMakeUpFor store: Connection) throws -> [GeneratedStores] {
+        let fewest: Int = try RowCounts.counts(in: store, layout: layout).values.min() ?? rows
+        let deletes: Bool = legs.lazy.compactMap(\.migration).first?.deletesRows == true
+        return (0..<max(deletes ? 5 : 1, min(12, rows / max(1, fewest)))).dropFirst().map { offset in
+            var other: GeneratedStores = self
+            other.seed &+= UInt64(offset)
+            return other
+        }
+    }
 
     /// With ordinary values, which meet what is assumed where that is easy.
     func plain(for planter: Planter? = nil) throws -> Connection {
@@ -60,6 +80,18 @@ struct GeneratedStores {
         let connection: Connection = try varied()
         try connection.prune(connection.keys(of: entities, in: layout), in: layout)
         return connection
+    }
+
+    /// With rows that break a change, and the keys of those that got a value for that. With `isBare`, their tables hold
+    /// nothing else.
+    func planted(by planter: Planter, isBare: Bool) throws -> (store: Connection, keys: [Int64]) {
+        let connection: Connection = try plain(for: planter)
+        let keys: [Int64] = try planter.plant(in: connection)
+        for table in layout.tables where isBare && !table.isJoin {
+            let all: Set<Int64> = Set(try connection.keys(of: layout.index.concreteFamily(of: table.name), in: layout))
+            if !all.isDisjoint(with: keys) { try connection.prune(all.subtracting(keys).sorted(), in: layout) }
+        }
+        return (connection, keys)
     }
 
     /// One for each conditional change up to the end of the first migration that is not assumed. The later migrations

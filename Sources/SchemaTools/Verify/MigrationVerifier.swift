@@ -102,23 +102,22 @@ package struct MigrationVerifier {
             })
         let stores = GeneratedStores(of: start.schema, on: legs, conditions: conditions, rows: rows, seed: seed)
         do {
-            var result: Trial.Result = try trial.run(on: stores.varied())
+            let hasSQL: Bool = legs.contains(where: \.hasSQL)
+            let varied: Connection = try stores.varied()
+            let others: [GeneratedStores] = hasSQL ? try stores.others(toMakeUpFor: varied) : []
+            var result: Trial.Result = try trial.run(on: varied)
             if !result.emptied.isEmpty, result.failures.isEmpty { result = try trial.run(on: stores.plain()) }
             (outcome.objects, outcome.leftOut, outcome.rowChanges) = (
                 result.objects - result.leftOut, result.leftOut, result.rowChanges
             )
             outcome.failures = failures(of: result)
-            if !outcome.hasFailed, legs.contains(where: \.hasSQL) {
-                outcome.failures = try trial.run(on: stores.twins()).failures
-            }
-            for entities in stores.consulted where !outcome.hasFailed {
-                outcome.failures = try trial.run(on: stores.lacking(entities)).failures.map {
-                    $0.inStore(lacking: entities)
-                }
-            }
+            if hasSQL, !outcome.hasFailed { outcome.failures = try failures(ofSQLOn: stores, on: trial) }
             for planter in stores.planters(toward: goal.schema) where !outcome.hasFailed {
                 outcome.failures = try failures(planting: planter, in: stores, on: trial)
                 outcome.planted += planter.isBeyondReach ? [] : [planter.change]
+            }
+            for other in others where !outcome.hasFailed {
+                outcome.failures = try failures(onSecondTry: other, on: trial, toward: goal.schema)
             }
         } catch let error as SampleError {
             var failure = VerificationFailure("no rows can be generated: \(error)", in: nil)
@@ -129,6 +128,16 @@ package struct MigrationVerifier {
         return outcome
     }
 
+    /// On the stores that SQL is often wrong for, up to the first that fails.
+    private func failures(ofSQLOn stores: GeneratedStores, on trial: Trial) throws -> [VerificationFailure] {
+        var found: [VerificationFailure] = try trial.run(on: stores.twins()).failures
+        if found.isEmpty, let sparse = try stores.sparse() { found = try trial.run(on: sparse).failures }
+        for entities in stores.consulted where found.isEmpty {
+            found = try trial.run(on: stores.lacking(entities)).failures.map { $0.inStore(lacking: entities) }
+        }
+        return found
+    }
+
     private func failures(planting planter: Planter, in stores: GeneratedStores, on trial: Trial) throws
         -> [VerificationFailure]
     {
@@ -137,9 +146,20 @@ package struct MigrationVerifier {
             return hasTests(name)
                 ? [] : [VerificationFailure(unproved: "what becomes of rows that break \(planter.change.id)", in: name)]
         }
-        let connection: Connection = try stores.plain(for: planter)
-        return failures(
-            of: try trial.run(on: connection, planted: (planter.change.id, try planter.plant(in: connection))))
+        let (store, keys): (Connection, [Int64]) = try stores.planted(by: planter, isBare: false)
+        return failures(of: try trial.run(on: store, planted: (planter.change.id, keys)))
+    }
+
+    private func failures(onSecondTry stores: GeneratedStores, on trial: Trial, toward goal: Schema) throws
+        -> [VerificationFailure]
+    {
+        var found: [VerificationFailure] = try trial.run(on: stores.varied()).failures
+        if found.isEmpty, let sparse = try stores.sparse() { found = try trial.run(on: sparse).failures }
+        for planter in stores.planters(toward: goal) where found.isEmpty && !planter.isBeyondReach {
+            let (store, keys): (Connection, [Int64]) = try stores.planted(by: planter, isBare: true)
+            found = try trial.run(on: store, planted: (planter.change.id, keys)).failures
+        }
+        return found
     }
 
     private func failures(of result: Trial.Result) -> [VerificationFailure] {

@@ -59,7 +59,7 @@ struct Planter {
         }
         if let (side, isOwn, limits) = limited, limits.upperBound != .max {
             for entity in layout.index.concreteFamily(of: isOwn ? side.property.destination : side.owner) {
-                counts[entity] = max(rows, limits.upperBound + 4)
+                counts[entity] = max(rows, LinkPlanter.holderCount(beyond: limits) * (limits.upperBound + 3))
             }
         }
         return counts
@@ -89,8 +89,11 @@ struct Planter {
                 try makeTwins(of: entities, in: connection) { $0.name != path.name && !spared.contains($0) }
             }
             for entity in entities {
-                // Each goes into two rows, since what mends one may make duplicates of two.
-                for (key, value) in zip(try connection.keys(of: [entity], in: layout), values + values) {
+                // Each goes into two rows at least, since what mends one may make duplicates of two. Half of the rows
+                // get one, since a repair that is about something else may happen to delete some.
+                let keys: [Int64] = try connection.keys(of: [entity], in: layout)
+                let turns: Int = max(2, keys.count / 2 / max(1, values.count))
+                for (key, value) in zip(keys, repeatElement(values, count: turns).joined()) {
                     let column: SQL = .name(layout.column(of: attribute.path))
                     try connection.execute(
                         "UPDATE OR IGNORE \(name: layout.table(of: entity)) SET \(column) = \(value) WHERE \(name: Column.key) = \(.integer(key))"

@@ -80,6 +80,80 @@ struct ConditionTests {
         #expect(project.verify().contains("ok, on rows made to break \(change.id)"))
     }
 
+    @Test(arguments: ["maxCount: 30", "minCount: 1"], [0, 1])
+    func aRepairThatHappensToDeleteAFailingRowProvesNothing(_ limit: String, _ parity: Int) throws {
+        let project = try GitProject(entities: "Item: { relationships: { tags: [Tag] } }\nTag: {}")
+        try project.write(entities: "Item: { relationships: { tags: { to: [Tag], \(limit) } } }\nTag: {}")
+        try project.record(
+            "m",
+            """
+            repair:
+              - DELETE FROM "Item.tags" WHERE source % 2 = \(parity)
+              - DELETE FROM Item WHERE _id % 2 = \(parity)
+            """)
+        #expect(project.verify(status: 1).contains("count-changed:Item.tags"))
+    }
+
+    @Test func aRepairOfTooManyLinksDoesNotHideTooFew() throws {
+        func entities(_ limits: String) -> String {
+            "Item: { relationships: { tags: { to: [Tag], \(limits) } } }\nTag: { relationships: { item: 'Item?' } }"
+        }
+        let project = try GitProject(entities: entities("minCount: 1"))
+        try project.write(entities: entities("minCount: 2, maxCount: 30"))
+        try project.record(
+            "m",
+            """
+            repair: DELETE FROM Tag WHERE (SELECT count(*) FROM Tag t WHERE t.item = Tag.item AND t._id < Tag._id) >= 30
+            """)
+        #expect(project.verify(status: 1).contains("count-changed:Item.tags"))
+    }
+
+    @Test(arguments: [0, 1])
+    func aRepairThatHappensToDeleteAFailingValueProvesNothing(_ parity: Int) throws {
+        let project = try GitProject(entities: "Item: { attributes: { n: Int } }\nTag: {}")
+        try project.write(entities: "Item: { attributes: { n: { type: Int, max: 9223372036854775806 } } }\nTag: {}")
+        try project.record("m", "repair: DELETE FROM Item WHERE _id % 2 = \(parity)")
+        #expect(project.verify(status: 1).contains("Item.n"))
+    }
+
+    @Test func aRepairThatDeletesTheOnlyMemberOfAList() throws {
+        let project = try GitProject(
+            entities:
+                "Item: { relationships: { tags: { to: [Tag], minCount: 1 } } }\nTag: { attributes: { n: 'Int?' } }"
+        )
+        try project.record(
+            "m",
+            """
+            repair:
+              - DELETE FROM Tag WHERE _id = (SELECT min(_id) FROM Tag WHERE n ISNULL)
+              - DELETE FROM "Item.tags" WHERE target NOT IN (SELECT _id FROM Tag)
+            """)
+        #expect(project.verify(status: 1).contains("Item.tags does not hold at least 1"))
+    }
+
+    @Test(arguments: [0, 1])
+    func aRepairIsNotProvedByTheFewRowsThatAUniqueKeyHasRoomFor(_ parity: Int) throws {
+        let base = "Item: { attributes: { flag: { type: Bool, unique: true } } }\nOther: { inherits: Item }\n"
+        let project = try GitProject(entities: base + "Part: { inherits: Item, attributes: { n: 'Int?' } }")
+        try project.write(entities: base + "Part: { inherits: Item, attributes: { n: Int } }")
+        try project.record("m", "repair: DELETE FROM Item WHERE _id % 2 = \(parity)")
+        #expect(project.verify(status: 1).contains("made-required:Part.n"))
+    }
+
+    @Test func aRepairThatDeletesFailingRowsOnlyBesideOthers() throws {
+        let item = "Item: { attributes: { rank: 'Int?' } }\n"
+        let project = try GitProject(entities: item + "Part: { inherits: Item, attributes: { n: 'Int?' } }")
+        try project.write(entities: item + "Part: { inherits: Item, attributes: { n: Int } }")
+        try project.record(
+            "m",
+            """
+            repair:
+              - DELETE FROM Item WHERE n ISNULL AND rank ISNULL
+              - DELETE FROM Item WHERE n ISNULL AND EXISTS (SELECT 1 FROM Item WHERE n NOTNULL)
+            """)
+        #expect(project.verify(status: 1).contains("made-required:Part.n"))
+    }
+
     @Test func anAssumedChangeIsGreenAndVerifySaysWhatItLeftOut() throws {
         let project = try GitProject(entities: "Item: { attributes: { n: 'Int?' } }")
         try project.makeStore("nil", "INSERT INTO Item (n) VALUES (NULL)")

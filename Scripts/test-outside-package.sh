@@ -1,6 +1,10 @@
 #!/usr/bin/env bash
 # Uses this package as a stranger would: from a package elsewhere that depends on it by a git URL.
-# It takes the files of the working tree, committed or not. Pass --debug-only to leave out the slow release build.
+# It takes the files of the working tree, committed or not.
+#
+# usage: Scripts/test-outside-package.sh [--debug-only | --keep-tool FILE]
+#
+# --debug-only leaves out the slow release build. --keep-tool copies that build's tool to an absolute path.
 set -euo pipefail
 
 checkout=$(cd "$(dirname "$0")/.." && pwd)
@@ -25,6 +29,13 @@ expect_output() {
     local actual
     actual=$("$(swift build -c "$1" --show-bin-path)/App" "$work/notes.sqlite")
     [ "$actual" = "$2" ] || fail "the $1 app printed '$actual', not '$2'"
+}
+
+# The tool that SwiftPM built for the plugin.
+tool() {
+    local products
+    products=$(swift build -c "$1" --show-bin-path)
+    if [ -x "$products/schemagen-tool" ]; then echo "$products/schemagen-tool"; else echo "$products/schemagen"; fi
 }
 
 generated() { grep -q 'Generating models for App' "$log"; }
@@ -100,8 +111,7 @@ build
 expect_output debug $'[1, 1]\n[3, 3]'
 
 echo "A new migration file, and an edit to it, run the generator"
-tool="$(swift build --show-bin-path)/schemagen-tool"
-[ -x "$tool" ] || tool="$(swift build --show-bin-path)/schemagen"
+tool=$(tool debug)
 "$tool" migration add start --schema "$schema" --from "$work/notes.sqlite" >"$log" 2>&1 || fail "migration add"
 build
 generated || fail "a new migration did not run the plugin"
@@ -140,11 +150,11 @@ build -c release
 expect_output release $'[1, 1, 1]\n[3, 3, 3]'
 
 echo "The release tool works when copied away from its build"
-build -c release --product schemagen
 mkdir "$work/elsewhere"
-cp "$(swift build -c release --show-bin-path)/schemagen" "$work/elsewhere/"
+cp "$(tool release)" "$work/elsewhere/schemagen"
 cd "$work/elsewhere"
 rm -rf "$work/my app" "$work/schemagen"
 { ./schemagen init Demo && ./schemagen check . --strict && ./schemagen generate . -o out; } >"$log" 2>&1 ||
     fail "the copied tool"
 grep -q 'class Note' out/Schemas.generated.swift || fail "the copied tool wrote no models"
+if [ "${1:-}" = --keep-tool ]; then cp schemagen "$2"; fi

@@ -35,6 +35,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 Scripts/corpus", description=__doc__)
     parser.add_argument("folder", type=Path, help="searched for .xcdatamodeld folders and SQLite files")
     parser.add_argument("--products", type=Path, help="a build's products (default: a debug build of this checkout)")
+    parser.add_argument("--tool", type=Path, help="a tool to use in place of that build's, such as a release build")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the schemas, migrations and stores")
     parser.add_argument("--gate", action="store_true", help="also run 'check --against' at each step of each history")
     arguments = parser.parse_args()
@@ -49,7 +50,7 @@ def main() -> int:
         for part in (["--product", "schemagen"], ["--target", "RuntimeSupport"]):
             run(root / "Scripts" / "swiftpm.sh", "build", "--package-path", root, *part)
         products = root / ".build" / "debug"
-    tool = Tool(root, products.resolve())
+    tool = Tool(root, products.resolve(), (arguments.tool or products / "schemagen").resolve())
 
     failures = 0
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(os.cpu_count()) as pool:

@@ -39,9 +39,10 @@ def quoted(name: str) -> str:
 class Tool:
     root: Path
     products: Path
+    executable: Path
 
     def __call__(self, *words: Word, statuses: Container[int] = (0,)) -> subprocess.CompletedProcess[str]:
-        return run(self.products / "schemagen", *words, statuses=statuses)
+        return run(self.executable, *words, statuses=statuses)
 
     def ir(self, schema: Path) -> JSONObject:
         """The compiled schema. Like `check`, this fails on any error."""

@@ -29,11 +29,37 @@ struct PossibleAncestors {
     }
 
     var schemas: [Schema] {
-        let lacking: Schema = editingAttributes { recorded.formerly($0) == nil && !$1.lacksInitialValue ? nil : $1 }
         let candidates: [Schema] =
-            [lacking, withNils { _ in true }, withOneSide(isFirst: true), withOneSide(isFirst: false), resorted]
+            lacking + [withNils { _ in true }, withOneSide(isFirst: true), withOneSide(isFirst: false), resorted]
             + renamed
         return candidates.filter { $0 != schema }.map { $0.withoutLooseEnds() }
+    }
+
+    /// Without the attributes and fields that could have been added. A store lacks a field only if it has what holds the
+    /// struct, so each further schema keeps one more level of holders.
+    private var lacking: [Schema] {
+        var found: [Schema] = []
+        var owners: Set<Subject> = []
+        var level: [Subject] = schema.entities.map { Subject(.entities, $0.name) }
+        repeat {
+            found.append(
+                editingAttributes { subject, attribute in
+                    recorded.formerly(subject) == nil && !attribute.lacksInitialValue
+                        && !owners.contains(Subject(subject.section, subject.name)) ? nil : attribute
+                })
+            owners.formUnion(level)
+            let members: [Attribute] = level.flatMap { owner in
+                (owner.section == .entities
+                    ? index.entities[owner.name]?.attributes : index.structs[owner.name]?.fields)
+                    ?? []
+            }
+            level = Set(members.filter { !$0.isTransient }.map(\.type.leaf)).compactMap { type in
+                guard case .structure(let name) = type else { return nil }
+                return Subject(.structs, name)
+            }
+            .filter { !owners.contains($0) }
+        } while !level.isEmpty
+        return found
     }
 
     /// With nil allowed again in those of the chosen values that a default may have made required.

@@ -167,6 +167,20 @@ struct SkippedReleaseTests {
         #expect(project.run("check @/Models --against git:HEAD:@/Models", status: 1).contains("[history-forgotten]"))
     }
 
+    @Test(arguments: ["Outer", "Inner"])
+    func theDefaultThatAnAddedFieldWasFilledWith(_ owner: String) throws {
+        let entities = "Guest: { attributes: { outer: 'Outer?' } }"
+        func types(_ field: String) -> String {
+            "structs: { Outer: { inner: 'Inner?' }, Inner: { n: Int } }"
+                .replacing("\(owner): { ", with: "\(owner): { \(field)")
+        }
+        let project = try GitProject(types(""), entities: entities)
+        try project.write(types("rank: { type: Int, default: 1 }, "), entities: entities)
+        try project.commit()
+        try project.write(types("rank: { type: Int, default: 2 }, "), entities: entities)
+        #expect(project.gate(status: 1).contains("get 2 in \(owner).rank, where the others got 1"))
+    }
+
     @Test func aNilThatWasReplacedBetweenTwoMigrationsAndIsAllowedAgain() throws {
         func entities(_ type: String) -> String { "Guest: { attributes: { n: Int16, rank: { type: \(type) } } }" }
         let project = try GitProject(entities: entities("'Int?'"))

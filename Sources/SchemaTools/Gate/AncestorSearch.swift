@@ -12,6 +12,8 @@ struct AncestorSearch {
     private let shared: Int
     /// The shared migrations that no longer replace some nils, because the value is now optional again, and those values.
     private var unfilled: [Int: Set<SchemaChange.Subject>] = [:]
+    /// The same for the values that a migration adds, which a store may have had before it as optional ones.
+    private var added: [Int: Set<SchemaChange.Subject>] = [:]
 
     init(before past: SchemaHistory, onTheWayTo history: SchemaHistory) {
         (self.history, self.past) = (history, past)
@@ -22,10 +24,11 @@ struct AncestorSearch {
             .compactMap { diff.matching.formerly($0.subject) }
         var stage: Schema = past.schema
         for (offset, migration) in past.migrations.enumerated().reversed() where !subjects.isEmpty {
-            for earlier in [migration.to, migration.from] {
-                subjects = subjects.compactMap(SchemaMatching(from: earlier, to: stage).formerly)
-                stage = earlier
-            }
+            let step = SchemaMatching(from: migration.from, to: migration.to)
+            subjects = subjects.compactMap(SchemaMatching(from: migration.to, to: stage).formerly)
+            let new: [SchemaChange.Subject] = subjects.filter { step.formerly($0) == nil }
+            if !new.isEmpty { added[offset] = Set(new) }
+            (subjects, stage) = (subjects.compactMap(step.formerly), migration.from)
             if migration.format > 1, !subjects.isEmpty { unfilled[offset] = Set(subjects) }
         }
     }
@@ -99,6 +102,13 @@ struct AncestorSearch {
             let start: Schema = past.migrations[offset].from
             let earlier: Schema = possibilities(of: start, before: offset).withNils(in: subjects.contains)
             if earlier != start { found.append(Ancestor(schema: earlier, applied: names(before: offset))) }
+        }
+        for (offset, subjects) in added.sorted(by: { $0.key < $1.key }) where offset < shared {
+            let migration: Migration = past.migrations[offset]
+            let end: Schema = PossibleAncestors(of: migration.to, since: migration.from).withNils(in: subjects.contains)
+            guard end != migration.to else { continue }
+            let ahead: Schema = SchemaBridge(from: migration.from, toward: end, reading: nil).schema
+            found.append(Ancestor(schema: ahead, applied: names(before: offset)))
         }
         return found
     }

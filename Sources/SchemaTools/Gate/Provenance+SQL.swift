@@ -11,6 +11,8 @@ extension Provenance {
         for (offset, reading) in SQLReading.all(in: migration).enumerated() {
             let effect = RepairEffect(of: reading.text)
             let name: String = reading.key ?? reading.text
+            // Unless the author has said so, a store that only looks past a `set` is compared with those that run it.
+            if leg.standing.kept.contains(name), migration.ifUnsure != .skip { continue }
             let isExempt: Bool = leg.standing.kept.contains(name) || leg.standing.doubtful[name] != nil
             let inputs: String =
                 "\(migration.name) \(offset) " + self.inputs(of: reading, seeingRows: effect.hasQuery, in: index)

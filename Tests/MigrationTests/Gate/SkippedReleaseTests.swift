@@ -200,6 +200,38 @@ struct SkippedReleaseTests {
             try ["skipper", "taker"].map { try project.migrate($0, reading: "SELECT rank FROM Guest") } == ["2", "2"])
     }
 
+    @Test func aNilInAValueThatAStoreHadBeforeTheMigrationWhichAddsIt() throws {
+        func entities(_ rank: String) -> String { "Guest: { attributes: { n: Int16, \(rank) } }" }
+        let project = try GitProject(entities: entities(""))
+        try project.write(entities: entities("rank: 'Int?'"))
+        for name in ["skipper", "taker"] { try project.makeStore(name, "INSERT INTO Guest (n) VALUES (8)") }
+        try project.commit()
+        try project.write(entities: entities("rank: { type: Int, default: 2 }"))
+        project.run("migration add m --schema @ --from git:HEAD~1:@")
+        project.gate()
+        project.run("migrate @/.git/taker --schema @")
+        try project.commit()
+        try project.write(entities: entities("rank: { type: 'Int?', default: 2 }"))
+        try project.runFix(in: project.gate(status: 1), naming: "again")
+        try project.addAdvisedLine(in: project.gate(status: 1), to: "again")
+        project.gate()
+        let ranks = try ["skipper", "taker"].map { try project.migrate($0, reading: "SELECT rank FROM Guest") }
+        #expect(ranks == ["2", "2"])
+    }
+
+    @Test func aStoreThatOnlyLooksPastAConversionIsComparedWithTheOthers() throws {
+        let project = try GitProject(entities: "Guest: { attributes: { note: String } }")
+        try project.git("checkout", "--quiet", "-b", "other")
+        try project.write(entities: "Guest: { attributes: { code: { type: String, renamedFrom: note } } }")
+        try project.commit()
+        try project.git("checkout", "--quiet", "main")
+        try project.write(entities: "Guest: { attributes: { note: String, code: 'Int?' } }")
+        try project.commit()
+        try project.write(entities: "Guest: { attributes: { code: { type: String, renamedFrom: note } } }")
+        try project.record("m", "set: { Guest.code: \"'new'\" }\nallow: [attribute-removed:Guest.note]")
+        #expect(project.gate(since: "git:other:@", status: 1).contains("end with another Guest.code"))
+    }
+
     /// Two branches each ship a migration and are merged. `other` has a store, and lacks the one that comes first.
     private func merged(_ types: String = "", base: String, main: (String, String), other: (String, String)) throws
         -> GitProject

@@ -172,6 +172,16 @@ struct Team {
                 leg.ownerships.filter {
                     leg.hasSQL(for: $0) || deletesFirst || file.decides($0) && !file.migration.cascades.contains($0.key)
                 }.map(\.key))
+            // Owners that outlive this step have nothing left to own, once it is allowed to discard their links.
+            for change in leg.diff.changes
+            where [.relationshipRemoved, .destinationChanged].contains(change.kind) && change.risk == .destructive
+                && !known.contains(file.name)
+            {
+                release.spared.formUnion(
+                    leg.diff.matching.old.concreteFamily(of: change.subject.name)
+                        .filter { leg.diff.matching.entities.newNames[$0] != nil }
+                        .map { "\($0).\(change.subject.member ?? "")" })
+            }
         }
         if memory == .records {
             try checkout.write(

@@ -52,8 +52,8 @@ import Testing
     @Test func aFullDiskKeepsTheEditsForAnotherTry() throws {
         let container = try store.container()
         func limit(_ pages: Int) throws {
-            try container.store.withSession {
-                _ = try $0.connection.execute("PRAGMA max_page_count = \(raw: String(pages))")
+            try container.withConnection {
+                _ = try $0.execute("PRAGMA max_page_count = \(raw: String(pages))")
             }
         }
         try limit(1)
@@ -96,7 +96,7 @@ import Testing
         let context = ModelContext(container)
         for mode in ["delete", "wal"] {
             try context.one(Counter.all).value += 1
-            #expect(try container.store.withSession { try $0.connection.value("PRAGMA journal_mode") }.text == mode)
+            #expect(try container.withConnection { try $0.value("PRAGMA journal_mode") }.text == mode)
             try context.save()
         }
     }
@@ -105,7 +105,7 @@ import Testing
         let depth = FileManager.default.currentDirectoryPath.split(separator: "/").count
         let url = try #require(URL(string: "file:" + String(repeating: "../", count: depth) + store.path.dropFirst()))
         let container = try ModelContainer(for: LabSchema.self, at: url)
-        #expect(try container.store.withSession(\.connection.path) == store.path)
+        #expect(try container.withConnection(\.path) == store.path)
     }
 
     @Test func whatIsNotAStoreIsLeftAlone() throws {

@@ -12,7 +12,11 @@ import Testing
         for step in 0..<20_000 {
             let key = (Int64(step / 4 + random.number(in: 0...200)) * spacing).tagged(table: random.number(in: 0...1))
             if random.chance(step % 5000 < 2500 ? 70 : 10) {
-                if map.insert(step, at: key) { #expect(expected.updateValue(step, forKey: key) == nil) }
+                #expect(map.insert(step, at: key) == (expected[key] == nil))
+                expected[key] = expected[key] ?? step
+            } else if random.chance(10) {
+                map.update(-step, at: key)
+                expected[key] = expected[key].map { _ in -step }
             } else {
                 map.remove(key)
                 expected[key] = nil

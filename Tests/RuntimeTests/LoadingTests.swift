@@ -46,7 +46,7 @@ import Testing
         try seedWriters(700)
         let writers = try store.open().fetch(Writer.all)
         #expect(store.sql { _ = writers[0].works.map(\.title) }.count == 1)
-        #expect(writers[0].graph?.nodes.count == 702)
+        #expect(writers[0].graph?.objects.count == 702)
         var sql = store.sql { #expect(writers.flatMap { $0.works.flatMap(\.topics) }.count == 1400) }
         #expect(sql.count < 20)
         let works = try store.open().fetch(Work.all)
@@ -71,7 +71,7 @@ import Testing
         let context = try store.open()
         let (writers, topic) = (try context.fetch(Writer.all), try context.one(Topic.all))
         #expect(writers.map(\.works.count) == [2, 2, 2] && !writers[0].works.isEmpty)
-        #expect(context.graph.nodes.count == 4)
+        #expect(context.graph.objects.count == 4)
         let work = try context.one(Work.all)
         #expect(store.sql { topic.works.append(contentsOf: [work, Novel(title: "new"), work]) }.isEmpty)
         try store.checkTwice(context) { context throws in
@@ -95,10 +95,10 @@ import Testing
             }
         }
         #expect(sql.count < 2000 + 1000 + 20)
-        let plan = try context.graph.access?.withSession {
-            try $0.connection.rows("EXPLAIN QUERY PLAN \(raw: sql[sql.count - 1])")
+        let plan = try context.withConnection {
+            try $0.rows("EXPLAIN QUERY PLAN \(raw: sql[sql.count - 1])")
         }
-        let steps = try #require(plan).compactMap(\.last?.text)
+        let steps = plan.compactMap(\.last?.text)
         #expect(steps.count { $0.hasPrefix("SEARCH") } == 2 && !steps.contains { $0.hasPrefix("SCAN") })
         try store.checkTwice(context) { context throws in #expect(try context.count(Topic.all) == 1000) }
     }
@@ -112,7 +112,7 @@ import Testing
         var (seen, mostNodes) = ([Int](), 0)
         try reader.forEach(Entry.order(by: \.number, .descending)) { entry in
             seen.append(entry.number)
-            mostNodes = max(mostNodes, reader.graph.nodes.count)
+            mostNodes = max(mostNodes, reader.graph.objects.count)
             guard entry.number == 9000 else { return }
             entry.number = -5
             try reader.delete(Entry.where { $0.number == 8999 || $0.number == 10 })
@@ -126,7 +126,7 @@ import Testing
 
     @Test func aLowLimitOnBoundVariablesIsNoObstacle() throws {
         let container = try store.container()
-        try container.store.withSession { _ = sqlite3_limit($0.connection.handle, SQLITE_LIMIT_VARIABLE_NUMBER, 30) }
+        try container.withConnection { _ = sqlite3_limit($0.handle, SQLITE_LIMIT_VARIABLE_NUMBER, 30) }
         let context = ModelContext(container)
         for number in 0..<200 {
             context.insert(Novel(title: "a", writer: Writer(name: "W\(number)")))

@@ -138,12 +138,12 @@ import Testing
         let web = try TestStore(WebSchema.self)
         try web.seed(Ball(serial: 0))
         let (crate, context) = try missing(Crate(serial: 9), in: web)
-        let (route, ball) = (crate.route, try context.one(Ball.all))
+        let ball = try context.one(Ball.all)
         let changes: [() -> Void] = [
-            { route.append(ball) }, { route.insert(ball, at: 0) }, { route.remove(ball) }, { route.remove(at: 0) },
-            { route.removeAll() }, { route.removeAll { _ in true } }, { route.replaceAll(with: [ball]) },
-            { route.move(from: 0, to: 1) }, { route.move(fromOffsets: [0], toOffset: 2) }, { route.swapAt(0, 1) },
-            { route.sort { $0.serial < $1.serial } }, { route.reverse() },
+            { crate.route.append(ball) }, { crate.route.insert(ball, at: 0) }, { crate.route.remove(ball) }, { crate.route.remove(at: 0) },
+            { crate.route.removeAll() }, { crate.route.removeAll { _ in true } }, { crate.route.replaceAll(with: [ball]) },
+            { crate.route.move(from: 0, to: 1) }, { crate.route.move(fromOffsets: [0], toOffset: 2) }, { crate.route.swapAt(0, 1) },
+            { crate.route.sort { $0.serial < $1.serial } }, { crate.route.reverse() },
         ]
         for change in changes {
             change()

@@ -19,7 +19,7 @@ import Testing
         #expect(try context.one(Writer.all) === writer && writer?.id == id)
         let handle = try JSONDecoder().decode(PersistentID.self, from: JSONEncoder().encode(writer?.persistentID))
         writer = nil
-        context.graph.sweep()
+        context.graph.objects.sweep()
         #expect(try context.one(Writer.all).id == id)
         #expect(try store.open().model(for: handle, as: Writer.self)?.name == "Ann")
         #expect(try context.model(for: handle, as: Topic.self) == nil)
@@ -60,7 +60,7 @@ import Testing
     }
 
     @Test func linkedObjectsInNoContextAreFreed() {
-        weak var graph: Graph?
+        weak var graph: ObjectGraph?
         do {
             let writer = Writer(name: "Ann")
             writer.works.append(Novel(title: "A"))

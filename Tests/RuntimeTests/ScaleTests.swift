@@ -20,7 +20,7 @@ import Testing
     @Test(arguments: [false, true]) func aDeepChainCascadesAndIsFreed(isCycle: Bool) async throws {
         let length = isCycle ? 2000 : 100_000
         try await onSmallStack { [store] in
-            weak var graph: Graph?
+            weak var graph: ObjectGraph?
             weak var node: Node?
             do {
                 let first = Bead(number: 0)
@@ -35,7 +35,7 @@ import Testing
             let context = ModelContext(try ModelContainer(for: LabSchema.self, at: store.url))
             #expect(try context.count(Bead.all) == length)
             try context.delete(context.one(Bead.all))
-            #expect(context.graph.nodes.count == 1)
+            #expect(context.graph.objects.count == 1)
             try context.save()
         }
         #expect(try store.open().count(Bead.all) == 0)
@@ -49,12 +49,12 @@ import Testing
             INSERT INTO Entry (number, counter) SELECT i, (SELECT _id FROM Counter) FROM n
             """)
         try await onSmallStack { [store] in
-            weak var graph: Graph?
+            weak var graph: ObjectGraph?
             do {
                 let context = try store.open()
                 graph = context.graph
                 try context.delete(context.one(Counter.all))
-                #expect(context.graph.nodes.count == 1)
+                #expect(context.graph.objects.count == 1)
                 try context.save()
             }
             #expect(graph == nil)

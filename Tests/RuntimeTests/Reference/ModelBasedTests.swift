@@ -37,6 +37,10 @@ private final class Run {
     private var reference = Reference()
     private var saved = Reference()
     private var held: [Int: any WebObject] = [:]
+    private var copies: [(value: ListValue, relation: Reference.Relation, owner: Int, members: [Int])] = []
+    private var results: Results<Thing>
+    /// Only after such a delete may another be refused as ambiguous.
+    private var hasDeletedByPosition = false
     private var nextSerial = 0
     /// Reading everything loads everything. So most runs read through a query after each step, which loads no
     /// relationship, and read all the objects only now and then.
@@ -51,10 +55,14 @@ private final class Run {
         store = try TestStore(WebSchema.self)
         container = try ModelContainer(for: WebSchema.self, at: store.url)
         context = ModelContext(container)
+        results = context.results(Thing.order(by: \.weight, .descending))
     }
 
     func step() throws {
-        switch random.number(in: 1...100) {
+        switch random.number(in: -19...100) {
+        case ...(-14): try takeCopy()
+        case ...(-6): try useCopy()
+        case ...0: try workByPosition()
         case ...12: try insert()
         case ...43: try link()
         case ...51: try unlink()
@@ -68,7 +76,7 @@ private final class Run {
         case ...97:
             log.append("let go and sweep")
             held = held.filter { $0.key % 3 == log.count % 3 }
-            context.graph.sweep(keepingCaches: random.chance(50))
+            context.graph.objects.sweep(keepingCaches: random.chance(50))
         case ...98:
             log.append("refresh")
             try context.refresh()
@@ -82,6 +90,7 @@ private final class Run {
     }
 
     func finish() throws {
+        for copy in copies { try agree(copy.value.read(), copy.members, "the copy of \(copy.owner).\(copy.relation.name)") }
         try compareAll()
         try save()
         try reopen()
@@ -199,6 +208,7 @@ private final class Run {
         else { return }
         let list = access[relation.name]!
         let count = reference[owner, relation.name].count
+        try agree(list.count(object(owner)), count, "the count before a move")
         if random.chance(count > 1 ? 65 : 10) {
             let change = Reordering(count: count, using: &random)
             log.append("\(change) in \(owner).\(relation.name)")
@@ -214,6 +224,83 @@ private final class Run {
             members.insert(target, at: min(position, members.count))
             reference[owner, relation.name] = members
         }
+    }
+
+    /// The copy is not read yet, so it has to keep its members through whatever comes next.
+    private func takeCopy() throws {
+        guard let (relation, owner) = pickRelationship(where: { !$0.isToOne }) else { return }
+        log.append("copy \(owner).\(relation.name)")
+        if copies.count == 4 { copies.removeFirst() }
+        copies.append((try access[relation.name]!.copy!(object(owner)), relation, owner, reference.shown(owner, relation)))
+    }
+
+    private func useCopy() throws {
+        guard !copies.isEmpty else { return try takeCopy() }
+        let offset = random.number(in: 0...copies.count - 1)
+        var copy = copies[offset]
+        let name = "the copy of \(copy.owner).\(copy.relation.name)"
+        switch random.number(in: 1...10) {
+        case ...3:
+            log.append("read \(name)")
+            try agree(copy.value.read(), copy.members, name)
+        case ...6:
+            guard let target = pick(copy.relation.targets) else { return }
+            let isAppended = random.chance(60)
+            log.append("\(isAppended ? "append" : "remove") \(target) in \(name)")
+            copy.value = try (isAppended ? copy.value.appending : copy.value.removing)(object(target))
+            if !isAppended { copy.members.removeAll { $0 == target } }
+            if isAppended, !copy.members.contains(target) { copy.members.append(target) }
+            // Sometimes the first copy lives on beside the changed one.
+            if random.chance(50) { copies[offset] = copy } else { copies.append(copy) }
+        default:
+            guard let owner = random.chance(75) ? copy.owner : pick(copy.relation.owners),
+                (copy.members + [owner]).allSatisfy({ reference.objects[$0] != nil })
+            else { return }
+            log.append("assign \(name) to \(owner)")
+            try copy.value.assign(object(owner))
+            reference.replace(owner, copy.relation, with: copy.members)
+            if copy.relation.shape != .ordered { copies.remove(at: offset) }
+        }
+    }
+
+    /// Counts a list, and then edits and deletes members by the positions that they had.
+    private func workByPosition() throws {
+        let choice = random.chance(25) ? nil : pickRelationship(where: { !$0.isToOne })
+        let list = choice.map { access[$0.0.name]! }
+        let owner = try choice.map { try object($0.owner) }
+        let shown = choice.map { reference.shown($0.owner, $0.0) } ?? thingsByWeight
+        let offsets = shown.indices.shuffled(using: &random).filter { _ in random.chance(50) }
+        log.append("work on \(choice.map { "\($0.owner).\($0.0.name)" } ?? "results") at \(offsets)")
+        try agree(list?.count(owner!) ?? results.count, shown.count, "the count")
+        if random.chance(30) { try edit() }
+        let mayRefuse = hasDeletedByPosition
+        for offset in offsets {
+            let member = list?.member?(owner!, offset) ?? results[offset]
+            try agree(member.serial, shown[offset], "position \(offset)")
+            guard random.chance(30) else {
+                member.weight = random.number(in: 0...3)
+                reference.objects[member.serial]?.weight = member.weight
+                continue
+            }
+            do {
+                try delete([member.serial]) { try context.delete(member) }
+                hasDeletedByPosition = true
+            } catch let error as PersistenceError where error.kind == .ambiguousPosition && mayRefuse {
+                try agree(member.isDeleted, reference.objects[member.serial] == nil, "isDeleted after a refusal")
+            }
+        }
+        if let (relation, serial) = choice, reference.objects[serial] != nil, random.chance(30) {
+            log.append("  and remove those offsets")
+            list?.removeAtOffsets?(owner!, offsets)
+            for offset in offsets { reference.unlink(serial, relation, shown[offset]) }
+        }
+        let present = list?.read(owner!) ?? results.map(\.serial)
+        guard !(owner?.isDeleted ?? false) else { return }
+        try agree(present, choice.map { reference.shown($0.owner, $0.0) } ?? thingsByWeight, "the list afterwards")
+    }
+
+    private var thingsByWeight: [Int] {
+        reference.serials(of: Reference.things).map { (-reference.objects[$0]!.weight, $0) }.sorted(by: <).map(\.1)
     }
 
     private func edit() throws {
@@ -236,14 +323,20 @@ private final class Run {
         let roots =
             weight.map { weight in reference.serials(of: [.ball]).filter { reference.objects[$0]?.weight == weight } }
             ?? [serial]
-        log.append("delete \(roots)")
-        var isAllowed = true
-        do {
+        try delete(roots) {
             if let weight {
                 try context.delete(Ball.where { $0.weight == weight })
             } else {
                 try context.delete(object(serial))
             }
+        }
+    }
+
+    private func delete(_ roots: [Int], by work: () throws -> Void) throws {
+        log.append("delete \(roots)")
+        var isAllowed = true
+        do {
+            try work()
         } catch let error as PersistenceError where error.kind == .deleteDenied {
             isAllowed = false
         }
@@ -258,13 +351,13 @@ private final class Run {
         log.append("save")
         let result = Result { try context.save() }
         try agree((try? result.get()) != nil, reference.canSave, "whether the save works (\(result))")
-        if reference.canSave { saved = reference } else if random.chance(50) { rollback() }
+        if reference.canSave { (saved, hasDeletedByPosition) = (reference, false) } else if random.chance(50) { rollback() }
     }
 
     private func rollback() {
         log.append("rollback")
         context.rollback()
-        reference = saved
+        (reference, hasDeletedByPosition) = (saved, false)
         held = held.filter { reference.objects[$0.key] != nil }
     }
 
@@ -272,6 +365,8 @@ private final class Run {
         log.append("reopen")
         container = try ModelContainer(for: WebSchema.self, at: store.url)
         (context, reference, held) = (ModelContext(container), saved, [:])
+        (copies, hasDeletedByPosition) = ([], false)
+        results = context.results(Thing.order(by: \.weight, .descending))
     }
 
     private func compareQuery() throws {
@@ -285,9 +380,8 @@ private final class Run {
 
     /// The reference keeps both sides of each link, so agreeing with it on every side is agreeing with each other.
     private func compareAll() throws {
-        let things = reference.serials(of: Reference.things).map { (-reference.objects[$0]!.weight, $0) }.sorted(by: <)
-            .map(\.1)
-        try agree(context.fetch(Thing.order(by: \.weight, .descending)).map(\.serial), things, "the things")
+        try agree(context.fetch(Thing.order(by: \.weight, .descending)).map(\.serial), thingsByWeight, "the things")
+        try agree(results.map(\.serial), thingsByWeight, "the live list")
         try agree(context.count(Pin.all), reference.serials(of: [.pin]).count, "the number of pins")
         for (serial, expected) in reference.objects.sorted(by: { $0.key < $1.key }) {
             let object = try object(serial)

@@ -20,7 +20,7 @@ enum Reordering {
         }
     }
 
-    func apply(to list: OrderedToMany<some WebObject>) {
+    func apply(to list: inout OrderedToMany<some WebObject>) {
         switch self {
         case .reverse: list.reverse()
         case .sortByWeight: list.sort { $0.weight < $1.weight }

@@ -10,6 +10,27 @@ protocol WebObject: PersistentObject {
 extension Thing: WebObject {}
 extension Pin: WebObject {}
 
+/// A copy of a to-many, whatever its type.
+struct ListValue {
+    let read: () -> [Int]
+    let appending: (any WebObject) -> ListValue
+    let removing: (any WebObject) -> ListValue
+    let assign: (any WebObject) -> Void
+
+    init<Owner: WebObject, List: RelationshipCollection>(_ list: List, of path: ReferenceWritableKeyPath<Owner, List>)
+    where List.Element: WebObject {
+        func changed(_ change: (inout List) -> Void) -> ListValue {
+            var copy = list
+            change(&copy)
+            return ListValue(copy, of: path)
+        }
+        read = { list.map(\.serial) }
+        appending = { member in changed { $0.append(member as! List.Element) } }
+        removing = { member in changed { $0.remove(member as! List.Element) } }
+        assign = { ($0 as! Owner)[keyPath: path] = list }
+    }
+}
+
 /// One relationship of the Web schema, through its generated property and its query field.
 struct WebAccess {
     var read: (any WebObject) -> [Int]
@@ -21,6 +42,9 @@ struct WebAccess {
     var reorder: ((any WebObject, Reordering) -> Void)?
     var replace: ((any WebObject, [any WebObject]) -> Void)?
     var removeWeighing: ((any WebObject, Int) -> Void)?
+    var copy: ((any WebObject) -> ListValue)?
+    var member: ((any WebObject, Int) -> any WebObject)?
+    var removeAtOffsets: ((any WebObject, [Int]) -> Void)?
     /// The serials of the owners that hold an object of the given weight or more.
     var query: (ModelContext, Int) throws -> [Int]
 
@@ -45,7 +69,7 @@ struct WebAccess {
     }
 
     static func many<Owner: WebObject, List: RelationshipCollection>(
-        _ path: KeyPath<Owner, List>, _ test: @escaping (Fields<Owner>, Int) -> Condition
+        _ path: ReferenceWritableKeyPath<Owner, List>, _ test: @escaping (Fields<Owner>, Int) -> Condition
     ) -> WebAccess where List.Element: WebObject {
         WebAccess(
             read: { ($0 as! Owner)[keyPath: path].map(\.serial) }, count: { ($0 as! Owner)[keyPath: path].count },
@@ -53,15 +77,18 @@ struct WebAccess {
             unlink: { ($0 as! Owner)[keyPath: path].remove($1 as! List.Element) },
             replace: { ($0 as! Owner)[keyPath: path].replaceAll(with: $1.map { $0 as! List.Element }) },
             removeWeighing: { owner, weight in (owner as! Owner)[keyPath: path].removeAll { $0.weight == weight } },
+            copy: { ListValue(($0 as! Owner)[keyPath: path], of: path) },
+            member: { ($0 as! Owner)[keyPath: path][$1] },
+            removeAtOffsets: { ($0 as! Owner)[keyPath: path].remove(atOffsets: $1) },
             query: query(test))
     }
 
     static func ordered<Owner: WebObject, Other: WebObject>(
-        _ path: KeyPath<Owner, OrderedToMany<Other>>, _ test: @escaping (Fields<Owner>, Int) -> Condition
+        _ path: ReferenceWritableKeyPath<Owner, OrderedToMany<Other>>, _ test: @escaping (Fields<Owner>, Int) -> Condition
     ) -> WebAccess {
         var access = many(path, test)
         access.insert = { ($0 as! Owner)[keyPath: path].insert($1 as! Other, at: $2) }
-        access.reorder = { $1.apply(to: ($0 as! Owner)[keyPath: path]) }
+        access.reorder = { $1.apply(to: &($0 as! Owner)[keyPath: path]) }
         return access
     }
 

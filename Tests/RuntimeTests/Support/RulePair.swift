@@ -16,7 +16,7 @@ struct End<Owner: PersistentObject, Other: PersistentObject> {
         link = { $0[keyPath: path] = $1 }
     }
 
-    init(_ path: KeyPath<Owner, ToMany<Other>>, _ rule: Rule) {
+    init(_ path: ReferenceWritableKeyPath<Owner, ToMany<Other>>, _ rule: Rule) {
         (self.rule, isToMany) = (rule, true)
         read = { Array($0[keyPath: path]) }
         link = { $0[keyPath: path].append($1) }

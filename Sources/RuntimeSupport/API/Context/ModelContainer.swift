@@ -1,0 +1,113 @@
+import SchemaStore
+
+/// An open store. Make one when the app starts and share it: any thread may use it.
+///
+/// ```swift
+/// let container = try ModelContainer(for: LibrarySchema.self, at: url)
+/// let context = ModelContext(container)
+/// ```
+public final class ModelContainer: Sendable {
+    let database: Database
+    @MainActor private(set) var main: ModelContext?
+
+    /// Creates, opens or migrates the store in a file, making its folder if that is missing. If it throws, the file is as
+    /// it was.
+    ///
+    /// `progress` is called on this thread during a migration. `trace` is called with each SQL statement, without its
+    /// values, on the thread that runs it. It must not use the context whose statement it is.
+    public init(
+        for schema: (some PersistentSchema).Type, at url: URL, migrate policy: MigrationPolicy = .automatic,
+        progress: ((MigrationProgress) -> Void)? = nil, trace: (@Sendable (String) -> Void)? = nil
+    ) throws {
+        let path: String = try url.storePath()
+        database = try Database(schema._definition) { definition in
+            do {
+                return try SQLiteStore(
+                    definition, at: .file(path), mayMigrate: policy == .automatic,
+                    progress: progress.map { report in { report(MigrationProgress($0)) } }, trace: trace)
+            } catch {
+                throw PersistenceError(error, opening: path)
+            }
+        }
+    }
+
+    /// Opens a store that exists, to read it. It writes no file, so the store may lie in the app's bundle or on a
+    /// read-only volume. A save throws `readOnly`.
+    ///
+    /// ```swift
+    /// let dictionary = try ModelContainer(for: WordsSchema.self, readOnly: bundledURL)
+    /// ```
+    ///
+    /// - Throws: `cannotOpen` if the file is missing, and `migrationRequired` if it has an earlier schema.
+    public init(for schema: (some PersistentSchema).Type, readOnly url: URL, trace: (@Sendable (String) -> Void)? = nil)
+        throws
+    {
+        database = try Database(schema._definition) { try SQLiteStore($0, at: .readOnlyFile(url.storePath()), mayMigrate: false, progress: nil, trace: trace) }
+    }
+
+    /// Creates an empty store in memory, for tests and previews. It lasts as long as anything uses it.
+    public init(inMemoryFor schema: (some PersistentSchema).Type, trace: (@Sendable (String) -> Void)? = nil) throws {
+        database = try Database(schema._definition) { try SQLiteStore($0, at: .memory(name: UUID().uuidString), mayMigrate: true, progress: nil, trace: trace) }
+    }
+
+    /// The context for screens. It saves by itself soon after an edit, shows a failure in `saveError`, and takes in
+    /// what the container's other contexts save.
+    @MainActor
+    public var mainContext: ModelContext {
+        if let main { return main }
+        let context: ModelContext = ModelContext(self)
+        context.graph.autosave = Autosave(context.graph)
+        main = context
+        return context
+    }
+
+    /// The saves from now on. Those of other containers and processes are noticed within about a quarter of a second.
+    public var changes: AsyncStream<StoreChange> {
+        AsyncStream { continuation in
+            let subscription: ChangeHub.Subscription = database.hub.follow(.details) { change, _ in
+                continuation.yield(change)
+            }
+            continuation.onTermination = { _ in withExtendedLifetime(subscription) {} }
+        }
+    }
+
+    /// Runs work in a new context, off the caller's actor, and saves it unless the work throws.
+    ///
+    /// ```swift
+    /// let count = try await container.withBackgroundContext { try $0.delete(Book.where { $0.author == nil }) }
+    /// ```
+    public func withBackgroundContext<Result: Sendable>(_ work: @Sendable (ModelContext) throws -> Result) async throws
+        -> Result
+    {
+        let context: ModelContext = ModelContext(self)
+        let result: Result = try work(context)
+        try context.save()
+        return result
+    }
+}
+
+/// Whether opening a store may change it to fit the schema.
+public struct MigrationPolicy: Hashable, Sendable {
+    private let mayMigrate: Bool
+
+    /// Migrates where that loses no data, or a migration file allows the loss.
+    public static let automatic: MigrationPolicy = MigrationPolicy(mayMigrate: true)
+    /// Throws `migrationRequired` instead. A missing store is still created.
+    public static let never: MigrationPolicy = MigrationPolicy(mayMigrate: false)
+}
+
+/// How far a migration has come.
+public struct MigrationProgress: Hashable, Sendable {
+    /// What is being done now, in English.
+    public let activity: String
+    /// The steps that are done. Steps differ widely in length.
+    public let completedSteps: Int
+    /// The steps in all.
+    public let totalSteps: Int
+
+    fileprivate init(_ progress: MigratorProgress) {
+        activity = progress.activity
+        completedSteps = progress.completedSteps
+        totalSteps = progress.totalSteps
+    }
+}

@@ -1,0 +1,179 @@
+import SchemaStore
+
+/// A workspace of objects and their unsaved changes. It is cheap to make, and belongs to one actor or task.
+///
+/// ```swift
+/// let context = ModelContext(container)
+/// context.insert(Author(name: "Ursula"))
+/// try context.save()
+/// ```
+///
+/// It has one object per row, holds no lock between calls, and keeps alive only the objects with unsaved changes.
+public final class ModelContext: Observable {
+    let graph: ObjectGraph
+    /// The objects with unsaved changes. The graph cannot hold them, since they hold it.
+    @exclusivity(unchecked) private var changedObjects: [PersistentObject] = []
+
+    /// Makes an empty context.
+    public convenience init(_ container: ModelContainer) {
+        self.init(ObjectGraph(container.database.definition.mapping(), in: container.database))
+    }
+
+    /// All that a context knows is in its graph, so an object can make one again after the app has let go of it.
+    init(_ graph: ObjectGraph) {
+        self.graph = graph
+        graph.context = self
+    }
+
+    /// Whether there is anything to save. It is observable.
+    public var hasChanges: Bool {
+        graph.notifier.observe(.hasChanges)
+        return graph.hasChanges
+    }
+
+    /// Why the main context could not save by itself, or take in another's save. It is observable, and also logged.
+    ///
+    /// The edits of the turn that failed are held back, with any later ones to the same objects, and other edits are still
+    /// saved. It is cleared once nothing is held back, or by a rollback. Other contexts never have one.
+    public var saveError: PersistenceError? { graph.autosave?.error }
+
+    /// Whether the context saves by itself. It starts true for the main context, and is always false for others.
+    public var autosaveEnabled: Bool {
+        get { graph.autosave?.isEnabled ?? false }
+        set {
+            graph.autosave?.isEnabled = newValue
+            graph.autosave?.schedule()
+        }
+    }
+
+    /// Adds an object, with all that it reaches through relationships now or later. Inserting an object whose delete
+    /// has not been saved takes the delete back. Inserting one of another context fails the next save.
+    public func insert(_ model: PersistentObject) { UnitOfWork(graph: graph).apply(.insert, to: model) }
+
+    /// Deletes an object and applies the delete rules, now and again at the save.
+    ///
+    /// - Throws: `deleteDenied`, having changed nothing, if a rule protects the object or one that it cascades to; or
+    ///   `ambiguousPosition` if it was read at a position that an earlier delete has shifted.
+    public func delete(_ model: PersistentObject) throws { try Deleter(graph: graph).delete(model) }
+
+    /// Deletes all that a query matches as one delete, without loading it. The rules apply as they do to an object.
+    ///
+    /// - Returns: How many objects matched, not counting cascades.
+    @discardableResult
+    public func delete<Model>(_ query: Query<Model>) throws -> Int { try delete(Model.self, query.plan) }
+
+    /// Whether an object has been deleted. It serves for entities that have an attribute named `isDeleted`.
+    public func isDeleted(_ model: PersistentObject) -> Bool { model.isDeletedObject }
+
+    /// Writes all changes in one durable transaction. If it throws, nothing is written and the edits stay.
+    ///
+    /// It also throws a failure that was recorded earlier because a getter or a setter could not.
+    public func save() throws {
+        try Saver(graph: graph).save()
+        graph.autosave?.show(nil)
+    }
+
+    /// Restores values, links and order, takes inserted objects out again, and drops recorded failures.
+    /// After a conflict, the objects that were edited take the store's present values.
+    public func rollback() {
+        Reverter(graph: graph).rollback()
+        graph.autosave?.show(nil)
+    }
+
+    /// Takes the store's present values beneath the unsaved edits, so that after a conflict a second save wins.
+    /// To base an edit on the new values instead, roll back and make it again.
+    ///
+    /// Objects that another writer has deleted become deleted here, and their edits are dropped.
+    ///
+    /// - Throws: `invalidStoredValue` if an object's row can no longer be read. That object stays as it was, and the
+    ///   refresh is otherwise complete.
+    public func refresh() throws { try Refresher(graph: graph).refresh(.all) }
+
+    /// The objects that a query matches, unsaved changes included. Those without edits get the store's present values.
+    @inlinable
+    public func fetch<Model>(_ query: Query<Model>) throws -> [Model] {
+        var models: [Model] = []
+        try fetch(query) { models.append(unsafeDowncast($0, to: Model.self)) }
+        return models
+    }
+
+    @usableFromInline
+    func fetch<Model>(_ query: Query<Model>, collect: (PersistentObject) -> Void) throws {
+        try QueryRunner(graph: graph).fetch(graph.mapping.entity(of: Model.self), query.plan, collect: collect)
+    }
+
+    /// The first object that a query matches.
+    public func first<Model>(_ query: Query<Model>) throws -> Model? {
+        var plan: QueryPlan = query.plan
+        plan.limit = Swift.min(1, plan.limit ?? 1)
+        var found: PersistentObject?
+        try QueryRunner(graph: graph).fetch(graph.mapping.entity(of: Model.self), plan) { found = $0 }
+        return found.map { unsafeDowncast($0, to: Model.self) }
+    }
+
+    /// Visits the objects that match now, in memory that does not grow with their number. `body` may edit, delete
+    /// and save. An object that is deleted before its turn is skipped.
+    public func forEach<Model>(_ query: Query<Model>, _ body: (Model) throws -> Void) throws {
+        try QueryRunner(graph: graph).forEach(graph.mapping.entity(of: Model.self), query.plan) { try body(unsafeDowncast($0, to: Model.self)) }
+    }
+
+    /// The object for an id, or nil if it has been deleted or is not of the given type.
+    ///
+    /// - Throws: `wrongContext` if the id is from another store.
+    public func model<Model: PersistentObject>(for id: PersistentID, as type: Model.Type = Model.self) throws -> Model?
+    {
+        try object(for: id) as? Model
+    }
+
+    /// Inserts a new object, unless the context or the store has one with the same unique key. Then that one takes
+    /// the new object's stored attributes, the to-ones that it has set, its to-many members and its place in one-way
+    /// relationships, and the new object is discarded. An `id` whose default is `random` stays as it is.
+    ///
+    /// A nil in a key of several properties matches nil. A key that is nil throughout matches nothing.
+    ///
+    /// ```swift
+    /// let tag = try context.upsert(Tag(name: "swift", color: "orange"), by: \.name)
+    /// ```
+    ///
+    /// - Returns: The object that is in the context.
+    /// - Throws: `invalidQuery` if the keys are not those of a unique constraint.
+    @discardableResult
+    public func upsert<Model: PersistentObject>(_ model: Model, by keys: PartialKeyPath<Fields<Model>>...) throws -> Model {
+        let fields: Fields<Model> = Query().fields
+        let slots: [Int?] = keys.map { (fields[keyPath: $0] as? any KeyField)?.ownSlot }
+        let kept: PersistentObject = try Upsert(graph: graph, new: model).run(among: graph.mapping.entity(of: Model.self), by: slots)
+        return unsafeDowncast(kept, to: Model.self)
+    }
+
+    func keepAlive(_ object: PersistentObject) { changedObjects.append(object) }
+
+    func releaseSavedObjects() { changedObjects = graph.changes.dirty.isEmpty ? [] : changedObjects.filter(\.node.isDirty) }
+
+    private func delete(_ model: PersistentObject.Type, _ plan: QueryPlan) throws -> Int {
+        let entity: EntityMap = try graph.mapping.entity(of: model)
+        var keys: [Int64] = []
+        try QueryRunner(graph: graph).scan(.keys, of: entity, plan) {
+            if let key = $0.integer, key >= 0, key < .firstProvisionalKey * 2 { keys.append(key) }
+        }
+        if !keys.isEmpty { try Deleter(graph: graph).delete(KeyGroup(table: entity.table, keys: keys)) }
+        return keys.count
+    }
+
+    private func object(for id: PersistentID) throws -> PersistentObject? {
+        guard let store = graph.database?.store, id.store == store.identity else {
+            throw PersistenceError(.wrongContext, "\(id) is an id from another store", entity: id.entity)
+        }
+        guard id.key.isRowKey else { return nil }
+        func find(in names: [String]) throws -> PersistentObject? {
+            for entity in names.compactMap(graph.mapping.entity(named:)) {
+                if let object = try QueryRunner(graph: graph).fetch([id.key], of: entity).first { return object }
+            }
+            return nil
+        }
+        // The entity may have been renamed since the id was handed out.
+        return try find(in: [id.entity]) ?? find(in: store.entities(formerlyNamed: id.entity))
+    }
+}
+
+@available(*, unavailable, message: "A context belongs to one actor or task. Pass the container instead.")
+extension ModelContext: Sendable {}

@@ -1,0 +1,94 @@
+import SchemaIR
+import SchemaStore
+
+/// An SQL query whose interpolated values are bound, never spliced into the text.
+///
+/// Values take the form in which the store holds them, so a Date compares with its column. For the name of a column or
+/// a table, write `\(identifier: name)`.
+public struct RawSQL: ExpressibleByStringInterpolation, Sendable {
+    /// Collects the text and the values.
+    public struct StringInterpolation: StringInterpolationProtocol, Sendable {
+        fileprivate var parts: [RawQueryPart] = []
+        /// The type of a value that has no form in the store.
+        fileprivate var unsupported: String?
+
+        /// Starts an empty query.
+        public init(literalCapacity: Int, interpolationCount: Int) {}
+
+        /// Adds SQL.
+        public mutating func appendLiteral(_ literal: String) { parts.append(.text(literal)) }
+
+        /// Binds a value of a built-in type or a generated enum, or nil.
+        public mutating func appendInterpolation<Value>(_ value: Value?) {
+            let stored: SQLValue? = value.map { SQLValue(scalar: $0) } ?? .null
+            if stored == nil { unsupported = "\(Value.self)" }
+            parts.append(.value(stored ?? .null, isDecimal: value is Decimal))
+        }
+
+        /// Adds the name of a column or a table, in quotes. One that does not exist fails the query.
+        public mutating func appendInterpolation(identifier: String) { parts.append(.identifier(identifier)) }
+    }
+
+    fileprivate let contents: StringInterpolation
+
+    /// A query with no values.
+    public init(stringLiteral text: String) { contents = StringInterpolation(text) }
+
+    /// A query with values.
+    public init(stringInterpolation: StringInterpolation) { contents = stringInterpolation }
+}
+
+extension RawSQL.StringInterpolation {
+    fileprivate init(_ text: String) {
+        self.init(literalCapacity: 0, interpolationCount: 0)
+        appendLiteral(text)
+    }
+}
+
+/// One row of the result of a `RawSQL` query.
+public struct RawRow: Sendable {
+    /// The names of the columns, in order.
+    public let columns: [String]
+    fileprivate let values: [SQLValue]
+
+    /// A column as a built-in type or a generated enum, or nil if it is NULL.
+    ///
+    /// - Throws: `invalidQuery` if there is no such column, or its value is not exactly one of the type.
+    public func value<Value>(_ column: String, as type: Value.Type = Value.self) throws -> Value? {
+        guard let offset = columns.firstIndex(of: column) else {
+            throw PersistenceError(.invalidQuery, "the result has no column '\(column)', only \(columns)")
+        }
+        if values[offset] == .null { return nil }
+        guard let value = values[offset].scalar(as: type) ?? values[offset].number(as: type) else {
+            throw PersistenceError(.invalidQuery, "the column '\(column)' does not hold a \(type)")
+        }
+        return value
+    }
+}
+
+extension SQLValue {
+    /// The same number as another type. What is computed from a Decimal can be text or a REAL.
+    fileprivate func number<Value>(as type: Value.Type) -> Value? {
+        var number: DecimalText? = text.flatMap(DecimalText.init)
+        if case .real(let real) = self, SQLNumber(self)?.isExact == true { number = DecimalText(String(real)) }
+        guard let text = number?.description else { return nil }
+        let forms: [SQLValue?] = [Int64(text).map(SQLValue.integer), Double(text).map(SQLValue.real), .text(text)]
+        return forms.lazy.compactMap { $0?.scalar(as: type) }.first
+    }
+}
+
+extension ModelContainer {
+    /// Runs one SQL query on what has been saved. It cannot write.
+    ///
+    /// ```swift
+    /// let rows = try container.rows("SELECT format, count(*) AS n FROM Book WHERE publishedYear > \(year) GROUP BY 1")
+    /// let count = try rows.first?.value("n", as: Int.self)
+    /// ```
+    public func rows(_ query: RawSQL) throws -> [RawRow] {
+        if let type = query.contents.unsupported {
+            throw PersistenceError(.invalidQuery, "this \(type) cannot be bound in SQL")
+        }
+        let (columns, rows): ([String], [[SQLValue]]) = try database.store.rows(query.contents.parts)
+        return rows.map { RawRow(columns: columns, values: $0) }
+    }
+}

@@ -1,0 +1,96 @@
+/// The objects that match a query, kept up to date with the context's edits and with every save to the store.
+///
+/// It is observable, and runs its query again only when it is next read. It belongs to its context's actor.
+///
+/// ```swift
+/// let books = container.mainContext.results(Book.order(by: \.title))
+/// List(books) { Text($0.title) }
+/// ```
+///
+/// A position names the object that stood there when the app last counted or iterated the list, so
+/// `for offset in offsets { try context.delete(books[offset]) }` deletes the chosen ones.
+public final class Results<Element: PersistentObject>: RandomAccessCollection, Observable {
+    private let query: LiveQuery
+    private var lastRead: ReadSequence = ReadSequence()
+
+    fileprivate init(_ query: LiveQuery) { self.query = query }
+
+    /// Why the last run of the query failed. The list then keeps what it had.
+    public var error: PersistenceError? {
+        _ = presentCount
+        return query.failure
+    }
+
+    /// Always zero.
+    public var startIndex: Int { 0 }
+    /// The number of objects.
+    public var endIndex: Int { query.keys(followingOthers: lastRead.begins(with: .bounds)).count }
+    /// The number of objects.
+    public var count: Int { query.keys(followingOthers: lastRead.begins(with: .count)).count }
+    /// Whether there are no objects.
+    public var isEmpty: Bool { query.keys(followingOthers: lastRead.begins(with: .emptiness)).isEmpty }
+
+    /// The object that stood at a position when the list was last counted or iterated. It may have been deleted since.
+    ///
+    /// A position that the list once had, and no longer has, gives a placeholder.
+    public subscript(position: Int) -> Element { unsafeDowncast(query.member(at: position), to: Element.self) }
+
+    /// The objects that are now in a range of positions.
+    public subscript(bounds: Range<Int>) -> ArraySlice<Element> {
+        let members: [Element] = members(after: .slice)
+        return members[query.hadPosition(bounds.upperBound - 1) ? bounds.clamped(to: members.indices) : bounds]
+    }
+
+    /// An iterator over the present objects, whatever the loop then does to them.
+    public func makeIterator() -> IndexingIterator<[Element]> { members(after: .iteration).makeIterator() }
+
+    /// The first of the present objects.
+    public var first: Element? { member(atEnd: false) }
+    /// The last of the present objects.
+    public var last: Element? { member(atEnd: true) }
+
+    /// Transforms the present objects.
+    public func map<Result>(_ transform: (Element) throws -> Result) rethrows -> [Result] { try members(after: .whole).map(transform) }
+
+    /// The present objects, last first.
+    public func reversed() -> [Element] { members(after: .whole).reversed() }
+
+    /// The present position of an object.
+    public func firstIndex(of member: Element) -> Int? { firstIndex { $0 === member } }
+
+    /// The present position of the first object that passes a test.
+    public func firstIndex(where test: (Element) throws -> Bool) rethrows -> Int? {
+        let position: Int? = try members(after: .whole).firstIndex(where: test)
+        query.noteFound(position)
+        return position
+    }
+
+    /// The last object that passes a test.
+    public func last(where test: (Element) throws -> Bool) rethrows -> Element? { try reversed().first(where: test) }
+
+    private var presentCount: Int { query.keys(followingOthers: lastRead.begins(with: .whole)).count }
+
+    private func members(after read: ReadSequence.Read) -> [Element] {
+        query.members(followingOthers: lastRead.begins(with: read)).map { unsafeDowncast($0, to: Element.self) }
+    }
+
+    private func member(atEnd isLast: Bool) -> Element? {
+        _ = lastRead.begins(with: .whole)
+        return query.member(atEnd: isLast).map { unsafeDowncast($0, to: Element.self) }
+    }
+}
+
+// Every generated model is Identifiable, so an app's own code gets these, and generic algorithms get the ones above.
+extension Results where Element: Identifiable {
+    /// The number of objects.
+    public var count: Int { presentCount }
+    /// Whether there are no objects.
+    public var isEmpty: Bool { presentCount == 0 }
+    /// The positions of the present objects.
+    public var indices: Range<Int> { 0..<presentCount }
+}
+
+extension ModelContext {
+    /// A list that follows a query.
+    public func results<Model>(_ query: Query<Model>) -> Results<Model> { Results(LiveQuery(Model.self, query.plan, in: graph)) }
+}

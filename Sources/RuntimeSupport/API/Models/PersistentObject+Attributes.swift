@@ -1,0 +1,168 @@
+import SchemaStore
+
+// What generated attributes call, by slot. Every value was checked when its row was read. Only a placeholder has
+// empty slots, and they read as zero.
+@_spi(V1)
+extension PersistentObject {
+    /// An optional String.
+    public final subscript(_stringOrNil slot: Int) -> String? {
+        get { if case .text(let text) = read(slot).pointee { text } else { nil } }
+        set { write(newValue.map(SQLValue.text) ?? .null, at: slot) }
+    }
+
+    /// A String.
+    public final subscript(_string slot: Int) -> String {
+        get { self[_stringOrNil: slot] ?? "" }
+        set { write(.text(newValue), at: slot) }
+    }
+
+    /// A column of integers.
+    @usableFromInline
+    final subscript(integer slot: Int) -> Int64? {
+        get { if case .integer(let integer) = read(slot).pointee { integer } else { nil } }
+        set { write(newValue.map(SQLValue.integer) ?? .null, at: slot) }
+    }
+
+    /// A column of reals.
+    @usableFromInline
+    final subscript(real slot: Int) -> Double? {
+        get { if case .real(let real) = read(slot).pointee { real } else { nil } }
+        set { write(newValue.map(SQLValue.real) ?? .null, at: slot) }
+    }
+
+    /// An optional integer of any width.
+    @inlinable
+    public final subscript<Value: FixedWidthInteger>(_integerOrNil slot: Int) -> Value? {
+        get { self[integer: slot].map { Value(truncatingIfNeeded: $0) } }
+        set { self[integer: slot] = newValue.map { Int64(truncatingIfNeeded: $0) } }
+    }
+
+    /// An integer of any width.
+    @inlinable
+    public final subscript<Value: FixedWidthInteger>(_integer slot: Int) -> Value {
+        get { self[_integerOrNil: slot] ?? 0 }
+        set { self[_integerOrNil: slot] = newValue }
+    }
+
+    /// An optional Double or Float.
+    @inlinable
+    public final subscript<Value: BinaryFloatingPoint>(_realOrNil slot: Int) -> Value? {
+        get { self[real: slot].map { Value($0) } }
+        set { self[real: slot] = newValue.map { Double($0) } }
+    }
+
+    /// A Double or a Float.
+    @inlinable
+    public final subscript<Value: BinaryFloatingPoint>(_real slot: Int) -> Value {
+        get { self[_realOrNil: slot] ?? 0 }
+        set { self[_realOrNil: slot] = newValue }
+    }
+
+    /// An optional Bool.
+    public final subscript(_boolOrNil slot: Int) -> Bool? {
+        get { self[integer: slot].map { $0 != 0 } }
+        set { self[integer: slot] = newValue.map { $0 ? 1 : 0 } }
+    }
+
+    /// A Bool.
+    public final subscript(_bool slot: Int) -> Bool {
+        get { self[_boolOrNil: slot] ?? false }
+        set { self[_boolOrNil: slot] = newValue }
+    }
+
+    /// An optional Date.
+    public final subscript(_dateOrNil slot: Int) -> Date? {
+        get { self[real: slot].map(Date.init(timeIntervalSinceReferenceDate:)) }
+        set { self[real: slot] = newValue?.timeIntervalSinceReferenceDate }
+    }
+
+    /// A Date.
+    public final subscript(_date slot: Int) -> Date {
+        get { Date(timeIntervalSinceReferenceDate: self[real: slot] ?? 0) }
+        set { self[_dateOrNil: slot] = newValue }
+    }
+
+    /// An optional enum.
+    @inlinable
+    public final subscript<Value: RawRepresentable<String> & CaseIterable>(_caseOrNil slot: Int) -> Value? {
+        get { self[_stringOrNil: slot].flatMap { Value(rawValue: $0) } }
+        set { self[_stringOrNil: slot] = newValue?.rawValue }
+    }
+
+    /// An enum, which always has a case.
+    @inlinable
+    public final subscript<Value: RawRepresentable<String> & CaseIterable>(_case slot: Int) -> Value {
+        get { self[_caseOrNil: slot] ?? Value.allCases[Value.allCases.startIndex] }
+        set { self[_caseOrNil: slot] = newValue }
+    }
+
+    /// An optional of a type that is kept decoded.
+    public final subscript<Value>(_boxOrNil slot: Int) -> Value? {
+        get { box(at: slot, of: Value.self)?.value }
+        set { write(box: newValue.map(Box<Value>.init), at: slot) }
+    }
+
+    /// A type that is kept decoded.
+    public final subscript<Value>(_box slot: Int) -> Value {
+        get {
+            // A placeholder has a box too: no container opens unless its blank values can be made.
+            guard let box = box(at: slot, of: Value.self) else {
+                preconditionFailure("The generated code was edited or is damaged. Generate it again.")
+            }
+            return box.value
+        }
+        set { write(box: Box<Value>(newValue), at: slot) }
+    }
+
+    /// An attribute that is never stored. A fetched object takes the default at its first read.
+    public final func _transient<Value>(_ slot: Int, _ defaultValue: @autoclosure () -> Value) -> Value {
+        if let box = box(at: slot, of: Value.self) { return box.value }
+        let value: Value = defaultValue()
+        node[attachment: slot] = Box<Value>(value)
+        if !node.entity.attribute(at: slot).hasSteadyDefault { node.hasTransientValue = true }
+        return value
+    }
+
+    /// Sets an attribute that is never stored. The context then keeps the object's data for as long as it lasts.
+    public final func _setTransient<Value>(_ slot: Int, _ value: Value) {
+        node.withMutation(of: slot) { node[attachment: slot] = Box<Value>(value) }
+        node.hasTransientValue = true
+    }
+
+    /// Gives a new object such an attribute. The default needs no keeping, so an import does not fill the memory.
+    public final func _initTransient<Value>(_ slot: Int, _ value: Value, _ defaultValue: Value) {
+        node[attachment: slot] = Box<Value>(value)
+        if !areSame(value, defaultValue) { node.hasTransientValue = true }
+    }
+}
+
+/// It is false where it cannot tell.
+private func areSame(_ left: Any, _ right: Any) -> Bool {
+    if case Optional<Any>.none = left, case Optional<Any>.none = right { return true }
+    return (left as? AnyHashable).map { $0 == right as? AnyHashable } ?? false
+}
+
+extension PersistentObject {
+    @inline(__always)
+    fileprivate final func read(_ slot: Int) -> UnsafeMutablePointer<SQLValue> {
+        node.access(slot, through: graph?.notifier)
+        return node.values + slot
+    }
+
+    fileprivate final func box<Value>(at slot: Int, of _: Value.Type) -> Box<Value>? {
+        node.access(slot, through: graph?.notifier)
+        return node[attachment: slot].map { unsafeDowncast($0, to: Box<Value>.self) }
+    }
+
+    // An object with no graph has nothing to keep in step, and most such writes are its initialiser's.
+
+    fileprivate final func write(_ value: SQLValue, at slot: Int) {
+        if graph != nil { return apply(.setValue(value, slot: slot)) }
+        node.withMutation(of: slot) { node.write(value, at: slot) }
+    }
+
+    fileprivate final func write(box: AnyObject?, at slot: Int) {
+        if graph != nil { return apply(.setBox(box, slot: slot)) }
+        node.withMutation(of: slot) { node.write(box: box, at: slot) }
+    }
+}

@@ -1,0 +1,68 @@
+// What generated relationships call, by slot.
+@_spi(V1)
+extension PersistentObject {
+    /// An optional to-one.
+    @inlinable
+    public final subscript<Model: PersistentObject>(_toOneOrNil slot: Int) -> Model? {
+        get { destination(at: slot).map { unsafeDowncast($0, to: Model.self) } }
+        set { setDestination(newValue, at: slot) }
+    }
+
+    /// A required to-one.
+    @inlinable
+    public final subscript<Model: PersistentObject>(_toOne slot: Int) -> Model {
+        get { unsafeDowncast(requiredDestination(at: slot), to: Model.self) }
+        set { setDestination(newValue, at: slot) }
+    }
+
+    /// A to-many.
+    @inlinable
+    public final subscript<Model: PersistentObject>(_toMany slot: Int) -> ToMany<Model> {
+        get { ToMany(_members: Members(of: self, at: slot)) }
+        set { newValue._members.assign(to: self, at: slot) }
+    }
+
+    /// An ordered to-many.
+    @inlinable
+    public final subscript<Model: PersistentObject>(_ordered slot: Int) -> OrderedToMany<Model> {
+        get { OrderedToMany(_members: Members(of: self, at: slot)) }
+        set { newValue._members.assign(to: self, at: slot) }
+    }
+
+    /// Gives a new object the members of a to-many.
+    @inlinable
+    public final func _append(_ slot: Int, _ members: [some PersistentObject]) {
+        for member in members { setDestination(member, at: slot) }
+    }
+}
+
+extension PersistentObject {
+    @usableFromInline
+    final func destination(at slot: Int) -> PersistentObject? {
+        guard let graph else {
+            node.access(slot, through: nil)
+            return nil
+        }
+        return observedToOne(at: slot, in: graph).destination().map(graph.object(for:))
+    }
+
+    @usableFromInline
+    final func requiredDestination(at slot: Int) -> PersistentObject { observedToOne(at: slot, in: makeGraph()).requiredDestination() }
+
+    @usableFromInline
+    final func setDestination(_ destination: PersistentObject?, at slot: Int) {
+        let relationship: RelationshipMap = node.entity.relationship(at: slot)
+        if let destination { link(relationship, to: destination) } else if graph != nil { apply(.clear(relationship)) }
+    }
+
+    final func link(_ relationship: RelationshipMap, to other: PersistentObject) {
+        if graph == nil || graph !== other.graph { Adoption.unite(self, other) }
+        apply(.link(relationship, to: other))
+    }
+
+    private final func observedToOne(at slot: Int, in graph: ObjectGraph) -> ToOneReader {
+        let relationship: RelationshipMap = node.entity.relationship(at: slot)
+        graph.notifier.observe(relationship, of: node)
+        return ToOneReader(graph, relationship, of: node)
+    }
+}

@@ -1,0 +1,70 @@
+import SchemaStore
+
+/// The direction of a sort key. Nil is the least value.
+public enum SortDirection: Sendable {
+    /// Least first.
+    case ascending
+    /// Greatest first.
+    case descending
+}
+
+/// Which objects of a model and its subclasses to fetch, and in what order.
+///
+/// ```swift
+/// Book.where { $0.publishedYear > 1970 && $0.author.name.hasPrefix("U") }
+///     .order(by: \.title).limit(20).prefetch(\.chapters)
+/// ```
+///
+/// Objects that no sort key tells apart come in the order in which they entered the store. The limit and the offset
+/// apply last, wherever they are written.
+public struct Query<Model: PersistentObject> {
+    var plan: QueryPlan = QueryPlan()
+
+    var fields: Fields<Model> { Fields(path: Path(scope: plan.scope)) }
+
+    /// Keeps only the objects that also pass this test.
+    public func `where`(_ test: (Fields<Model>) -> Condition) -> Query {
+        changing { $0.conditions += test(fields).term.conjuncts }
+    }
+
+    /// Adds a sort key, which decides where the earlier ones tie.
+    public func order<Value: _StoredScalar>(
+        by field: KeyPath<Fields<Model>, Field<Value>>, _ direction: SortDirection = .ascending
+    )
+        -> Query
+    {
+        changing { $0.order.append((fields[keyPath: field].ordinal, direction == .descending)) }
+    }
+
+    /// Keeps at most this many objects.
+    public func limit(_ count: Int) -> Query { changing { $0.limit = max(0, count) } }
+
+    /// Skips this many objects.
+    public func offset(_ count: Int) -> Query { changing { $0.offset = max(0, count) } }
+
+    /// Loads a relationship of all the results, or a path such as `\.books.chapters`, with one query for each step.
+    public func prefetch(_ relationship: KeyPath<Fields<Model>, some RelationshipField>) -> Query {
+        changing { $0.prefetches.append(fields[keyPath: relationship]._path.slots) }
+    }
+
+    private func changing(_ change: (inout QueryPlan) -> Void) -> Query {
+        var copy: Query = self
+        change(&copy.plan)
+        return copy
+    }
+}
+
+extension PersistentModel {
+    /// Every object of this model and its subclasses.
+    public static var all: Query<Self> { Query() }
+
+    /// The objects that pass a test.
+    public static func `where`(_ test: (Fields<Self>) -> Condition) -> Query<Self> { Query().where(test) }
+
+    /// Every object, sorted.
+    public static func order<Value: _StoredScalar>(
+        by field: KeyPath<Fields<Self>, Field<Value>>, _ direction: SortDirection = .ascending
+    ) -> Query<Self> {
+        Query().order(by: field, direction)
+    }
+}

@@ -1,0 +1,142 @@
+import SchemaStore
+
+/// Which objects have unsaved changes. The changes themselves are in the nodes, and the deletes in the identity map.
+///
+/// It has three readers, each of which sees a change once: a save takes all of it, a query takes what is new since the
+/// last query, and the autosave takes what is new since the last turn.
+final class ChangeLog {
+    private let objects: IdentityMap
+    /// The nodes that may have unsaved changes.
+    @exclusivity(unchecked) private(set) var dirty: [Node] = []
+    /// The unsaved nodes in the order of their arrival.
+    @exclusivity(unchecked) private(set) var inserted: [Node] = []
+    /// After a rollback, only the other writer's delete of these stands.
+    private(set) var deletedTwice: [Node] = []
+    /// By relationship and destination, who was given a required or cascading one-way link that the store has yet to see.
+    private var newHolders: [Int: [Int64: [Int64]]] = [:]
+    @exclusivity(unchecked) private var nextRank: Int64 = .firstProvisionalKey
+    /// What queries have not been shown. It is kept only once one has asked.
+    @exclusivity(unchecked) private var isQueueing: Bool = false
+    @exclusivity(unchecked) private var queuedNodes: [Node] = []
+    @exclusivity(unchecked) private var queued: UnsavedChanges = UnsavedChanges()
+    /// Kept only while earlier turns are held back. Otherwise all the changes are this turn's.
+    @exclusivity(unchecked) private var turn: Turn?
+
+    init(_ objects: IdentityMap) { self.objects = objects }
+
+    var isEmpty: Bool { dirty.isEmpty && objects.deletes.isEmpty }
+    var hasChanges: Bool { !objects.deletes.isEmpty || dirty.contains(where: \.hasChanges) }
+
+    /// Notes a change to a node in the context, and says whether it is the node's first.
+    @inline(__always)
+    func add(_ node: Node) -> Bool {
+        enqueue(node)
+        turn?.add(node)
+        if node.isDirty { return false }
+        node.isDirty = true
+        dirty.append(node)
+        return true
+    }
+
+    @inline(__always)
+    func insert(_ node: Node) {
+        node.markInserted(rank: nextRank)
+        nextRank &+= 1
+        inserted.append(node)
+    }
+
+    /// Notes that a node in the context has gained or lost a destination.
+    @inline(__always)
+    func addLink(_ relationship: RelationshipMap, from owner: Node, to member: Int64, isLinked: Bool) {
+        if isQueueing, relationship.pairs.isJoin { enqueue(relationship, owner.key, member, isLinked) }
+        // Such a link protects its destination, which has no relationship of its own to find it by.
+        if isLinked, relationship.inverse == nil, relationship.isRequired || relationship.declaration.deleteRule == .cascade {
+            newHolders[relationship.number, default: [:]][member, default: []].append(owner.key)
+        }
+    }
+
+    func addDelete(of root: KeyGroup, marking groups: [KeyGroup]) {
+        if isQueueing { queued.deletes += groups }
+        turn?.roots.merge([root])
+    }
+
+    /// By member, the owners that were given it. Some may have let go since.
+    func newHolders(through relationship: RelationshipMap) -> [Int64: [Int64]]? { newHolders[relationship.number] }
+
+    /// Notes that another writer has deleted an object whose delete is pending here too.
+    func addDeletedTwice(_ node: Node) { deletedTwice.append(node) }
+
+    /// Forgets the changes to some nodes, or all changes, once they have been saved or undone.
+    func clear(_ nodes: [Node]?) {
+        stopQueueing()
+        for node in nodes ?? dirty { node.isDirty = false }
+        if nodes == nil {
+            (dirty, inserted, deletedTwice, newHolders, turn) = ([], [], [], [:], nil)
+        } else {
+            (dirty, inserted) = (dirty.filter(\.isDirty), inserted.filter(\.isDirty))
+        }
+    }
+
+    /// Returns the changes since the last call, and starts on the next turn's. It is nil if they are all the changes.
+    func endTurn() -> Turn? {
+        defer { turn = Turn() }
+        return turn
+    }
+
+    private func stopQueueing() {
+        for node in queuedNodes { node.isQueued = false }
+        (isQueueing, queuedNodes, queued) = (false, [], UnsavedChanges())
+    }
+
+    @inline(__always)
+    private func enqueue(_ node: Node) {
+        guard isQueueing, !node.isQueued else { return }
+        node.isQueued = true
+        queuedNodes.append(node)
+    }
+
+    private func enqueue(_ relationship: RelationshipMap, _ owner: Int64, _ member: Int64, _ isLinked: Bool) {
+        if relationship.writesPairs {
+            queued.pairs.append(.init(relationship: relationship, source: owner, target: member, isLinked: isLinked))
+        }
+        if let inverse = relationship.inverse, inverse.writesPairs {
+            queued.pairs.append(.init(relationship: inverse, source: member, target: owner, isLinked: isLinked))
+        }
+    }
+}
+
+extension ChangeLog: UnsavedChangeSource {
+    func takeUnsavedChanges(all: Bool) throws -> UnsavedChanges {
+        var changes: UnsavedChanges = all ? UnsavedChanges(pairs: unsavedPairs(), deletes: objects.deletes.groups) : queued
+        let nodes: [Node] = all ? dirty : queuedNodes
+        stopQueueing()
+        isQueueing = true
+        for node in nodes where !objects.isDeleted(node) { changes.rows.append(try row(of: node)) }
+        return changes
+    }
+
+    private func row(of node: Node) throws -> UnsavedChanges.Row {
+        try node.encodeBoxes()
+        let values: [SQLValue?] = node.entity.cells.map { cell in
+            guard node.state == .inserted || node.isEdited(cell.slot) else { return nil }
+            guard cell.shape == .link, let key = node.values[cell.slot].integer else { return node.values[cell.slot] }
+            let table: TableMap = node.entity.relationship(at: cell.slot).destination.table
+            return objects.tombstones.contains(table.tag(key)) ? .null : .integer(key)
+        }
+        return UnsavedChanges.Row(entity: node.entity, key: node.key, rank: node.rank, values: values)
+    }
+
+    private func unsavedPairs() -> [UnsavedChanges.Pair] {
+        var pairs: [UnsavedChanges.Pair] = []
+        for node in dirty where node.hasAttachments {
+            for relationship in node.entity.toManys where relationship.writesPairs {
+                func add(_ member: Int64, isLinked: Bool) {
+                    pairs.append(.init(relationship: relationship, source: node.key, target: member, isLinked: isLinked))
+                }
+                for key in node.list(relationship)?.removed ?? [] { add(key, isLinked: false) }
+                for key in node.unsavedMembers(relationship) { add(key, isLinked: true) }
+            }
+        }
+        return pairs
+    }
+}

@@ -1,0 +1,116 @@
+/// Makes deletes, takes them back, and works them out again when the store has changed. `DeleteRules` says what each
+/// one takes along.
+struct Deleter {
+    let graph: ObjectGraph
+
+    private var objects: IdentityMap { graph.objects }
+
+    func delete(_ object: PersistentObject) throws {
+        let node: Node = object.node
+        if node.state == .deleted, object.graph === graph {
+            graph.notifier.operation { Placeholders(graph: graph).delete(node) }
+        }
+        guard node.isManaged else { return }
+        guard object.graph === graph else {
+            let name: String = node.entity.name
+            throw PersistenceError(.wrongContext, "the deleted \(name) belongs to another context", entity: name)
+        }
+        try graph.positions.checkDelete(of: node)
+        try delete(KeyGroup(table: node.entity.table, keys: [node.key]))
+    }
+
+    /// A throw changes nothing.
+    func delete(_ root: KeyGroup) throws {
+        guard let session = graph.session else { return }
+        try graph.notifier.operation {
+            graph.copies.freezeAll(in: graph)
+            var marked: [KeyGroup] = []
+            func mark(at version: StoreVersion?) throws {
+                try objects.addDeletes { deletes in
+                    let isFirst: Bool = deletes.isEmpty
+                    marked = try DeleteRules(graph: graph, session: session).apply(to: [root], in: &deletes)
+                    if isFirst || root.table.hasDeleteRules { deletes.version = isFirst || deletes.version == version ? version : nil }
+                }
+            }
+            try root.table.hasDeleteRules ? session.reading(mark) : mark(at: graph.freshness.version)
+            graph.changes.addDelete(of: root, marking: marked)
+            graph.notifier.noteEdit()
+            // An object that a cascade took leaves its deleted owner's list when it is deleted itself.
+            notify(of: marked.isEmpty ? [root] : marked)
+        }
+    }
+
+    /// Takes back a delete that has not been saved. It fails if a cascade would delete the object anyway, or if
+    /// the other deletes are then denied.
+    func undelete(_ node: Node) -> Bool {
+        guard node.state != .deleted, let remaining = allowed(objects.deletes.roots.filtered { $0 != node.tag }),
+            !remaining.contains(node.tag)
+        else { return false }
+        replaceDeletes(with: remaining)
+        return true
+    }
+
+    /// Brings back what a one-way cascade took before another of its owners was inserted, as when a trip is copied, the
+    /// original is deleted, and only then the copy is inserted.
+    func spareHeldMembers() {
+        if let remaining = allowed(objects.deletes.roots) { return replaceDeletes(with: remaining) }
+        // The save then works the rules out again, and throws what went wrong.
+        objects.addDeletes { $0.version = nil }
+    }
+
+    /// Works the rules out afresh. The session must be on a snapshot of the given version.
+    func deletes(from roots: [KeyGroup], at version: StoreVersion) throws -> PendingDeletes {
+        var result = PendingDeletes()
+        guard let session = graph.session, !roots.isEmpty else { return result }
+        result.version = version
+        // An object that was spared must not go after all because the app has since moved it out of its keeper.
+        result.keepers = objects.deletes.keepers.filter { membership, keepers in
+            let relationship: RelationshipMap = graph.mapping.relationships[membership.relationship]
+            return !objects.isDeleted(membership.member, in: relationship.destination.table)
+                && keepers.contains { objects.node($0, in: relationship.owner.table).map { $0.isDirty && $0.isManaged } == true }
+        }
+        _ = try DeleteRules(graph: graph, session: session).apply(to: roots, in: &result, sparing: Set(result.keepers.keys))
+        return result
+    }
+
+    /// What deleting some roots would take now, or nil if it would fail.
+    func allowed(_ roots: [KeyGroup]) -> PendingDeletes? {
+        var result: PendingDeletes?
+        try? graph.session?.reading { result = try deletes(from: roots, at: $0) }
+        return result
+    }
+
+    func replaceDeletes(with others: PendingDeletes) {
+        guard !objects.deletes.isEmpty || !others.isEmpty else { return }
+        graph.copies.freezeAll(in: graph)
+        for deletes in [objects.deletes, others] { outdate(deletes.groups) }
+        objects.replaceDeletes(with: others)
+        graph.session?.forgetUnsavedChanges()
+        graph.notifier.noteEdit()
+    }
+
+    /// For rows that have come back, or have been deleted by other means than a further pending delete.
+    func outdate(_ groups: [KeyGroup]) {
+        for group in groups { graph.freshness.outdateQueries(on: group.table) }
+        notify(of: groups)
+    }
+
+    private func notify(of groups: [KeyGroup]) {
+        for group in groups {
+            graph.notifier.notify(group.table)
+            graph.notifier.notify(group.table.incoming)
+            graph.notifier.notify(group.table.outgoing)
+            for key in group.keys {
+                if let node = objects.node(key, in: group.table) { graph.notifier.notify(node, node.lifeSlot) }
+            }
+        }
+    }
+}
+
+extension TableMap {
+    /// Whether a delete has to ask the store.
+    fileprivate var hasDeleteRules: Bool {
+        outgoing.contains { $0.declaration.deleteRule == .cascade || $0.declaration.deleteRule == .deny }
+            || incoming.contains { $0.isRequired && $0.inverse == nil }
+    }
+}

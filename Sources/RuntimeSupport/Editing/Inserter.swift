@@ -1,0 +1,66 @@
+/// Puts objects in a context, with all that they reach.
+struct Inserter {
+    let graph: ObjectGraph
+
+    func insert(_ object: PersistentObject) {
+        let node: Node = object.node
+        guard node.entity.mapping === graph.mapping, Adoption(graph: graph).adopt(object) else {
+            return refuse(node, .wrongContext, "belongs to another context or schema")
+        }
+        if graph.objects.isDeleted(node), !Deleter(graph: graph).undelete(node) {
+            return refuse(node, .linkToDeletedObject, "has been deleted")
+        }
+        insertReachable(from: node)
+    }
+
+    /// Takes a node of this graph.
+    @inline(__always)
+    func insertReachable(from start: Node) {
+        if start.state == .detached { insertCluster(from: start) }
+    }
+
+    private func insertCluster(from start: Node) {
+        let (objects, changes): (IdentityMap, ChangeLog) = (graph.objects, graph.changes)
+        var next: Int = changes.inserted.count
+        var holdsDeletedMember: Bool = false
+        admit(start)
+        while next < changes.inserted.count {
+            let current: Node = changes.inserted[next]
+            next += 1
+            current.forEachLink { relationship, key in
+                if key.isProvisional, let other = objects.node(key, in: relationship.destination.table),
+                    other.state == .detached
+                {
+                    admit(other)
+                }
+                changes.addLink(relationship, from: current, to: key, isLinked: true)
+                if relationship.inverse == nil, relationship.declaration.deleteRule == .cascade,
+                    objects.deletes.contains(relationship.destination.table.tag(key))
+                {
+                    holdsDeletedMember = true
+                }
+            }
+        }
+        objects.trimDetached()
+        if holdsDeletedMember { Deleter(graph: graph).spareHeldMembers() }
+    }
+
+    @inline(__always)
+    private func admit(_ node: Node) {
+        if node.hasAttachments {
+            // In a context, members stand in the order of their arrival there.
+            for relationship in node.entity.toManys {
+                guard let list = node.list(relationship) else { continue }
+                graph.copies.freeze(relationship, of: node, in: graph)
+                list.view.outdate()
+            }
+        }
+        graph.changes.insert(node)
+        UnitOfWork(graph: graph).markDirty(node, at: node.lifeSlot)
+        if graph.freshness.hasLiveQueries { graph.freshness.noteInsert(in: node.entity.table) }
+    }
+
+    private func refuse(_ node: Node, _ kind: PersistenceError.Kind, _ text: String) {
+        graph.errors.record(PersistenceError(kind, "the inserted \(node.entity.name) \(text)", entity: node.entity.name))
+    }
+}

@@ -1,0 +1,130 @@
+/// The objects that match a query, which it runs again when they are next needed after a change. `Results` wraps it.
+///
+/// A delete in the query's own table only takes that object out, so emptying the list one by one runs the query once.
+/// That is not so where the query has a limit, or reaches the table through a relationship.
+final class LiveQuery {
+    private struct Dependency {
+        let table: TableMap
+        let edits: Int
+        /// How many deletes were pending in the table, if more of them would change the answer.
+        let deletes: Int?
+    }
+
+    private(set) var failure: PersistenceError?
+    private let graph: ObjectGraph
+    /// Nil for a model of another schema.
+    private let entity: EntityMap?
+    private let plan: QueryPlan
+    /// Set from any thread when another context saves.
+    private let hasForeignSave: Locked<Bool> = Locked(false)
+    private let signals: Signals = Signals()
+    private let subscription: ChangeHub.Subscription?
+    /// What the last run found. Holding them keeps their nodes.
+    private var objects: [PersistentObject] = []
+    /// Nil before the first run.
+    private var dependencies: [Dependency]?
+    private var positions: StablePositions = StablePositions()
+    private var inserts: Int = 0
+    /// Some object that the list has had, to shape a placeholder on.
+    private var sample: PersistentObject?
+
+    init(_ model: PersistentObject.Type, _ plan: QueryPlan, in graph: ObjectGraph) {
+        self.graph = graph
+        self.plan = plan
+        do { entity = try graph.mapping.entity(of: model) } catch {
+            (entity, failure) = (nil, PersistenceError(error))
+            graph.errors.report(PersistenceError(error))
+        }
+        // The main context learns of saves by itself, on the main actor, and then outdates its queries.
+        let (own, isMain): (ObjectIdentifier, Bool) = (ObjectIdentifier(graph), graph.autosave != nil)
+        subscription = graph.database?.hub.follow(.allSaves) { [hasForeignSave, signals] _, writer in
+            guard !isMain, writer != own else { return }
+            hasForeignSave.withLock { $0 = true }
+            signals.fire(0)
+        }
+    }
+
+    /// Counts the list, and returns the present members' keys.
+    @discardableResult
+    func keys(followingOthers: Bool, isCount: Bool = true) -> ArraySlice<Int64> {
+        guard let entity else { return [] }
+        let mustRun: Bool = (followingOthers && hasForeignSave.withLock { exchange(&$0, with: false) }) || !isCurrent
+        if mustRun { run(on: entity) }
+        var present: [Int64]?
+        if mustRun || !positions.canFollowDeletes(in: graph.objects) || !positions.isHeld(by: graph.positions) {
+            present = objects.compactMap { graph.objects.isDeleted($0.node) ? nil : $0.node.key }
+        }
+        positions.renumber(to: present, of: entity.table, by: graph.positions, isCount: isCount)
+        inserts = graph.freshness.revision(of: entity.table).inserts
+        observe()
+        return positions.keys
+    }
+
+    /// The present members.
+    func members(followingOthers: Bool) -> [PersistentObject] {
+        let count: Int = keys(followingOthers: followingOthers).count
+        positions.noteIteration(by: graph.positions)
+        return count == objects.count ? objects : objects.filter { !graph.objects.isDeleted($0.node) }
+    }
+
+    func member(atEnd isLast: Bool) -> PersistentObject? {
+        let keys: ArraySlice<Int64> = keys(followingOthers: true)
+        positions.noteIteration(by: graph.positions)
+        return (isLast ? keys.last : keys.first).flatMap(object)
+    }
+
+    func noteFound(_ position: Int?) { positions.noteFound(position) }
+
+    /// The member that a position names.
+    func member(at position: Int) -> PersistentObject {
+        guard let table = entity?.table else { preconditionFailure("Index out of range") }
+        let present: Int = graph.freshness.revision(of: table).inserts
+        if exchange(&inserts, with: present) != present { positions.noteLinkChange() }
+        if positions.holds(position, by: graph.positions, hasLeft: { graph.positions.isDeletedByName($0, in: table) }) {
+            observe()
+            if !isCurrent || positions.isBehind(in: table, of: graph.objects) { graph.notifier.observe(.positions) }
+        } else {
+            keys(followingOthers: false, isCount: false)
+        }
+        if let member = positions.read(position, of: table, by: graph.positions).flatMap(object) { return member }
+        guard let sample, hadPosition(position) else { preconditionFailure("Index out of range") }
+        graph.errors.report(Absence.error(reading: position, of: "a list of \(table.name)"))
+        return Placeholders(graph: graph).pastTheEnd(like: sample)
+    }
+
+    func hadPosition(_ position: Int) -> Bool { (0..<positions.longestCount).contains(position) }
+
+    private var isCurrent: Bool {
+        dependencies?.allSatisfy {
+            $0.edits == graph.freshness.revision(of: $0.table).edits
+                && ($0.deletes == nil || $0.deletes == graph.objects.deletes.keys(in: $0.table).count)
+        } ?? false
+    }
+
+    private func object(_ key: Int64) -> PersistentObject? { entity.flatMap { graph.objects.node(key, in: $0.table)?.object } }
+
+    private func observe() {
+        signals.access(0)
+        for dependency in dependencies ?? [] { graph.notifier.observe(dependency.table) }
+    }
+
+    private func run(on entity: EntityMap) {
+        var reached: [TableMap] = graph.mapping.tables
+        do {
+            var found: [PersistentObject] = []
+            reached = try QueryRunner(graph: graph).fetch(entity, plan) { found.append($0) }
+            (objects, failure, sample) = (found, nil, found.last ?? sample)
+        } catch {
+            failure = PersistenceError(error)
+            graph.errors.report(PersistenceError(error))
+        }
+        func dependency(on table: TableMap, withDeletes: Bool) -> Dependency {
+            Dependency(
+                table: table, edits: graph.freshness.revision(of: table).edits,
+                deletes: withDeletes ? graph.objects.deletes.keys(in: table).count : nil)
+        }
+        dependencies =
+            [dependency(on: entity.table, withDeletes: plan.limit != nil || plan.offset > 0)]
+            + reached.map { dependency(on: $0, withDeletes: true) }
+    }
+}

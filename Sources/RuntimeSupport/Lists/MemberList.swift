@@ -1,0 +1,184 @@
+/// One object's to-many: the unsaved edits, and the members' keys once they are known.
+///
+/// Say that the store holds A and B, and the app appends C without reading the list. Only `added` holds C, which is all
+/// that a save needs. A later load gives A and B, and the edits are applied on top. Deleted members stay in `keys`, and
+/// the `view` leaves them out.
+final class MemberList {
+    /// Whether `keys` was ever loaded. It always is for an owner that is not saved.
+    @exclusivity(unchecked) private(set) var isComplete: Bool
+    /// When it was loaded. See `Freshness`.
+    @exclusivity(unchecked) var epoch: Int32 = 0
+    /// The join rows to delete, before those in `added` are inserted.
+    @exclusivity(unchecked) private(set) var removed: Set<Int64> = []
+    /// The members whose place in `keys` is the app's and not the store's.
+    @exclusivity(unchecked) private(set) var moved: Set<Int64> = []
+    @exclusivity(unchecked) var view: ListView = ListView()
+    @exclusivity(unchecked) private var members: [Int64] = []
+    @exclusivity(unchecked) private var appended: [Int64] = []
+    /// Removals wait here, so that emptying a list one member at a time is linear.
+    @exclusivity(unchecked) private var dropped: Set<Int64> = []
+    @exclusivity(unchecked) private var lookup: Set<Int64>?
+
+    init(isComplete: Bool) { self.isComplete = isComplete }
+
+    /// The members of an ordered list in their order, and of any other in no particular one.
+    var keys: [Int64] {
+        compact()
+        return members
+    }
+
+    /// What was appended to a stored owner. For a join table it may repeat a key, or hold one that is stored too.
+    var added: [Int64] {
+        compact()
+        return appended
+    }
+
+    /// At least the number of members.
+    var roughCount: Int { members.count }
+    var hasMoves: Bool { !moved.isEmpty }
+    var hasEdits: Bool { !added.isEmpty || !removed.isEmpty || !moved.isEmpty }
+
+    /// Whether a complete list holds the key.
+    func contains(_ key: Int64) -> Bool {
+        if let lookup { return lookup.contains(key) }
+        if keys.count > 32 { lookup = Set(members) }
+        return members.contains(key)
+    }
+
+    /// The caller brings the view along.
+    func append(_ key: Int64, isLogged: Bool) {
+        if !dropped.isEmpty, dropped.contains(key) { compact() }
+        if isLogged { appended.append(key) }
+        guard isComplete else { return }
+        members.append(key)
+        lookup?.insert(key)
+    }
+
+    func remove(_ key: Int64, isLogged: Bool) {
+        drop(key)
+        if isLogged { removed.insert(key) }
+    }
+
+    /// Takes a member out, and leaves the store as it is.
+    func drop(_ key: Int64) {
+        dropped.insert(key)
+        moved.remove(key)
+        lookup?.remove(key)
+        view.outdate()
+        view.positions.noteLinkChange()
+    }
+
+    /// Moves members to where they stand in `order`. Unless that `isWhole`, it may lack members or have former ones.
+    func move(_ keys: [Int64], asIn order: [Int64], isWhole: Bool, isLogged: Bool) {
+        members = isWhole ? order : self.keys.placing(Set(keys), asIn: order)
+        if isLogged { moved.formUnion(isWhole ? keys : keys.filter(contains)) }
+        view.outdate()
+    }
+
+    /// Takes the store's members, which must already include the appended ones. Unsaved moves stay.
+    func load(_ stored: [Int64], epoch: Int32) {
+        compact()
+        members = moved.isEmpty ? stored : stored.placing(moved.union(appended), asIn: members)
+        (isComplete, lookup, self.epoch) = (true, nil, epoch)
+        view.outdate()
+    }
+
+    /// Takes out keys that no longer mean anything here.
+    func forget(where isMeaningless: (Int64) -> Bool) {
+        compact()
+        members.removeAll(where: isMeaningless)
+        appended.removeAll(where: isMeaningless)
+        lookup = nil
+        view.positions.noteShift(where: isMeaningless)
+        view.outdate()
+    }
+
+    /// Swaps provisional keys for saved ones. Most are at the end, so a long list with one new member is quick.
+    func rekey(isLogged: Bool, by saved: SavedKeys) {
+        var remaining: Int = isLogged ? added.count(where: \.isProvisional) : keys.count
+        var offset: Int = members.count
+        while remaining > 0, offset > 0 {
+            offset -= 1
+            let (key, savedKey): (Int64, Int64) = (members[offset], saved[members[offset]])
+            guard savedKey != key else { continue }
+            members[offset] = savedKey
+            if lookup?.remove(key) != nil { lookup?.insert(savedKey) }
+            view.outdate()
+            remaining -= 1
+        }
+    }
+
+    /// Takes the edits to be what the store holds.
+    func clearEdits() {
+        compact()
+        appended = []
+        if !removed.isEmpty || !moved.isEmpty { (removed, moved) = ([], []) }
+    }
+
+    /// Forgets the edits, and so has to be loaded again.
+    func revert() {
+        clearEdits()
+        (isComplete, members, lookup) = (false, [], nil)
+        view.outdate()
+    }
+
+    @inline(__always)
+    private func compact() {
+        if !dropped.isEmpty { removeDropped() }
+    }
+
+    private func removeDropped() {
+        let only: Int64? = dropped.count == 1 ? dropped.first : nil
+        let isDropped: (Int64) -> Bool = only.map { only in { $0 == only } } ?? dropped.contains
+        members.removeAll(where: isDropped)
+        appended.removeAll(where: isDropped)
+        dropped = []
+    }
+}
+
+/// A to-many's members as the app sees them: in order, and without the deleted ones.
+struct ListView {
+    var positions: StablePositions = StablePositions()
+    /// Whether the positions have all the list's members and no others, but for pending deletes.
+    var isCurrent: Bool = false
+    /// A count needs no order, so sorting waits for a member to be read. It then goes by the values at `sortStamp`.
+    var needsSort: Bool = false
+    var sortStamp: Int = 0
+
+    mutating func outdate() { isCurrent = false }
+
+    mutating func append(_ key: Int64, isLast: Bool) {
+        if isCurrent, isLast, !needsSort { return positions.append(key) }
+        if isCurrent, positions.isUnread {
+            positions.append(key)
+            needsSort = true
+        } else {
+            outdate()
+        }
+        positions.noteLinkChange()
+    }
+}
+
+extension [Int64] {
+    /// Puts each of some keys behind the nearest other key that precedes it in `order`, or first if there is none.
+    fileprivate func placing(_ placed: Set<Int64>, asIn order: [Int64]) -> [Int64] {
+        let present = Set(self)
+        var followers: [Int64: [Int64]] = [:]
+        var result: [Int64] = []
+        var anchor: Int64?
+        for key in order where present.contains(key) {
+            if !placed.contains(key) {
+                anchor = key
+            } else if let anchor {
+                followers[anchor, default: []].append(key)
+            } else {
+                result.append(key)
+            }
+        }
+        for key in self where !placed.contains(key) {
+            result.append(key)
+            result += followers[key] ?? []
+        }
+        return result
+    }
+}

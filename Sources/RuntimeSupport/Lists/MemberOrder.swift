@@ -1,0 +1,55 @@
+import SchemaStore
+
+/// Sorts the members of a to-many as a query would: by its `orderBy`, and then by their arrival.
+struct MemberOrder {
+    private let relationship: RelationshipMap
+    private let graph: ObjectGraph
+    /// Objects in no context have not arrived, and stay in the order in which they were appended.
+    private let byArrival: Bool
+    /// For each sort key, a value for each member.
+    private var columns: [[SQLValue]] = []
+
+    init(_ relationship: RelationshipMap, in graph: ObjectGraph, byArrival: Bool) {
+        self.relationship = relationship
+        self.graph = graph
+        self.byArrival = byArrival
+    }
+
+    /// Takes the values that the members had at one of the `PositionClock`'s stamps.
+    mutating func readSortKeys(of members: [Node], at stamp: Int) {
+        for member in members { try? member.encodeBoxes() }
+        for (attribute, _) in relationship.sortKeys {
+            let former: [Int64: SQLValue] = graph.positions.values(of: attribute, at: stamp)
+            columns.append(members.map { attribute.ordinal(of: former[$0.tag] ?? $0.values[attribute.slot]) })
+        }
+    }
+
+    /// Nil if the keys are in order as they stand.
+    func sorted(_ keys: ArraySlice<Int64>) -> [Int64]? {
+        let table: TableMap = relationship.destination.table
+        func rank(_ offset: Int) -> Int64 {
+            byArrival ? graph.objects.rank(of: keys[keys.startIndex + offset], in: table) : Int64(offset)
+        }
+        if columns.isEmpty, (0..<keys.count).dropFirst().allSatisfy({ rank($0 - 1) < rank($0) }) { return nil }
+        let isDecimal: [Bool] = relationship.sortKeys.map { $0.attribute.declaration.type.scalar == .decimal }
+        let isDescending: [Bool] = relationship.sortKeys.map(\.isDescending)
+        return Array(keys).sorted(byOffsets: { left, right in
+            for (number, column) in columns.enumerated() {
+                if column[left].precedes(column[right], isDecimal: isDecimal[number]) { return !isDescending[number] }
+                if column[right].precedes(column[left], isDecimal: isDecimal[number]) { return isDescending[number] }
+            }
+            return rank(left) < rank(right)
+        })
+    }
+}
+
+extension [Int64] {
+    /// Every sort of keys goes through here, since each use of the standard one adds its own copy to an app.
+    @inline(never)
+    func sorted(byOffsets precedes: (Int, Int) -> Bool) -> [Int64] {
+        indices.dropFirst().contains { precedes($0, $0 - 1) } ? indices.sorted(by: precedes).map { self[$0] } : self
+    }
+
+    /// Sorts by a number for each key, and then by the keys themselves.
+    func sorted(byRanks ranks: [Int64]) -> [Int64] { sorted(byOffsets: { (ranks[$0], self[$0]) < (ranks[$1], self[$1]) }) }
+}

@@ -1,0 +1,145 @@
+/// What each position of a list names: the member that stood there when the app last counted or iterated the list.
+/// To-manys and live queries share it.
+///
+/// SwiftUI's `onDelete` gives offsets 0 and 1 of ABCDE, and the app deletes `list[0]` and then `list[1]`. Nothing has
+/// counted in between, so the keys here are still ABCDE, and position 1 is still B. The next count renumbers to CDE.
+///
+/// Three more things renumber, so that a loop on one position advances:
+/// - reading again a position whose member has since been deleted or unlinked;
+/// - after a change of links or an insert, reading the position that was read just before it, or any if none was;
+/// - a save or a rollback, which the `PositionClock` counts.
+///
+/// If the app does count between the two deletes, `list[1]` is C, though the loop probably means B. Every position after
+/// a deleted member's has then shifted, and the clock refuses to delete what was read at one.
+struct StablePositions {
+    private enum Renumbering: Equatable {
+        case never, atAnyRead
+        case atPosition(Int)
+    }
+
+    /// The lowest position whose member the app read there and then deleted.
+    private struct Shift {
+        let position: Int
+        let generation: Int64
+        var isCounted: Bool = false
+    }
+
+    /// A slice, so that emptying a list from the front is linear.
+    private(set) var keys: ArraySlice<Int64> = []
+    /// The app may still believe in any position below this.
+    private(set) var longestCount: Int = 0
+    private var generation: Int64 = 0
+    /// The identity map's stamp, and how many pending deletes the table had.
+    private var deletes: (stamp: Int, count: Int) = (-1, 0)
+    private var lookup: Set<Int64>?
+    private var reads: Set<Int> = []
+    private var lastRead: Int?
+    private var renumbering: Renumbering = .never
+    private var shift: Shift?
+    /// A position that a search has just given the app, so that it cannot be an old one.
+    private var found: Int?
+
+    var isUnread: Bool { lastRead == nil }
+
+    // MARK: Counting
+
+    /// Whether `renumber` can do without the present members, because at most some more deletes are pending.
+    func canFollowDeletes(in objects: IdentityMap) -> Bool { deletes.stamp == objects.deletionStamp }
+
+    /// Gives the members their present positions. Without `isCount`, the app has not been told how many there are.
+    mutating func renumber(to present: [Int64]?, of table: TableMap, by clock: PositionClock, isCount: Bool) {
+        if !isUnread {
+            noteShift { clock.isDeleted($0, in: table) }
+            (reads, lastRead) = ([], nil)
+        }
+        if let known = shift, known.generation != clock.generation, isCount || known.isCounted || known.generation < clock.lastReset {
+            shift = nil
+        }
+        if isCount { shift?.isCounted = true }
+        let pending: [Int64] = clock.objects.deletes.keys(in: table)
+        if let present {
+            (keys, lookup) = (present[...], nil)
+        } else if pending.count > deletes.count {
+            remove(pending[deletes.count...]) { clock.objects.isDeleted($0, in: table) }
+        }
+        deletes = (clock.objects.deletionStamp, pending.count)
+        (generation, renumbering, found) = (clock.generation, .never, nil)
+        longestCount = max(longestCount, keys.count)
+    }
+
+    /// Gives the order to a count that needed none.
+    mutating func sort(as order: [Int64]) { keys = order[...] }
+
+    /// Call it when the app takes members by other means than their positions.
+    func noteIteration(by clock: PositionClock) {
+        if shift != nil { clock.forgetShiftedRead() }
+    }
+
+    mutating func noteFound(_ position: Int?) { found = position }
+
+    // MARK: Reading
+
+    /// Whether a read at the position may go by the last count.
+    func holds(_ position: Int, by clock: PositionClock, hasLeft: (Int64) -> Bool) -> Bool {
+        isHeld(by: clock) && renumbering != .atPosition(position)
+            && key(at: position).map { !reads.contains(position) || !hasLeft($0) } == true
+    }
+
+    func isHeld(by clock: PositionClock) -> Bool { generation == clock.generation && renumbering != .atAnyRead }
+
+    /// Whether a count might give other positions.
+    func isBehind(in table: TableMap, of objects: IdentityMap) -> Bool {
+        renumbering != .never || deletes != (objects.deletionStamp, objects.deletes.keys(in: table).count)
+    }
+
+    func key(at position: Int) -> Int64? { (0..<keys.count).contains(position) ? keys[keys.startIndex + position] : nil }
+
+    /// The key at a position, noting that the app has read it.
+    mutating func read(_ position: Int, of table: TableMap, by clock: PositionClock) -> Int64? {
+        guard let key = key(at: position) else { return nil }
+        if let shift, position > shift.position, position != found {
+            clock.noteShiftedRead(of: table.tag(key), at: position, after: lastRead)
+        }
+        reads.insert(position)
+        lastRead = position
+        return key
+    }
+
+    // MARK: Changes
+
+    /// A member at the end shifts no other.
+    mutating func append(_ key: Int64) {
+        keys.append(key)
+        lookup?.insert(key)
+    }
+
+    mutating func noteLinkChange() {
+        if renumbering != .atAnyRead { renumbering = lastRead.map(Renumbering.atPosition) ?? .atAnyRead }
+    }
+
+    /// The app has changed the list itself, and expects positions to move as an array's do.
+    mutating func noteOwnEdit(isAppend: Bool = false) {
+        if !isAppend || renumbering != .never { renumbering = .atAnyRead }
+    }
+
+    mutating func noteShift(where isDeleted: (Int64) -> Bool) {
+        for position in reads where position < shift?.position ?? .max || shift?.generation != generation {
+            guard let key = key(at: position), isDeleted(key) else { continue }
+            shift = Shift(position: position, generation: generation)
+        }
+    }
+
+    /// Takes constant time where the deleted members stand at either end, or in another list.
+    private mutating func remove(_ deleted: ArraySlice<Int64>, isDeleted: (Int64) -> Bool) {
+        var rest: Int = deleted.count
+        while let key = keys.first, isDeleted(key) { (rest, _) = (rest - 1, lookup?.remove(keys.removeFirst())) }
+        while let key = keys.last, isDeleted(key) { (rest, _) = (rest - 1, lookup?.remove(keys.removeLast())) }
+        if rest == 0 { return }
+        if deleted.count < keys.count {
+            let members: Set<Int64> = lookup ?? Set(keys)
+            lookup = members
+            if !deleted.contains(where: members.contains) { return }
+        }
+        keys = keys.filter { !isDeleted($0) }[...]
+    }
+}

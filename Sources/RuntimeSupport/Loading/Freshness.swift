@@ -1,0 +1,51 @@
+/// Says whether what is in memory still stands for the store.
+///
+/// The epoch moves when one of the context's own calls finds that the store has changed. Whatever was read in an
+/// earlier epoch is stale, and is read again when it is next touched. Say that another writer moves a book from Ann to
+/// Bo. Until this context fetches, saves or refreshes, it shows the book with Ann on both sides. Then the book's to-one
+/// and both lists turn stale together, so no two sides of a link disagree. A lazy load never moves the epoch.
+final class Freshness {
+    /// How often a table's objects have changed in this graph, and how many of those changes were inserts.
+    struct Revision: Equatable {
+        var edits: Int = 0
+        var inserts: Int = 0
+    }
+
+    @exclusivity(unchecked) private(set) var epoch: Int32 = 0
+    /// The state of the store that the epoch stands for.
+    @exclusivity(unchecked) private(set) var version: StoreVersion?
+    /// Whether the store is known to have newer values for objects that their edits keep from taking them.
+    var editsAreBehind: Bool = false
+    /// By table, once a live query has asked.
+    @exclusivity(unchecked) private var revisions: [Revision] = []
+
+    var hasLiveQueries: Bool { !revisions.isEmpty }
+
+    @inline(__always)
+    func hasValues(_ node: Node) -> Bool { node.valueEpoch == epoch || node.state != .stored }
+
+    @inline(__always)
+    func hasLinks(_ node: Node) -> Bool { node.linkEpoch == epoch || node.state != .stored }
+
+    @inline(__always)
+    func isLoaded(_ list: MemberList, of owner: Node) -> Bool { list.isComplete && (list.epoch == epoch || owner.state != .stored) }
+
+    /// Whether a node may be handed out as it is. A stale one that nobody holds is read again, as if it had been
+    /// swept, so that what an app sees does not depend on when sweeps happen.
+    @inline(__always)
+    func isUsable(_ node: Node) -> Bool { hasValues(node) || node.isDirty || node.object != nil }
+
+    func startEpoch() { epoch &+= 1 }
+    func see(_ current: StoreVersion) { version = current }
+
+    func revision(of table: TableMap) -> Revision {
+        if revisions.isEmpty { revisions = Array(repeating: Revision(), count: table.root.mapping.tables.count) }
+        return revisions[table.number]
+    }
+
+    func outdateQueries(on table: TableMap) {
+        if hasLiveQueries { revisions[table.number].edits &+= 1 }
+    }
+
+    func noteInsert(in table: TableMap) { revisions[table.number].inserts &+= 1 }
+}

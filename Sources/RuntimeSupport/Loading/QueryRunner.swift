@@ -1,0 +1,85 @@
+import SchemaStore
+
+/// Runs queries. These calls, unlike lazy loads, move the graph on to the store's present state.
+struct QueryRunner {
+    let graph: ObjectGraph
+
+    private var unsaved: ChangeLog? { graph.changes.isEmpty ? nil : graph.changes }
+
+    /// Hands each object to `collect`, which must not use the graph. Returns the tables that the query reaches through
+    /// relationships.
+    @discardableResult
+    func fetch(_ entity: EntityMap, _ plan: QueryPlan, collect: (PersistentObject) -> Void) throws -> [TableMap] {
+        let table: TableMap = entity.table
+        let batch = Batch()
+        var reached: [TableMap] = []
+        func read() throws {
+            reached = try select(.rows, of: entity, plan) { row in
+                let node: Node = try RowReader(graph: graph).node(for: row, key: row.integer(at: 0), of: table, .unedited)
+                guard !graph.objects.isDeleted(node) else { return }
+                batch.add(node)
+                collect(graph.object(for: node))
+            }
+        }
+        try graph.notifier.operation {
+            if plan.prefetches.isEmpty { return try read() }
+            try graph.session?.reading { _ in
+                try read()
+                let nodes: [Node] = batch.keys.compactMap { graph.objects.node($0, in: table) }
+                try Loader(graph: graph).prefetch(plan.prefetches, from: nodes, of: entity)
+            }
+        }
+        return reached
+    }
+
+    /// Calls `body` with the value of each row of a query that gives no objects.
+    func scan(_ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, each body: (SQLValue) throws -> Void) throws {
+        _ = try graph.notifier.operation { try select(output, of: entity, plan) { try body($0[0]) } }
+    }
+
+    /// The objects for some keys, in order, without those that are deleted.
+    func fetch(_ keys: [Int64], of entity: EntityMap, prefetching paths: [[Int]] = []) throws -> [PersistentObject] {
+        var found: [Node] = []
+        try graph.notifier.operation {
+            try graph.session?.reading { version in
+                Refresher(graph: graph).advance(to: version)
+                var present: KeyMap<Void> = KeyMap()
+                let batch = Batch()
+                try RowReader(graph: graph).load(keys, of: entity.table, .unedited) { node in
+                    batch.add(node)
+                    present.insert((), at: node.tag)
+                }
+                for key in keys {
+                    guard let node = graph.objects.node(key, in: entity.table), present.contains(node.tag) || node.state == .inserted,
+                        !graph.objects.isDeleted(node), node.entity.isKind(of: entity)
+                    else { continue }
+                    found.append(node)
+                }
+                try Loader(graph: graph).prefetch(paths, from: found, of: entity)
+            }
+        }
+        return found.map(graph.object(for:))
+    }
+
+    func forEach(_ entity: EntityMap, _ plan: QueryPlan, _ body: (PersistentObject) throws -> Void) throws {
+        // A save inside the loop gives these new keys.
+        var unsavedObjects: [Int64: PersistentObject] = [:]
+        for node in graph.changes.inserted { unsavedObjects[node.key] = graph.object(for: node) }
+        try graph.session?.selectKeys(of: entity, plan, seeing: unsaved, pageSize: Batch.size) { keys in
+            Loader(graph: graph).sweepIfDue(keepingCaches: false)
+            let page: [Int64] = keys.map { unsavedObjects[$0]?.node.key ?? $0 }
+            for object in try fetch(page, of: entity, prefetching: plan.prefetches)
+            where object.node.isManaged && !graph.objects.isDeleted(object.node) {
+                try body(object)
+            }
+        }
+    }
+
+    private func select(_ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, each body: (any StoredRow) throws -> Void)
+        throws -> [TableMap]
+    {
+        Loader(graph: graph).sweepIfDue()
+        return try graph.session?.select(
+            output, of: entity, plan, seeing: unsaved, onSnapshot: Refresher(graph: graph).advance, each: body) ?? []
+    }
+}

@@ -1,0 +1,60 @@
+import SchemaIR
+import SchemaStore
+
+/// An entity, with its inherited properties.
+final class EntityMap {
+    let declaration: Entity
+    let name: String
+    let model: PersistentObject.Type
+    unowned(unsafe) let mapping: SchemaMapping
+    @exclusivity(unchecked) unowned(unsafe) var table: TableMap!
+    /// Every property, at its slot.
+    @exclusivity(unchecked) private(set) var properties: [Property] = []
+    /// The attributes that are stored.
+    @exclusivity(unchecked) private(set) var attributes: [AttributeMap] = []
+    @exclusivity(unchecked) private(set) var relationships: [RelationshipMap] = []
+    @exclusivity(unchecked) private(set) var toOnes: [RelationshipMap] = []
+    @exclusivity(unchecked) private(set) var toManys: [RelationshipMap] = []
+    /// One for each of `columns`.
+    @exclusivity(unchecked) private(set) var cells: UnsafeBufferPointer<Cell> = .init(start: nil, count: 0)
+
+    init(_ declaration: Entity, model: PersistentObject.Type, in mapping: SchemaMapping) {
+        self.declaration = declaration
+        name = declaration.name
+        self.model = model
+        self.mapping = mapping
+    }
+
+    /// The stored attributes and then the to-ones: what a row holds.
+    var columns: [Property] { attributes + toOnes }
+
+    /// Takes every property, in the order of the slots.
+    func define(_ all: [Property]) {
+        properties = all
+        attributes = all.compactMap { $0 as? AttributeMap }.filter { !$0.declaration.isTransient }
+        relationships = all.compactMap { $0 as? RelationshipMap }
+        (toOnes, toManys) = (relationships.filter { !$0.isToMany }, relationships.filter(\.isToMany))
+        cells = .init(keeping: attributes.map(Cell.init) + toOnes.map(Cell.init))
+    }
+
+    func property(named name: String) -> Property? { properties.first { $0.path.name == name } }
+    func attribute(at slot: Int) -> AttributeMap { unsafeDowncast(properties[slot], to: AttributeMap.self) }
+    func relationship(at slot: Int) -> RelationshipMap { unsafeDowncast(properties[slot], to: RelationshipMap.self) }
+
+    @inline(__always)
+    func has(_ property: Property) -> Bool {
+        property.owner === self || (property.slot < properties.count && properties[property.slot] === property)
+    }
+
+    @inline(__always)
+    func isKind(of other: EntityMap) -> Bool {
+        self === other || mapping.layout.index.entity(name, isKindOf: other.name)
+    }
+
+    /// The unique constraints that bind the entity, each with the entity that declares it.
+    var uniques: [(owner: EntityMap, properties: [Property])] {
+        mapping.layout.index.lineage(of: name).compactMap { mapping.entity(named: $0.name) }.flatMap { owner in
+            owner.declaration.uniques.map { (owner, $0.compactMap(owner.property(named:))) }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+import SchemaIR
+import SchemaStore
+
+/// A relationship, which is one side of a link.
+final class RelationshipMap: Property {
+    let declaration: Relationship
+    /// Counts the relationships of the whole schema.
+    let number: Int
+    let isToMany: Bool
+    let isRequired: Bool
+    let isOrdered: Bool
+    let pairs: PairColumns
+    /// Whether this is the side that writes the rows of a join table.
+    let writesPairs: Bool
+    @exclusivity(unchecked) private(set) unowned(unsafe) var destination: EntityMap!
+    @exclusivity(unchecked) private(set) unowned(unsafe) var inverse: RelationshipMap?
+    @exclusivity(unchecked) private(set) var sortKeys: [(attribute: AttributeMap, isDescending: Bool)] = []
+
+    init(_ relationship: Relationship, path: PropertyPath, slot: Int, of owner: EntityMap, number: Int) {
+        let layout: StoreLayout = owner.mapping.layout
+        declaration = relationship
+        self.number = number
+        isToMany = relationship.isToMany
+        isRequired = relationship.isRequired
+        isOrdered = relationship.order == .manual
+        pairs = layout.pairs(of: Owned(relationship, owner: owner.name))
+        writesPairs = pairs.isJoin && pairs.owner == Column.source
+        super.init(path: path, slot: slot, of: owner, hasColumn: !relationship.isToMany)
+    }
+
+    /// For a to-many that is read from its members' column, the to-one that the column belongs to.
+    var foreignKey: RelationshipMap? { isToMany && !pairs.isJoin ? inverse : nil }
+
+    /// Whether this to-one goes on pointing at a deleted object until the app deals with it.
+    var outlastsDestination: Bool { !isToMany && inverse?.declaration.deleteRule == .noAction }
+
+    var hasCountLimit: Bool { declaration.minCount > 0 || declaration.maxCount != nil }
+
+    func resolve(in mapping: SchemaMapping) {
+        destination = mapping.entity(named: declaration.destination)
+        inverse = declaration.inverse.flatMap { destination.property(named: $0) as? RelationshipMap }
+        owner.table.outgoing.append(self)
+        destination.table.incoming.append(self)
+        guard case .sorted(let keys) = declaration.order else { return }
+        for key in keys {
+            guard let attribute = destination.property(named: key.property) as? AttributeMap else { continue }
+            sortKeys.append((attribute, key.isDescending))
+            attribute.sortedRelationships.append(self)
+        }
+    }
+}

@@ -1,0 +1,49 @@
+import SchemaStore
+
+/// The table that a root entity shares with its descendants.
+final class TableMap {
+    let number: Int
+    let name: String
+    /// The root first, and parents before their children.
+    let family: [EntityMap]
+    let root: EntityMap
+    /// Whether rows say which entity they are.
+    let isShared: Bool
+    /// The columns that a read selects, in order.
+    private(set) var columnNames: [String]
+    /// The relationships that the family declares.
+    var outgoing: [RelationshipMap] = []
+    /// The relationships that point at the family.
+    var incoming: [RelationshipMap] = []
+
+    init(number: Int, family: [EntityMap]) {
+        self.number = number
+        self.family = family
+        root = family[0]
+        name = root.name
+        isShared = family.count > 1
+        columnNames = isShared ? [Column.key, Column.entity] : [Column.key]
+        for entity in family { entity.table = self }
+    }
+
+    /// Returns the column's offset in `columnNames`.
+    func addColumn(_ name: String) -> Int {
+        columnNames.append(name)
+        return columnNames.count - 1
+    }
+
+    /// One number for a key of this table that no key of another table has.
+    @inline(__always)
+    func tag(_ key: Int64) -> Int64 { key.tagged(table: number) }
+}
+
+extension Int64 {
+    /// Keys from here on stand in for those of objects that are not saved yet. A row's key is always lower.
+    static var firstProvisionalKey: Int64 { 1 << 48 }
+
+    @inline(__always)
+    func tagged(table: Int) -> Int64 { Int64(truncatingIfNeeded: table &+ 1) &<< 49 | self }
+
+    var isProvisional: Bool { self >= .firstProvisionalKey }
+    var isRowKey: Bool { self >= 0 && self < .firstProvisionalKey }
+}

@@ -1,0 +1,140 @@
+/// The nodes in memory, one for each row, and which rows are deleted. It frees the nodes that the app cannot reach.
+///
+/// Nothing counts references to a node, so freeing is a mark and sweep. Say that the app fetches 5,000 books and keeps
+/// one. The next sweep starts from that book, from every node with unsaved changes and from those with a transient value.
+/// It follows their loaded links, and drops the rest. A sweep waits until the map has doubled, so its cost for each
+/// object is constant.
+final class IdentityMap {
+    private static let smallestSweep: Int = 2048
+
+    @exclusivity(unchecked) private var nodes: KeyMap<Node> = KeyMap()
+    @exclusivity(unchecked) private(set) var deletes: PendingDeletes = PendingDeletes()
+    /// The tagged keys of rows that no longer exist, which nodes may still hold. A sweep cuts those links.
+    @exclusivity(unchecked) private(set) var tombstones: KeyMap<Void> = KeyMap()
+    /// Changes whenever what counts as deleted does, except by a further pending delete.
+    @exclusivity(unchecked) private(set) var deletionStamp: Int = 0
+    /// Nodes that live here without being in the context, such as one with a one-way link to an object that is. Some may
+    /// have been inserted since.
+    @exclusivity(unchecked) private var visitors: [Node] = []
+    /// The ids that were handed out before a first save, by tagged key, so that they outlive their nodes.
+    private var earlyIDs: KeyMap<ModelID> = KeyMap()
+    @exclusivity(unchecked) private var sweepLimit: Int = IdentityMap.smallestSweep
+
+    var count: Int { nodes.count }
+    var all: [Node] { nodes.values }
+    var detached: [Node] { visitors.filter { $0.state == .detached && nodes[$0.tag] === $0 } }
+    var hasDeleted: Bool { !deletes.isEmpty || !tombstones.isEmpty }
+    var isDueForSweep: Bool { nodes.count &+ tombstones.count > sweepLimit }
+
+    @inline(__always)
+    func node(_ key: Int64, in table: TableMap) -> Node? { nodes[table.tag(key)] }
+
+    @inline(__always)
+    func isDeleted(_ key: Int64, in table: TableMap) -> Bool {
+        deletes.contains(table.tag(key)) || tombstones.contains(table.tag(key))
+    }
+
+    @inline(__always)
+    func isDeleted(_ node: Node) -> Bool { node.state == .deleted || deletes.contains(node.tag) }
+
+    /// Where a row sorts by its arrival.
+    @inline(__always)
+    func rank(of key: Int64, in table: TableMap) -> Int64 { key.isProvisional ? node(key, in: table)?.rank ?? key : key }
+
+    func earlyID(of node: Node) -> ModelID? { earlyIDs[node.tag] }
+
+    @inline(__always)
+    func add(_ node: Node) { nodes.insert(node, at: node.tag) }
+
+    /// Takes in a node that is in no context.
+    @inline(__always)
+    func addDetached(_ node: Node) {
+        add(node)
+        visitors.append(node)
+    }
+
+    func remove(_ node: Node) { nodes.remove(node.tag) }
+
+    /// Call it once detached nodes have been inserted, which mostly are the last to have come.
+    @inline(__always)
+    func trimDetached() {
+        while let last = visitors.last, last.state != .detached { visitors.removeLast() }
+    }
+
+    func markDetached(_ node: Node) {
+        node.markDetached()
+        visitors.append(node)
+    }
+
+    @inline(__always)
+    func markSaved(_ node: Node, as key: Int64) {
+        remove(node)
+        node.markSaved(as: key)
+        add(node)
+        if let id = node.annotations?.id { earlyIDs.insert(id, at: node.tag) }
+    }
+
+    /// Notes that a row no longer exists, and returns its node if that is in memory.
+    @discardableResult
+    @inline(__always)
+    func markDeleted(_ key: Int64, in table: TableMap) -> Node? {
+        tombstones.insert((), at: table.tag(key))
+        earlyIDs.remove(table.tag(key))
+        deletionStamp &+= 1
+        let node: Node? = node(key, in: table)
+        node?.markDeleted()
+        return node
+    }
+
+    /// `body` must not ask this map what is pending.
+    func addDeletes(_ body: (inout PendingDeletes) throws -> Void) rethrows { try body(&deletes) }
+
+    func replaceDeletes(with others: PendingDeletes) {
+        if !deletes.isEmpty || !others.isEmpty { deletionStamp &+= 1 }
+        deletes = others
+    }
+
+    /// Without `keepingCaches`, an unchanged stored object stays only if the app holds that very object.
+    func sweep(keepingCaches: Bool = true) {
+        let all: [Node] = nodes.values
+        var kept: [Node] = all.filter { $0.isDirty || $0.object != nil || ($0.hasTransientValue && $0.isManaged) }
+        for node in kept { node.isReachable = true }
+        func keep(_ relationship: RelationshipMap, _ key: Int64) {
+            guard let other = node(key, in: relationship.destination.table), !other.isReachable,
+                keepingCaches || other.state != .stored
+            else { return }
+            other.isReachable = true
+            kept.append(other)
+        }
+        var next: Int = 0
+        while next < kept.count, kept.count < all.count || !tombstones.isEmpty {
+            let current: Node = kept[next]
+            next += 1
+            cutLinksToTombstones(of: current)
+            current.forEachLink(keep)
+            for (slot, key) in current.annotations?.lastDestinations ?? [:] {
+                keep(current.entity.relationship(at: slot), key)
+            }
+        }
+        if kept.count < all.count {
+            nodes = KeyMap()
+            for node in kept { add(node) }
+        }
+        visitors.removeAll { !$0.isReachable || $0.state != .detached }
+        for node in kept { node.isReachable = false }
+        tombstones = KeyMap()
+        sweepLimit = max(IdentityMap.smallestSweep, kept.count * 2)
+    }
+
+    func cutLinksToTombstones(of node: Node) {
+        guard !tombstones.isEmpty else { return }
+        for relationship in node.entity.relationships {
+            let table: TableMap = relationship.destination.table
+            if relationship.isToMany {
+                node.list(relationship)?.forget { tombstones.contains(table.tag($0)) }
+            } else if let key = node[relationship], tombstones.contains(table.tag(key)) {
+                node.cut(relationship)
+            }
+        }
+    }
+}

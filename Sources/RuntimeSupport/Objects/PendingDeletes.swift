@@ -1,0 +1,77 @@
+/// The deletes that have not been saved. A delete only marks keys, and reads leave out what is marked, so a cascade
+/// loads no object and need not find the lists that hold one.
+struct PendingDeletes {
+    /// An object as a member of one relationship, whoever the owner is.
+    struct Membership: Hashable {
+        let relationship: Int
+        let member: Int64
+    }
+
+    /// What the app asked for.
+    private(set) var roots: [KeyGroup] = []
+    /// That, and all that the rules add to it. Each table has one group, whose keys are in the order of their deletes.
+    private(set) var groups: [KeyGroup] = []
+    /// By tagged key, whether the app named the object itself.
+    private var marks: KeyMap<Bool> = KeyMap()
+    /// The members that a one-way cascade has spared, each with the surviving owners that held it then.
+    var keepers: [Membership: [Int64]] = [:]
+    /// The state of the store in which all the rules were worked out, if there was only one.
+    var version: StoreVersion?
+
+    var isEmpty: Bool { marks.isEmpty }
+
+    @inline(__always)
+    func contains(_ tag: Int64) -> Bool { marks.contains(tag) }
+    func isRoot(_ tag: Int64) -> Bool { marks[tag] == true }
+    func keys(in table: TableMap) -> [Int64] { groups.first { $0.table === table }?.keys ?? [] }
+
+    /// Marks the rows that are not deleted yet, and returns those. Until `add` takes them, `unmark` can undo it.
+    mutating func mark(_ group: KeyGroup, except tombstones: KeyMap<Void>) -> KeyGroup {
+        let table: TableMap = group.table
+        return KeyGroup(
+            table: table,
+            keys: group.keys.filter { !tombstones.contains(table.tag($0)) && marks.insert(false, at: table.tag($0)) })
+    }
+
+    mutating func unmark(_ marked: [KeyGroup]) {
+        for group in marked {
+            for key in group.keys { marks.remove(group.table.tag(key)) }
+        }
+    }
+
+    mutating func add(_ marked: [KeyGroup], for newRoots: [KeyGroup]) {
+        groups.merge(marked)
+        roots.merge(newRoots)
+        for root in newRoots {
+            for key in root.keys { marks.update(true, at: root.table.tag(key)) }
+        }
+    }
+
+    /// Forgets the deletes that a save of only some of them has written.
+    mutating func subtract(_ saved: PendingDeletes) {
+        unmark(saved.groups)
+        (roots, groups) = (roots.filtered(contains), groups.filtered(contains))
+        version = nil
+    }
+}
+
+extension [KeyGroup] {
+    /// Adds keys, keeping one group for each table, in the order in which the tables first appear.
+    mutating func merge(_ others: some Sequence<KeyGroup>) {
+        for group in others where !group.keys.isEmpty {
+            if let offset = firstIndex(where: { $0.table === group.table }) {
+                self[offset].keys += group.keys
+            } else {
+                append(group)
+            }
+        }
+    }
+
+    /// The rows whose tagged keys pass a test.
+    func filtered(_ isKept: (Int64) -> Bool) -> [KeyGroup] {
+        compactMap { group in
+            let keys: [Int64] = group.keys.filter { isKept(group.table.tag($0)) }
+            return keys.isEmpty ? nil : KeyGroup(table: group.table, keys: keys)
+        }
+    }
+}

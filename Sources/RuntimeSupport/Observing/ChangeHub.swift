@@ -1,0 +1,98 @@
+import SchemaStore
+
+/// Passes word of a store's saves to those who follow it, on the thread that saved. Any thread may use it.
+final class ChangeHub: Sendable {
+    /// How much a follower asks for, each level including those before it.
+    enum Interest: Comparable {
+        case ownSaves
+        /// Also the saves of other containers and processes, which are found by polling.
+        case allSaves
+        /// Also which objects were saved.
+        case details
+    }
+
+    /// Following ends when this is released.
+    final class Subscription: Sendable {
+        private let end: @Sendable () -> Void
+
+        fileprivate init(_ end: @escaping @Sendable () -> Void) { self.end = end }
+
+        deinit { end() }
+    }
+
+    /// Takes the change, and the identity of its writer if that is in this container.
+    typealias Handler = @Sendable (StoreChange, ObjectIdentifier?) -> Void
+
+    private struct State {
+        /// A subscription may outlive the container, and must not keep the store open.
+        weak var store: (any Store)?
+        var followers: [Int64: (interest: Interest, handler: Handler)] = [:]
+        var poller: Task<Void, Never>?
+        var savesUnderWay: Int = 0
+        var ownSaves: Int64 = 0
+    }
+
+    private static let pollInterval: Duration = .milliseconds(250)
+
+    private let state: Locked<State>
+
+    init(_ store: any Store) { state = Locked(State(store: store)) }
+
+    var wantsDetails: Bool { state.withLock { $0.followers.values.contains { $0.interest == .details } } }
+
+    func willSave() { state.withLock { $0.savesUnderWay += 1 } }
+
+    /// Takes nil after a save that failed.
+    func didSave(_ change: StoreChange?, by writer: ObjectIdentifier) {
+        state.withLock { state in
+            state.savesUnderWay -= 1
+            if change != nil { state.ownSaves += 1 }
+        }
+        if let change { publish(change, by: writer) }
+    }
+
+    func follow(_ interest: Interest, _ handler: @escaping Handler) -> Subscription {
+        let number: Int64 = nextSerialNumber()
+        let needsPoller: Bool = state.withLock { state in
+            state.followers[number] = (interest, handler)
+            return interest >= .allSaves && state.poller == nil && state.store?.isShared == true
+        }
+        if needsPoller { startPolling() }
+        return Subscription { [state] in
+            // The handler may hold the last reference to something, so it is released outside the lock.
+            _ = state.withLock { state in
+                defer {
+                    if !state.followers.values.contains(where: { $0.interest >= .allSaves }) {
+                        state.poller?.cancel()
+                        state.poller = nil
+                    }
+                }
+                return state.followers.removeValue(forKey: number)
+            }
+        }
+    }
+
+    private func publish(_ change: StoreChange, by writer: ObjectIdentifier?) {
+        for handler in state.withLock({ $0.followers.values.map(\.handler) }) { handler(change, writer) }
+    }
+
+    private func startPolling() {
+        let first: Int64? = countForeignSaves()
+        let task: Task<Void, Never> = Task.detached { [weak self] in
+            var known: Int64? = first
+            while (try? await Task.sleep(for: ChangeHub.pollInterval)) != nil, let self {
+                guard let count = self.countForeignSaves(), count != known else { continue }
+                known = count
+                self.publish(StoreChange(inserted: [], updated: [], deleted: [], isExternal: true), by: nil)
+            }
+        }
+        state.withLock { if $0.poller == nil { $0.poller = task } else { task.cancel() } }
+    }
+
+    /// How many saves others have made, or nil if one of ours blurs the count just now.
+    private func countForeignSaves() -> Int64? {
+        func settled() -> Int64? { state.withLock { $0.savesUnderWay == 0 ? $0.ownSaves : nil } }
+        guard let own = settled(), let total = try? state.withLock({ $0.store })?.countSaves() else { return nil }
+        return settled() == own ? total &- own : nil
+    }
+}

@@ -1,0 +1,76 @@
+/// What makes a context the main one: it saves after each turn of the main actor in which it was edited, and takes in
+/// what other contexts save. It is used on the main actor only.
+final class Autosave: @unchecked Sendable {
+    var isEnabled: Bool = true
+    private let signals: Signals = Signals()
+    /// The graph keeps this alive, so that an object which outlives its container is still saved.
+    private weak var graph: ObjectGraph?
+    private var subscription: ChangeHub.Subscription?
+    private var turns: TurnSaver = TurnSaver()
+    private var isScheduled: Bool = false
+    private var failure: PersistenceError?
+    /// Whether the failure left nothing unsaved. Only a save that writes something clears such a one.
+    private var isFailureFinal: Bool = false
+
+    @MainActor
+    init(_ graph: ObjectGraph) {
+        self.graph = graph
+        graph.notifier.onEdit = { [self] in schedule() }
+        let own = ObjectIdentifier(graph)
+        subscription = graph.database?.hub.follow(.ownSaves) { [weak self] _, writer in
+            if writer != own { Task { @MainActor [self] in self?.follow() } }
+        }
+    }
+
+    var error: PersistenceError? {
+        signals.access(0)
+        return failure
+    }
+
+    func show(_ error: PersistenceError?, isFinal: Bool = false) {
+        isFailureFinal = isFinal
+        guard error != failure else { return }
+        signals.willSet(0)
+        failure = error
+        signals.didSet(0)
+    }
+
+    /// Has the turn ended once the main actor is free. Positions move on then, even where nothing is saved.
+    func schedule() {
+        guard !isScheduled, let current = graph else { return }
+        isScheduled = true
+        nonisolated(unsafe) let graph: ObjectGraph = current
+        Task { @MainActor in
+            isScheduled = false
+            graph.notifier.operation { graph.positions.advance(.reset) }
+            if isEnabled { save(graph) }
+        }
+    }
+
+    /// Saves what would be saved at the end of this turn, and throws if any of it is left unsaved.
+    func saveNow() throws {
+        guard isEnabled, let graph, graph.hasChanges else { return }
+        save(graph)
+        if graph.hasChanges, let failure { throw failure }
+    }
+
+    private func save(_ graph: ObjectGraph) {
+        let isIdle: Bool = !graph.hasChanges
+        // Observers hear of the save only once it is over, so their own edits belong to the next turn.
+        graph.notifier.operation {
+            let (holdsBack, other): (PersistenceError?, PersistenceError?) = turns.save(graph)
+            if let holdsBack { return show(holdsBack) }
+            if let final = graph.errors.takeDroppedEdit() ?? other { return show(final, isFinal: true) }
+            if !isIdle || !isFailureFinal { show(nil) }
+        }
+    }
+
+    /// Edited objects are left as they are, so that a conflict is still found.
+    private func follow() {
+        guard let graph else { return }
+        do { try Refresher(graph: graph).refresh(.unedited) } catch {
+            graph.errors.report(PersistenceError(error))
+            show(PersistenceError(error))
+        }
+    }
+}

@@ -1,0 +1,160 @@
+import SchemaStore
+
+/// Validates some unsaved changes, and describes them as a `ChangeSet`. It changes nothing in the graph, so a save that
+/// fails leaves the edits as they were.
+struct ChangeSetBuilder {
+    /// The deletes, worked out against the store as it is under the lock.
+    let deletes: PendingDeletes
+    /// The unsaved nodes that are not deleted, in the order of their arrival.
+    let inserted: [Node]
+    /// The stored nodes that are dirty and not deleted.
+    let edited: [Node]
+    private let graph: ObjectGraph
+
+    init(_ graph: ObjectGraph, dirty: [Node], inserted: [Node], deletes: PendingDeletes) {
+        self.graph = graph
+        self.deletes = deletes
+        self.inserted = deletes.isEmpty ? inserted : inserted.filter { !deletes.contains($0.tag) }
+        let isEdited: (Node) -> Bool = { $0.state == .stored && !deletes.contains($0.tag) }
+        edited = dirty.allSatisfy(isEdited) ? dirty : dirty.filter(isEdited)
+    }
+
+    func build() throws -> ChangeSet {
+        var changes = ChangeSet(deletes: deletes.groups)
+        try addInserts(to: &changes)
+        try addUpdates(to: &changes)
+        for owner in edited where owner.hasAttachments { addLists(of: owner, to: &changes) }
+        for owner in inserted where owner.hasAttachments { addLists(of: owner, to: &changes) }
+        for relationship in graph.mapping.relationships where relationship.hasCountLimit {
+            changes.counted.append((relationship, ownersWithChanges(to: relationship)))
+        }
+        return changes
+    }
+
+    private func addInserts(to changes: inout ChangeSet) throws {
+        changes.newKeys.reserveCapacity(inserted.count)
+        var offset: Int = 0
+        for node in inserted {
+            if changes.inserts.isEmpty || changes.inserts[offset].entity !== node.entity {
+                offset = changes.inserts.firstIndex { $0.entity === node.entity } ?? changes.inserts.count
+                if offset == changes.inserts.count { changes.inserts.append(ChangeSet.Inserts(entity: node.entity)) }
+            }
+            changes.newKeys.append(node.key)
+            try add(node, to: &changes.inserts[offset])
+        }
+    }
+
+    private func add(_ node: Node, to inserts: inout ChangeSet.Inserts) throws {
+        inserts.keys.append(node.key)
+        do {
+            try node.encodeBoxes()
+            for cell in node.entity.cells { inserts.values.append(try validValue(cell, of: node)) }
+        } catch {
+            throw PersistenceError(error).inRow(node.key)
+        }
+    }
+
+    private func addUpdates(to changes: inout ChangeSet) throws {
+        var offset: Int = 0
+        for node in edited {
+            do {
+                try node.encodeBoxes()
+                guard !node.originals.isEmpty else { continue }
+                // A loop tends to change the same columns of many rows.
+                if changes.updates.isEmpty || !changes.updates[offset].suits(node) {
+                    offset = changes.updates.suffix(16).firstIndex { $0.suits(node) } ?? changes.updates.count
+                }
+                if offset == changes.updates.count {
+                    changes.updates.append(ChangeSet.Updates(entity: node.entity, slots: node.originals.map(\.slot)))
+                }
+                try add(node, to: &changes.updates[offset])
+            } catch {
+                throw PersistenceError(error).inRow(node.key)
+            }
+        }
+    }
+
+    private func add(_ node: Node, to updates: inout ChangeSet.Updates) throws {
+        updates.keys.append(node.key)
+        for original in node.originals {
+            for cell in node.entity.cells where cell.slot == original.slot { updates.values.append(try validValue(cell, of: node)) }
+            updates.expected.append(original.value)
+        }
+    }
+
+    @inline(__always)
+    private func validValue(_ cell: Cell, of node: Node) throws -> SQLValue {
+        if cell.shape == .link { return try validLink(node.entity.relationship(at: cell.slot), of: node) }
+        if cell.hasBounds || !cell.plainlyFits(node.values[cell.slot]) {
+            try node.entity.attribute(at: cell.slot).validate(node.values[cell.slot])
+        }
+        return node.values[cell.slot]
+    }
+
+    private func validLink(_ relationship: RelationshipMap, of node: Node) throws -> SQLValue {
+        if let key = node[relationship] {
+            let table: TableMap = relationship.destination.table
+            guard isDeleted(key, in: table) else { return .integer(key) }
+            if relationship.outlastsDestination, deletes.contains(table.tag(key)) { throw PersistenceError(dangling: relationship) }
+        }
+        guard relationship.isRequired else { return .null }
+        throw PersistenceError(
+            .missingRelationship, at: relationship, rule: "required", "is required, and has no \(relationship.destination.name)")
+    }
+
+    private func addLists(of owner: Node, to changes: inout ChangeSet) {
+        for relationship in owner.entity.toManys where relationship.isOrdered || relationship.writesPairs {
+            guard let list = owner.list(relationship), list.hasEdits || owner.state == .inserted else { continue }
+            let added: [Int64] = surviving(owner.unsavedMembers(relationship), in: relationship)
+            if relationship.writesPairs {
+                let offset: Int = changes.pairs.firstIndex { $0.relationship === relationship } ?? changes.pairs.count
+                if offset == changes.pairs.count { changes.pairs.append(ChangeSet.Pairs(relationship: relationship)) }
+                for key in list.removed { changes.pairs[offset].removed.append(owner.key, key) }
+                for key in added { changes.pairs[offset].added.append(owner.key, key) }
+            }
+            guard relationship.isOrdered else { continue }
+            var order = ChangeSet.Order(relationship: relationship, owner: owner.key, added: added)
+            if list.hasMoves {
+                order.moved = surviving(Array(list.moved.union(added)), in: relationship)
+                order.members = surviving(list.keys, in: relationship)
+            }
+            changes.orders.append(order)
+        }
+    }
+
+    /// The owners whose list may have changed from either side.
+    private func ownersWithChanges(to relationship: RelationshipMap) -> [Int64] {
+        var owners: Set<Int64> = []
+        for node in edited + inserted {
+            if node.entity.has(relationship), node.state == .inserted || node.list(relationship)?.hasEdits == true {
+                owners.insert(node.key)
+            }
+            guard let foreignKey = relationship.foreignKey, node.entity.has(foreignKey) else { continue }
+            if let former = node.original(at: foreignKey.slot)?.integer { owners.insert(former) }
+        }
+        return Array(owners)
+    }
+
+    @inline(__always)
+    private func isDeleted(_ key: Int64, in table: TableMap) -> Bool {
+        deletes.contains(table.tag(key)) || graph.objects.tombstones.contains(table.tag(key))
+    }
+
+    private func surviving(_ keys: [Int64], in relationship: RelationshipMap) -> [Int64] {
+        if deletes.isEmpty, graph.objects.tombstones.isEmpty { return keys }
+        return keys.filter { !isDeleted($0, in: relationship.destination.table) }
+    }
+}
+
+extension ChangeSet.Updates {
+    fileprivate func suits(_ node: Node) -> Bool {
+        entity === node.entity && slots.elementsEqual(node.originals) { $0 == $1.slot }
+    }
+}
+
+extension [Int64] {
+    fileprivate mutating func append(_ source: Int64, _ target: Int64) {
+        append(source)
+        append(target)
+    }
+}

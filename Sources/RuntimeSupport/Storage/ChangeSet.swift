@@ -1,0 +1,88 @@
+import SchemaStore
+
+/// What one save writes, as plain values. Wherever a key stands, it is provisional if its row is new.
+///
+/// Say that an app renames author 7, gives her a new book, and deletes tag 9:
+///
+/// ```text
+/// newKeys  [p]
+/// inserts  Book    keys [p]  values ["Lathe", 7]
+/// updates  Author  keys [7]  slots [name]  values ["Ursula"]  expected ["U."]
+/// deletes  Tag     keys [9]
+/// ```
+///
+/// The store gives `p` a key, and throws `conflict` unless author 7 is still "U.". Values have been validated, and the
+/// deletes include their cascades. The store enforces what only it can see: uniques, counts and links to missing rows.
+struct ChangeSet {
+    /// New rows of one entity.
+    struct Inserts {
+        let entity: EntityMap
+        var keys: [Int64] = []
+        /// For each row in turn, a value for each of the entity's `cells`.
+        var values: [SQLValue] = []
+    }
+
+    /// Rows of one entity in which the same columns change.
+    struct Updates {
+        let entity: EntityMap
+        let slots: [Int]
+        var keys: [Int64] = []
+        /// For each row in turn, a value for each slot.
+        var values: [SQLValue] = []
+        /// In the same layout, what the store held when the row was read.
+        var expected: [SQLValue] = []
+    }
+
+    /// The edits to a join table. Each list holds a pair's source and then its target. Removals come first.
+    struct Pairs {
+        let relationship: RelationshipMap
+        var removed: [Int64] = []
+        var added: [Int64] = []
+    }
+
+    /// The edits to the order of one list.
+    struct Order {
+        let relationship: RelationshipMap
+        let owner: Int64
+        /// The members that were appended, in turn.
+        let added: [Int64]
+        /// Unless this is empty, these members go behind the one that precedes them in `members`.
+        var moved: [Int64] = []
+        var members: [Int64] = []
+    }
+
+    /// The new rows, in the order in which they get their keys.
+    var newKeys: [Int64] = []
+    var inserts: [Inserts] = []
+    var updates: [Updates] = []
+    var pairs: [Pairs] = []
+    var orders: [Order] = []
+    /// One group for each table, owners before what they cascade to.
+    var deletes: [KeyGroup] = []
+    /// The lists with a `minCount` or a `maxCount` that edits may have changed, apart from deletes.
+    var counted: [(relationship: RelationshipMap, owners: [Int64])] = []
+    /// Whether the receipt is to say which entity each deleted row was.
+    var listsDeletedRows: Bool = false
+}
+
+/// What a commit did.
+struct Receipt {
+    let before: StoreVersion
+    let after: StoreVersion
+    let keys: SavedKeys
+    /// Empty unless the change set asked for them.
+    let deletedRows: [(entity: String, key: Int64)]
+}
+
+/// The keys that a store gave to new rows. They rise in the order of arrival, and need not be contiguous.
+struct SavedKeys {
+    /// No two provisional keys in a process are equal, whatever their tables.
+    private var keys: KeyMap<Int64> = KeyMap()
+
+    mutating func assign(_ key: Int64, to provisional: Int64) { keys.insert(key, at: provisional) }
+
+    /// A key as it is after the save. One that the save did not insert stays as it is.
+    subscript(key: Int64) -> Int64 {
+        @inline(__always) get { key.isProvisional ? keys[key] ?? key : key }
+    }
+}

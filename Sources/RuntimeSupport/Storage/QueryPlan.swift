@@ -1,0 +1,26 @@
+import SchemaStore
+
+/// A query without its entity.
+struct QueryPlan {
+    let scope: Int64 = nextSerialNumber()
+    var conditions: [Term] = []
+    var order: [(term: Term, isDescending: Bool)] = []
+    var limit: Int?
+    var offset: Int = 0
+    /// Paths of slots.
+    var prefetches: [[Int]] = []
+}
+
+/// What a query gives.
+enum QueryOutput {
+    /// The table's `columnNames`, in order.
+    case rows
+    /// The keys, in order.
+    case keys
+    /// One row with the number of matches.
+    case count
+    /// The values of a field that are not nil.
+    case values(Term)
+    /// One row with the least or the greatest of them.
+    case extreme(Term, isGreatest: Bool)
+}

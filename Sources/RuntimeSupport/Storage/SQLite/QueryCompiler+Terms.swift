@@ -1,0 +1,154 @@
+import SchemaIR
+import SchemaStore
+
+extension QueryCompiler {
+    /// An SQL expression that gives a value, and the schema's type for it where there is one.
+    struct Operand {
+        var sql: SQL
+        var type: ValueType?
+
+        /// Decimals are canonical text, which is equal when the numbers are but does not sort as they do.
+        var collation: SQL { type?.scalar == .decimal ? " COLLATE schemagen_decimal" : "" }
+    }
+
+    private typealias Cost = ExpressionNesting.Cost
+
+    mutating func operand(_ term: Term) throws -> Operand {
+        switch term.kind {
+        case .value(let value): return Operand(sql: "\(value ?? .null)")
+        case .row(let row): return Operand(sql: "\(.integer(try key(of: row)))")
+        case .key(let path): return Operand(sql: try key(at: path, hidingDeleted: true).sql)
+        case .attribute(let path, let slot):
+            let (sql, property): (SQL, Property) = try column(at: path, slot: slot)
+            return Operand(sql: sql, type: property.owner.attribute(at: slot).declaration.type)
+        case .member(let parent, let name, let scalar): return try member(name, of: parent, as: scalar)
+        case .length(let whole): return try call("schemagen_length", on: whole)
+        case .folded(let text): return try call("schemagen_fold", on: text)
+        case .rank(let value, let cases): return try rank(of: value, among: cases)
+        case .count(let path, let slot, let scope, let test):
+            return Operand(
+                sql: try nested(costing: Cost.subquery) {
+                    "(SELECT count(*) FROM (\(try $0.members(path, slot: slot, scope: scope, test))))"
+                })
+        case .exists, .compare, .isIn, .text, .overlaps, .all, .any, .not:
+            return Operand(sql: try nested(costing: Cost.call) { "coalesce(\(try $0.condition(term)), 0)" })
+        case .tooDeep:
+            throw PersistenceError(
+                .invalidQuery, "a query nests operators and relationships more than \(Term.depthLimit) levels deep",
+                entity: entity.name)
+        }
+    }
+
+    /// SQL that is true when the term is. Where the term is false it may be null, which only negation must heed.
+    mutating func condition(_ term: Term) throws -> SQL {
+        switch term.kind {
+        case .all(let terms): try chain(terms, "AND")
+        case .any(let terms): try chain(terms, "OR")
+        case .not(let inner): try nested(costing: Cost.call) { "(NOT coalesce(\(try $0.condition(inner)), 0))" }
+        case .exists(let path, let slot, let scope, let test):
+            // SQLite 3.51.0 to 3.53.0 turn a bare EXISTS into a join, and then miscount rows for an OFFSET. The plus
+            // changes no value, and keeps it a subquery.
+            try nested(costing: Cost.subquery) { "+EXISTS (\(try $0.members(path, slot: slot, scope: scope, test)))" }
+        case .compare(let left, let comparison, let right): try compare(left, comparison, right)
+        case .isIn(let field, let list): try membership(of: field, in: list)
+        case .text(let field, let test, let text): textTest(try operand(field).sql, test, text)
+        case .overlaps(let field, let isArray, let values, let type):
+            try overlap(of: field, isArray: isArray, with: values, as: type)
+        case .value, .row, .attribute, .key, .member, .length, .folded, .rank, .count, .tooDeep: try operand(term).sql
+        }
+    }
+
+    mutating func chain(_ terms: [Term], _ word: String) throws -> SQL {
+        try nested(costing: Cost.chain(of: terms.count)) { compiler in
+            try terms.map { try compiler.condition($0) }[...].balanced(word)
+        }
+    }
+
+    private mutating func call(_ function: SQL, on argument: Term) throws -> Operand {
+        Operand(sql: try nested(costing: Cost.call) { "\(function)(\(try $0.operand(argument).sql))" })
+    }
+
+    private mutating func member(_ name: String, of parent: Term, as scalar: ScalarType?) throws -> Operand {
+        var type: ValueType?
+        let sql: SQL = try nested(costing: Cost.call) { compiler in
+            let whole: Operand = try compiler.operand(parent)
+            type = scalar.map(ValueType.scalar) ?? compiler.memberType(name, of: whole.type?.unwrapped)
+            let encoding: String = scalar?.rawValue ?? (type?.isOptional == true ? "JSON?" : "JSON")
+            return "schemagen_member(\(whole.sql), \(.text(name)), \(.text(encoding)))"
+        }
+        return Operand(sql: sql, type: type)
+    }
+
+    private mutating func rank(of value: Term, among cases: [SQLValue]) throws -> Operand {
+        let branches: [SQL] = cases.enumerated().map { "WHEN \(.literal($1)) THEN \(raw: String($0))" }
+        return Operand(sql: "CASE \(try operand(value).sql) \(branches.joined(" ")) END")
+    }
+
+    private mutating func compare(_ left: Term, _ comparison: Term.Comparison, _ right: Term) throws -> SQL {
+        switch (left.kind, right.kind) {
+        case (.value(nil), _), (_, .value(nil)): return "0"
+        case (.key(let path), .row(let row)): return try test(path, endsAt: key(of: row))
+        default: break
+        }
+        let (first, second): (Operand, Operand) = (try operand(left), try operand(right))
+        switch (comparison, right.kind) {
+        case (.equal, .value(.null)): return "\(first.sql) IS NULL"
+        case (.equal, .value): return "\(first.sql) = \(second.sql)"
+        case (.equal, _): return "\(first.sql) IS \(second.sql)"
+        default: return "\(first.sql)\(first.collation) \(raw: comparison.rawValue) \(second.sql)\(second.collation)"
+        }
+    }
+
+    private mutating func membership(of field: Term, in list: [Term.Kind]) throws -> SQL {
+        let values: [SQLValue] = try list.compactMap { element in
+            switch element {
+            case .row(let row): .integer(try key(of: row))
+            case .value(let value): value
+            default: nil
+            }
+        }
+        return "\(try operand(field).sql) IN \(list: values)"
+    }
+
+    private mutating func overlap(
+        of term: Term, isArray: Bool, with values: [String], as type: any (Decodable & Equatable).Type
+    ) throws -> SQL {
+        let field: Operand = try operand(term)
+        // Text is compared by its bytes, unless an external type's own `==` has to decide.
+        let isOpaque: Bool = field.type.map(entity.mapping.layout.index.mayHoldExternalType) ?? true
+        let arguments: [SQL] = [
+            isArray ? field.sql : "'[' || \(field.sql) || ']'",
+            "\(.text("[" + values.joined(separator: ",") + "]"))",
+            "\(ComparedTypes.number(of: type))", isOpaque ? "0" : "1",
+        ]
+        return "schemagen_overlap(\(arguments.joined()))"
+    }
+
+    /// LIKE would ignore case and read `%`, and SQLite's text functions stop at a NUL, so these work on bytes.
+    private func textTest(_ field: SQL, _ test: Term.TextTest, _ text: String) -> SQL {
+        if text.isEmpty { return "\(field) IS NOT NULL" }
+        let bytes: SQLValue = .blob(Array(text.utf8))
+        switch test {
+        // No UTF-8 holds the byte FF, so it sorts after whatever follows the prefix.
+        case .prefix: return "(\(field) >= \(.text(text)) AND \(field) < \(.text(text)) || x'FF')"
+        case .suffix: return "substr(CAST(\(field) AS BLOB), \(.integer(Int64(-text.utf8.count)))) = \(bytes)"
+        case .contains: return "instr(CAST(\(field) AS BLOB), \(bytes)) > 0"
+        }
+    }
+
+    private func memberType(_ name: String, of whole: ValueType?) -> ValueType? {
+        switch whole {
+        case .dictionary(let value): value
+        case .structure(let type): entity.mapping.layout.index.structs[type]?.fields.first { $0.name == name }?.type
+        default: nil
+        }
+    }
+
+    private func key(of row: any RowReference) throws -> Int64 {
+        guard row.key.isProvisional || row.store == store else {
+            let name: String = row.entity.name
+            throw PersistenceError(.wrongContext, "a query compares with a \(name) of another store", entity: name)
+        }
+        return row.key
+    }
+}

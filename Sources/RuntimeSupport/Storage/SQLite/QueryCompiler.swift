@@ -1,0 +1,229 @@
+import SchemaIR
+import SchemaStore
+
+/// Turns a query into SQL that sees the store through the unsaved changes.
+struct QueryCompiler {
+    /// The row that one closure of the query is about.
+    private struct Scope {
+        let number: Int64
+        let alias: SQL
+        let entity: EntityMap
+        /// The slots of the columns that are read.
+        var slots: [Int] = []
+    }
+
+    let entity: EntityMap
+    let overlay: Overlay?
+    /// The identity of the store.
+    let store: String
+    /// The tables that the query reaches through relationships.
+    private(set) var reachedTables: [TableMap] = []
+    private var scopes: [Scope]
+    private var nesting: ExpressionNesting = ExpressionNesting()
+    private var plan: QueryPlan
+    private var aliases: Int = 0
+
+    init(_ plan: QueryPlan, of entity: EntityMap, in store: String, overlay: Overlay?) {
+        self.plan = plan
+        self.entity = entity
+        self.store = store
+        self.overlay = overlay
+        scopes = [Scope(number: plan.scope, alias: "t0", entity: entity)]
+    }
+
+    mutating func compile(_ output: QueryOutput, selection: SQL) throws -> SQL {
+        switch output {
+        case .rows: return try select(selection, width: entity.table.columnNames.count)
+        case .keys: return try keys()
+        case .count: return "SELECT count(*) FROM (\(try select("1", width: 1, needsOrder: false)))"
+        case .values(let term): return "SELECT _value FROM (\(try values(of: operand(term)))) WHERE _value IS NOT NULL"
+        case .extreme(let term, let isGreatest):
+            let field: Operand = try operand(term)
+            return "SELECT \(raw: isGreatest ? "max" : "min")(_value\(field.collation)) FROM (\(try values(of: field)))"
+        }
+    }
+
+    /// The keys, in order. A limit keeps SQLite from dropping the order when this is a subquery.
+    mutating func keys() throws -> SQL {
+        plan.limit = plan.limit ?? .max
+        return try select("t0._id AS _id", width: 1)
+    }
+
+    private mutating func values(of field: Operand) throws -> SQL {
+        try select("\(field.sql) AS _value", width: 1, needsOrder: plan.limit != nil || plan.offset > 0)
+    }
+
+    private mutating func select(_ columns: SQL, width: Int, needsOrder: Bool = true) throws -> SQL {
+        var test: SQL? = plan.conditions.isEmpty ? nil : try chain(plan.conditions, "AND")
+        if let isKind = entity.kindTest(on: "t0") { test = test.map { "\($0) AND \(isKind)" } ?? isKind }
+        let keys: [Operand] = needsOrder ? try plan.order.map { try operand($0.term) } : []
+        let directions: [SQL] = plan.order.map { $0.isDescending ? " DESC" : "" }
+        var sql: SQL
+        if needsOrder, isEdited(entity.table) {
+            // A compound can only be ordered by its own columns.
+            let selected: SQL = ([columns] + keys.map(\.sql)).joined()
+            sql = source(
+                entity.table, as: "t0", select: "\(selected), t0._id", unsaved: "\(selected), t0._rank", where: test)
+            let terms: [SQL] = keys.indices.map {
+                "\(raw: String(width + 1 + $0))\(keys[$0].collation)\(directions[$0])"
+            }
+            sql += " ORDER BY \((terms + [SQL(raw: String(width + 1 + keys.count))]).joined())"
+        } else {
+            sql = source(entity.table, as: "t0", select: columns, where: test)
+            if needsOrder {
+                sql += " ORDER BY "
+                for (key, direction) in zip(keys, directions) { sql += "\(key.sql)\(key.collation)\(direction), " }
+                sql += "t0._id"
+            }
+        }
+        if plan.limit != nil || plan.offset > 0 {
+            sql += plan.limit == 1 ? " LIMIT 1" : " LIMIT \(.integer(Int64(plan.limit ?? -1)))"
+            if plan.offset > 0 { sql += " OFFSET \(.integer(Int64(plan.offset)))" }
+        }
+        return nesting.completing(sql)
+    }
+
+    /// Compiles an expression that has others inside it.
+    mutating func nested(costing cost: Int, _ compile: (inout QueryCompiler) throws -> SQL) rethrows -> SQL {
+        let entry: (outer: Int, movesOut: Bool) = nesting.enter(costing: cost)
+        let expression: SQL = try compile(&self)
+        return nesting.leave(entry, with: expression)
+    }
+
+    private mutating func newAlias() -> SQL {
+        aliases += 1
+        return SQL(raw: "t\(aliases)")
+    }
+
+    /// Selects from a table through the unsaved changes. The test stands in each branch, so that each can use its indexes.
+    private func source(
+        _ table: TableMap, as alias: SQL, select columns: SQL, unsaved: SQL? = nil, where test: SQL?
+    )
+        -> SQL
+    {
+        var sql: SQL = "SELECT \(columns) FROM \(table.quotedName) AS \(alias)"
+        if let test {
+            sql.appendLiteral(" WHERE ")
+            sql += test
+        }
+        guard let overlay else { return sql }
+        if isEdited(table) || overlay.tablesWithDeletes.contains(table.number) {
+            sql +=
+                " \(raw: test == nil ? "WHERE" : "AND") \(QueryCompiler.tag("\(alias)._id", in: table)) NOT IN _hidden"
+        }
+        guard isEdited(table) else { return sql }
+        sql += " UNION ALL SELECT \(unsaved ?? columns) FROM \(name: Overlay.rows(of: table)) AS \(alias)"
+        if let test { sql += " WHERE \(test)" }
+        return sql
+    }
+
+    /// Selects 1 for each member of a to-many that passes a test.
+    mutating func members(_ path: Path, slot: Int, scope: Int64, _ test: Term?) throws -> SQL {
+        let (owner, ownerEntity): (SQL, EntityMap) = try ownerKey(at: path)
+        let relationship: RelationshipMap = ownerEntity.relationship(at: slot)
+        let alias: SQL = newAlias()
+        var isMember: SQL = "\(alias).\(name: relationship.pairs.owner) = \(owner)"
+        if relationship.pairs.isJoin {
+            let (from, to): (SQL, SQL) = (.name(relationship.pairs.owner), .name(relationship.pairs.member))
+            let pair: SQL = newAlias()
+            var pairs: SQL =
+                "SELECT \(pair).\(to) FROM \(name: relationship.pairs.table) AS \(pair) WHERE \(pair).\(from) = \(owner)"
+            if let writer = relationship.writesPairs ? relationship : relationship.inverse, overlay?.editedJoins.contains(writer.number) == true
+            {
+                let edits: SQL =
+                    "SELECT e.\(to) FROM \(name: Overlay.pairs(of: writer)) AS e WHERE e.\(from) = \(owner)"
+                pairs += " AND NOT EXISTS (\(edits) AND e.\(to) = \(pair).\(to)) UNION ALL \(edits) AND e.linked"
+            }
+            isMember = "\(alias)._id IN (\(pairs))"
+        }
+        let table: TableMap = relationship.destination.table
+        reachedTables.append(table)
+        guard let test else { return source(table, as: alias, select: "1", where: isMember) }
+        scopes.append(Scope(number: scope, alias: alias, entity: relationship.destination))
+        let aliasesBefore: Int = aliases
+        let passes: SQL = try condition(test)
+        let slots: [Int] = scopes.removeLast().slots
+        guard aliases > aliasesBefore, isEdited(table) else {
+            return source(table, as: alias, select: "1", where: "\(isMember) AND \(passes)")
+        }
+        // A test with subqueries stands only once, or each level would double the statement. The LIMIT keeps SQLite from
+        // copying it into the branches itself.
+        let columns: [SQL] = ["_id"] + Set(slots).sorted().map { relationship.destination.properties[$0].column }
+        let members: SQL = source(
+            table, as: alias, select: columns.map { "\(alias).\($0) AS \($0)" }.joined(), where: isMember)
+        return "SELECT 1 FROM (\(members) LIMIT -1) AS \(alias) WHERE \(passes)"
+    }
+
+    /// Among unsaved changes the key stands several times, and deep inside. So one that is a subquery always moves out.
+    private mutating func ownerKey(at path: Path) throws -> (sql: SQL, entity: EntityMap) {
+        guard overlay != nil, path.slots.count > 1 else { return try key(at: path, hidingDeleted: true) }
+        let entry: (outer: Int, movesOut: Bool) = nesting.enter(costing: ExpressionNesting.Cost.call, movesOut: true)
+        let (key, entity): (SQL, EntityMap) = try key(at: path, hidingDeleted: true)
+        return (nesting.leave(entry, with: key), entity)
+    }
+
+    private func isEdited(_ table: TableMap) -> Bool { overlay?.editedTables.contains(table.number) == true }
+
+    /// The key of the object at the end of a path. A to-one that points at a deleted object reads as null, but
+    /// testing for that keeps an index from being used, so it is left out where it makes no difference.
+    mutating func key(at path: Path, hidingDeleted: Bool) throws -> (sql: SQL, entity: EntityMap) {
+        guard let last = path.slots.last else {
+            guard let scope = scopes.last(where: { $0.number == path.scope }) else {
+                throw PersistenceError(
+                    .invalidQuery, "a query uses a field that belongs to another query", entity: entity.name)
+            }
+            return ("\(scope.alias)._id", scope.entity)
+        }
+        let (column, property): (SQL, Property) = try column(
+            at: Path(scope: path.scope, slots: path.slots.dropLast()), slot: last)
+        let relationship: RelationshipMap = property.owner.relationship(at: last)
+        let table: TableMap = relationship.destination.table
+        reachedTables.append(table)
+        guard hidingDeleted, !relationship.outlastsDestination, overlay?.tablesWithDeletes.contains(table.number) == true else {
+            return (column, relationship.destination)
+        }
+        return (
+            "(CASE WHEN \(QueryCompiler.tag(column, in: table)) IN _deleted THEN NULL ELSE \(column) END)",
+            relationship.destination
+        )
+    }
+
+    /// Whether a path ends at a row. With the key at hand, a deleted row can be left out and the index still be used.
+    mutating func test(_ path: Path, endsAt row: Int64) throws -> SQL {
+        let (key, end): (SQL, EntityMap) = try key(at: path, hidingDeleted: false)
+        let test: SQL = "\(key) = \(.integer(row))"
+        guard overlay?.tablesWithDeletes.contains(end.table.number) == true, !outlastsDestination(path) else { return test }
+        return "(\(test) AND \(.integer(end.table.tag(row))) NOT IN _deleted)"
+    }
+
+    private func outlastsDestination(_ path: Path) -> Bool {
+        var reached: EntityMap? = scopes.last { $0.number == path.scope }?.entity
+        var last: RelationshipMap?
+        for slot in path.slots {
+            last = reached?.relationship(at: slot)
+            reached = last?.destination
+        }
+        return last?.outlastsDestination == true
+    }
+
+    mutating func column(at path: Path, slot: Int) throws -> (sql: SQL, property: Property) {
+        if path.slots.isEmpty, let offset = scopes.lastIndex(where: { $0.number == path.scope }) {
+            let property: Property = scopes[offset].entity.properties[slot]
+            // The outermost scope always has all its columns.
+            if offset > 0 { scopes[offset].slots.append(slot) }
+            return ("\(scopes[offset].alias).\(property.column)", property)
+        }
+        let entry: (outer: Int, movesOut: Bool) = nesting.enter(costing: ExpressionNesting.Cost.subquery)
+        let (key, owner): (SQL, EntityMap) = try key(at: path, hidingDeleted: false)
+        let property: Property = owner.properties[slot]
+        let alias: SQL = newAlias()
+        // A key that is a subquery gets a name, or with two branches each step of a path would double the statement.
+        let name: SQL? = path.slots.count > 1 && isEdited(owner.table) ? newAlias() : nil
+        let test: SQL = "\(alias)._id = \(name.map { "\($0).value" } ?? key)"
+        let value: SQL = "(\(source(owner.table, as: alias, select: "\(alias).\(property.column)", where: test)))"
+        let sql: SQL = name.map { "(SELECT \(value) FROM (SELECT \(key) AS value) AS \($0))" } ?? value
+        return (nesting.leave(entry, with: sql), property)
+    }
+
+    private static func tag(_ key: SQL, in table: TableMap) -> SQL { "\(key) + \(raw: String(table.tag(0)))" }
+}

@@ -1,0 +1,54 @@
+import SchemaIR
+import SchemaStore
+
+extension Connection {
+    /// Defines what compiled queries call. SQLite's own JSON functions round decimals and cut text at a NUL.
+    func addQueryFunctions() throws {
+        try addDecimalFunctions()
+        try addFunction("schemagen_fold", arguments: 1) { $0[0].text.map { .text($0.caseFolded) } ?? .null }
+        try addFunction("schemagen_member", arguments: 3) { arguments in
+            guard let member = arguments[0].json?[arguments[1].text ?? ""] else { return .null }
+            // Where the member is not optional, null is how an external type wrote one of its values.
+            if arguments[2].text == "JSON" { return .text(member.text) }
+            let type: ValueType = arguments[2].text.flatMap(ScalarType.init).map(ValueType.scalar) ?? .external("")
+            return type.columnValue(of: member) ?? .null
+        }
+        try addFunction("schemagen_length", arguments: 1) { arguments in
+            let json: JSON? = arguments[0].json
+            return (json?.elements?.count ?? json?.members?.count).map { .integer(Int64($0)) } ?? .null
+        }
+        // Whether two arrays share an element. Then come the number of the elements' type, and whether their text must
+        // have the same bytes as well.
+        try addTest("schemagen_overlap", constants: 3) { constants in
+            let elements: [JSON] = constants[0].json?.elements ?? []
+            guard let overlaps = ComparedTypes[constants[1]]?.overlap(with: elements) else {
+                return { _ in false }
+            }
+            guard constants[2] == .integer(1) else { return overlaps }
+            let wanted: Set<SQLValue> = Set(elements.map(\.bytes))
+            return { $0.json?.elements?.contains { wanted.contains($0.bytes) } == true && overlaps($0) }
+        }
+    }
+}
+
+extension SQLValue {
+    fileprivate var json: JSON? { text.flatMap { try? JSON(parsing: $0) } }
+}
+
+extension JSON {
+    /// A form that is the same whichever program wrote the value.
+    fileprivate var bytes: SQLValue { .text(normalized.text) }
+
+    private var normalized: JSON {
+        switch self {
+        case .number(let digits): .number(DecimalText(digits)?.description ?? digits)
+        case .array(let elements): .array(elements.map(\.normalized))
+        case .object(let members):
+            .object(
+                members.filter { $0.value != .null }.map { Member($0.key, $0.value.normalized) }.sorted {
+                    $0.key < $1.key
+                })
+        case .null, .bool, .string: self
+        }
+    }
+}

@@ -1,0 +1,161 @@
+import SchemaIR
+import SchemaStore
+
+/// The statements by which a save writes rows and pairs.
+struct RowWriter {
+    /// One row of some updates, by its offset.
+    private typealias Update = (of: ChangeSet.Updates, row: Int)
+
+    private let connection: Connection
+    private let keys: SavedKeys
+
+    init(_ connection: Connection, keys: SavedKeys) {
+        self.connection = connection
+        self.keys = keys
+    }
+
+    /// Several rows go in each statement, which spares SQLite from opening the table and its indexes for each. With many
+    /// more, the pages that one statement changes could spill to a temporary file.
+    func insert(_ inserts: ChangeSet.Inserts) throws {
+        let entity: EntityMap = inserts.entity
+        let cells: UnsafeBufferPointer<Cell> = entity.cells
+        var (row, value): (Int, Int) = (0, 0)
+        for size in [max(1, min(12, connection.variableLimit / (1 + cells.count))), 1]
+        where inserts.keys.count - row >= size {
+            let sql: SQL = "INSERT INTO \(entity.table.quotedName) \(entity.insertion(after: ["_id"], rows: size))"
+            let statement: Statement = try connection.statement(sql.text)
+            while inserts.keys.count - row >= size {
+                var offset: Int = 0
+                for _ in 0..<size {
+                    try statement.bind(.integer(keys[inserts.keys[row]]), at: offset)
+                    for cell in cells {
+                        offset &+= 1
+                        try statement.bind(saved(inserts.values[value], isLink: cell.shape == .link), at: offset)
+                        value &+= 1
+                    }
+                    (offset, row) = (offset &+ 1, row &+ 1)
+                }
+                try statement.run()
+            }
+        }
+    }
+
+    /// Writes the edited columns of each row, and throws `conflict` unless they still hold what was expected.
+    func update(_ all: [ChangeSet.Updates]) throws {
+        var waiting: [Update] = []
+        for updates in all { try update(updates, rows: updates.keys.indices, postponing: &waiting) }
+        // A row that waits for another to give up a unique value usually finds it free the second time.
+        var circular: [Update] = []
+        for (updates, row) in waiting { try update(updates, rows: row..<row + 1, postponing: &circular) }
+        try exchange(circular)
+    }
+
+    func write(_ pairs: ChangeSet.Pairs) throws {
+        let table = SQL.name(pairs.relationship.pairs.table)
+        for offset in stride(from: 0, to: pairs.removed.count, by: 2) {
+            try connection.execute(
+                """
+                DELETE FROM \(table) WHERE source = \(.integer(pairs.removed[offset])) \
+                AND target = \(.integer(pairs.removed[offset + 1]))
+                """)
+        }
+        guard !pairs.added.isEmpty else { return }
+        // Without a WHERE, the parser would take ON for the start of a join's condition.
+        try connection.execute(
+            """
+            INSERT INTO \(table) (source, target) SELECT value, next FROM \(keys: pairs.added.map { keys[$0] }) \
+            WHERE rowid % 2 = 0 ON CONFLICT DO NOTHING
+            """)
+    }
+
+    func delete(_ group: KeyGroup) throws {
+        for relationship in group.table.outgoing where relationship.writesPairs {
+            try connection.execute("DELETE FROM \(name: relationship.pairs.table) WHERE source IN \(keys: group.keys)")
+        }
+        for relationship in group.table.incoming where relationship.writesPairs {
+            try connection.execute("DELETE FROM \(name: relationship.pairs.table) WHERE target IN \(keys: group.keys)")
+        }
+        try connection.execute("DELETE FROM \(group.table.quotedName) WHERE _id IN \(keys: group.keys)")
+    }
+
+    @inline(__always)
+    private func saved(_ value: SQLValue, isLink: Bool) -> SQLValue {
+        if isLink, case .integer(let key) = value { .integer(keys[key]) } else { value }
+    }
+
+    private func update(_ updates: ChangeSet.Updates, rows: Range<Int>, postponing waiting: inout [Update]) throws {
+        let properties: [Property] = updates.slots.map { updates.entity.properties[$0] }
+        let isLink: [Bool] = properties.map { $0 is RelationshipMap }
+        let sql: SQL = """
+            UPDATE \(updates.entity.table.quotedName) SET \(properties.map { "\($0.column) = ?" }.joined()) \
+            WHERE _id = ? AND \(properties.map { "+\($0.column) IS ?" }[...].balanced("AND"))
+            """
+        let statement: Statement = try connection.statement(sql.text)
+        let count: Int = properties.count
+        for row in rows {
+            for offset in 0..<count {
+                try statement.bind(saved(updates.values[row * count + offset], isLink: isLink[offset]), at: offset)
+                try statement.bind(updates.expected[row * count + offset], at: count + 1 + offset)
+            }
+            try statement.bind(.integer(updates.keys[row]), at: count)
+            do { try statement.run() } catch let error as StoreError where error.isUniqueViolation {
+                waiting.append((updates, row))
+                continue
+            }
+            if connection.changedRows == 0 { throw try conflict(in: (updates, row), over: properties) }
+        }
+    }
+
+    private func conflict(in update: Update, over properties: [Property]) throws -> PersistenceError {
+        let key: Int64 = update.of.keys[update.row]
+        let query: SQL = update.of.entity.table.rows([key], selecting: properties.map { "t0.\($0.column)" }.joined())
+        guard let stored = try connection.rows(query).first else {
+            return PersistenceError(deletedByAnotherWriter: properties[0], key: key)
+        }
+        let changed: Int? = stored.indices.first { stored[$0] != update.of.expected[update.row * stored.count + $0] }
+        return PersistenceError(.conflict, at: properties[changed ?? 0], "was changed by another writer").inRow(key)
+    }
+
+    /// Writes rows whose unique values are changing places. SQLite checks after each row, so they all leave the
+    /// table before any comes back. Foreign keys are deferred, and have no actions to fire.
+    private func exchange(_ all: [Update]) throws {
+        var inserts: [SQL] = []
+        for (updates, row) in all {
+            let table: SQL = updates.entity.table.quotedName
+            var edits: [String: SQLValue] = [:]
+            for (offset, slot) in updates.slots.enumerated() {
+                let property: Property = updates.entity.properties[slot]
+                edits[property.columnName] = saved(
+                    updates.values[row * updates.slots.count + offset], isLink: property is RelationshipMap)
+            }
+            try connection.forEachRow("DELETE FROM \(table) WHERE _id = \(.integer(updates.keys[row])) RETURNING *") { old in
+                let names: [String] = old.columnNames
+                let values: [SQL] = names.indices.map { "\(edits[names[$0]] ?? old[$0])" }
+                inserts.append("INSERT INTO \(table) (\(names.map(SQL.name).joined())) VALUES (\(values.joined()))")
+            }
+        }
+        for insert in inserts { try connection.execute(insert) }
+    }
+}
+
+extension StoreError {
+    /// Names the unique constraint that SQLite reports by its columns.
+    func explainingDuplicate(in mapping: SchemaMapping) -> PersistenceError {
+        func isBroken(_ properties: [Property]) -> Bool {
+            message.hasSuffix(": " + properties.map { "\($0.owner.table.name).\($0.columnName)" }.joined(separator: ", "))
+        }
+        for entity in mapping.entities {
+            for (owner, properties) in entity.uniques where isBroken(properties) {
+                let names: String = properties.map(\.path.name).joined(separator: ", ")
+                return PersistenceError(
+                    .uniqueViolation,
+                    "\(owner.name).\(properties.count > 1 ? "(\(names))" : names) is unique, and two objects have the same value",
+                    entity: owner.name, property: names, rule: "unique")
+            }
+        }
+        if let relationship = mapping.relationships.first(where: { !$0.isToMany && isBroken([$0]) }) {
+            return PersistenceError(.conflict, at: relationship, "was given a destination that another writer has taken")
+        }
+        return PersistenceError(.uniqueViolation, message, rule: "unique")
+    }
+}

@@ -1,0 +1,188 @@
+import SchemaStore
+
+/// A store in SQLite, and its idle connections.
+final class SQLiteStore: Sendable {
+    enum Location {
+        case file(String)
+        case readOnlyFile(String)
+        case memory(name: String)
+    }
+
+    /// More idle connections than this are closed.
+    private static let poolSize: Int = 8
+
+    let definition: SchemaDefinition
+    let identity: String
+    /// Nil for a store in memory.
+    let files: StoreFiles?
+    private let location: Location
+    private let trace: (@Sendable (String) -> Void)?
+    private let idle: Locked<[PooledConnection]>
+    /// A database in memory lasts only while some connection to it is open.
+    private let keeper: Locked<Connection>?
+    /// Set for a store in memory, whose calls take turns. There SQLite before 3.40.1 lets a writer commit under a reader.
+    private let turns: Locked<Void>?
+
+    init(
+        _ definition: SchemaDefinition, at location: Location, mayMigrate: Bool,
+        progress: ((MigratorProgress) -> Void)?, trace: (@Sendable (String) -> Void)?
+    ) throws {
+        self.definition = definition
+        self.location = location
+        self.trace = trace
+        if case .file(let path) = location { try makeFolder(for: path) }
+        let connection: Connection = try location.connect(.create)
+        connection.trace = trace
+        let metadata = StoreMetadata(connection)
+        let isCurrent: Bool? = try? connection.reading {
+            try metadata.matches(fingerprint: definition.fingerprint, migrations: definition.migrationNames)
+        }
+        // Whatever is wrong with the file, the migrator explains it best.
+        if isCurrent != true {
+            var migrator = Migrator(connection, to: try definition.history())
+            migrator.progress = progress
+            try migrator.run(mayMigrate: mayMigrate)
+        }
+        identity = try metadata.value(.identity).text ?? ""
+        if case .memory = location {
+            (files, idle, keeper, turns) = (nil, Locked([]), Locked(connection), .recursive())
+        } else {
+            idle = Locked([try PooledConnection(connection, definition: definition)])
+            (files, keeper, turns) = (StoreFiles(of: connection), nil, nil)
+        }
+    }
+
+    deinit {
+        idle.withLock { for pooled in $0 { files?.prepareToClose(pooled.connection) } }
+    }
+
+    /// Takes a connection for the caller alone. Only the one that it had before can tell it that nothing has changed.
+    func borrow(preferring number: Int64 = 0) throws -> PooledConnection {
+        let found: PooledConnection? = idle.withLock { idle in
+            idle.lastIndex { $0.number == number }.map { idle.remove(at: $0) } ?? idle.popLast()
+        }
+        if let found, !found.connection.isOutdated { return found }
+        return try connect()
+    }
+
+    func giveBack(_ pooled: PooledConnection) {
+        idle.withLock { idle in
+            if pooled.isReadOnly {
+                // The others may have been opened at the same bad moment.
+                idle = []
+                files?.forgetLog()
+            } else if idle.count < SQLiteStore.poolSize {
+                idle.append(pooled)
+            }
+        }
+    }
+
+    /// Every use of a connection goes through here.
+    func using(_ pooled: PooledConnection, _ body: (PooledConnection) throws -> Void) throws {
+        try takingTurn {
+            do {
+                try body(pooled)
+                try pooled.connection.checkReads()
+            } catch {
+                throw pooled.explain(error)
+            }
+        }
+    }
+
+    func withConnection(_ body: (PooledConnection) throws -> Void) throws {
+        let pooled: PooledConnection = try borrow()
+        defer { giveBack(pooled) }
+        try using(pooled, body)
+    }
+
+    private func connect() throws -> PooledConnection {
+        try translatingErrors {
+            let connection: Connection =
+                try turns?.withLock { _ in try location.connect(.readWrite) } ?? location.connect(.readWrite)
+            connection.trace = trace
+            try files?.checkDatabase(of: connection)
+            return try PooledConnection(connection, definition: definition)
+        }
+    }
+
+    private func takingTurn(_ body: () throws -> Void) rethrows {
+        guard let turns else { return try body() }
+        try turns.withLock { _ in try body() }
+    }
+}
+
+extension SQLiteStore: Store {
+    var isShared: Bool { files != nil }
+
+    func makeSession() -> any StoreSession { SQLiteSession(self) }
+
+    func requireWritable() throws {
+        if case .readOnlyFile(let path) = location { throw PersistenceError(.readOnly, "\(path) was opened read-only") }
+    }
+
+    func countSaves() throws -> Int64? {
+        var count: Int64?
+        try withConnection { count = try StoreMetadata($0.connection).value(.revision).integer }
+        return count
+    }
+
+    func entities(formerlyNamed name: String) throws -> [String] {
+        var names: [String] = []
+        try withConnection { names = try StoreMetadata($0.connection).formerNames()[name] ?? [] }
+        return names
+    }
+
+    func rows(_ query: [RawQueryPart]) throws -> (columns: [String], rows: [[SQLValue]]) {
+        var result: (columns: [String], rows: [[SQLValue]]) = ([], [])
+        // A connection of its own, so that no PRAGMA or BEGIN can outlast the call.
+        try using(connect()) { pooled in
+            let (sql, columns): (SQL, [String]) = try RawQuery(query).prepare(
+                on: pooled.connection, of: definition.mapping().layout)
+            result.columns = columns
+            try pooled.read(sql) { row in result.rows.append(columns.indices.map { row[$0] }) }
+        }
+        return result
+    }
+
+    func backUp(to path: String) throws {
+        try withConnection { pooled in
+            try NewStoreFile(at: path).write { copy in
+                try pooled.connection.backUp(to: copy)
+                // A store in memory has no such mode to pass on.
+                try copy.execute("PRAGMA journal_mode = WAL")
+            }
+        }
+    }
+
+    func compact() throws {
+        try withConnection { pooled in
+            try pooled.reading { _ in try files?.checkAll(of: pooled.connection) }
+            try pooled.connection.execute("VACUUM")
+            try pooled.connection.checkpoint()
+        }
+    }
+
+    func checkIntegrity() throws -> [PersistenceError] {
+        var problems: [PersistenceError] = []
+        try withConnection { pooled in
+            try pooled.reading { _ in
+                problems = try IntegrityCheck(definition.mapping(), on: pooled.connection).problems()
+            }
+        }
+        return problems
+    }
+}
+
+extension SQLiteStore.Location {
+    /// A read-only store takes no notice of `mode`.
+    fileprivate func connect(_ mode: Connection.Mode) throws -> Connection {
+        switch self {
+        case .file(let path): return try Connection(path: path, mode: mode)
+        case .readOnlyFile(let path): return try Connection(path: path, mode: .readOnly)
+        case .memory(let name):
+            let connection: Connection = try Connection(memoryNamed: name)
+            connection.allowAnySize()
+            return connection
+        }
+    }
+}

@@ -1,0 +1,99 @@
+import SchemaIR
+import SchemaStore
+
+/// The object that a closure of a query is about, and a way from it through to-ones.
+struct Path {
+    /// Tells one closure's `$0` from another's.
+    let scope: Int64
+    var slots: [Int] = []
+
+    func appending(_ slot: Int) -> Path { Path(scope: scope, slots: slots + [slot]) }
+}
+
+/// A row that a query compares with. It is asked when the query runs, since a first save changes its key.
+protocol RowReference {
+    var entity: EntityMap { get }
+    var key: Int64 { get }
+    /// The identity of the store that holds it.
+    var store: String? { get }
+}
+
+/// A part of a query, before it is tied to a schema.
+struct Term {
+    enum Comparison: String {
+        case equal = "="
+        case less = "<"
+        case lessOrEqual = "<="
+    }
+
+    enum TextTest { case prefix, suffix, contains }
+
+    indirect enum Kind {
+        /// Nil stands for a value that cannot be stored, such as NaN, which is equal to nothing.
+        case value(SQLValue?)
+        case row(any RowReference)
+        case attribute(Path, slot: Int)
+        /// The key of the object at the end of a path.
+        case key(Path)
+        /// A struct's field or a dictionary's value. Without a type, it stays JSON.
+        case member(Term, name: String, as: ScalarType?)
+        /// The number of elements of an array or a dictionary.
+        case length(Term)
+        case folded(Term)
+        /// The offset of a value in a list.
+        case rank(Term, among: [SQLValue])
+        /// The members of a to-many for which a condition on the scope holds.
+        case count(Path, slot: Int, scope: Int64, Term?)
+
+        case exists(Path, slot: Int, scope: Int64, Term?)
+        case compare(Term, Comparison, Term)
+        /// The list holds values or rows.
+        case isIn(Term, [Kind])
+        case text(Term, TextTest, String)
+        /// Whether a value in JSON, or some element of an array, equals one of these.
+        case overlaps(Term, isArray: Bool, json: [String], as: any (Decodable & Equatable).Type)
+        case all([Term])
+        case any([Term])
+        case not(Term)
+        /// Stands for anything past the limit, so that no term is too deep to compile, or even to release.
+        case tooDeep
+
+        static func scalar<Value>(_ value: Value?) -> Kind { .value(value.map { SQLValue(scalar: $0) } ?? .null) }
+    }
+
+    static let depthLimit: Int = 64
+
+    let kind: Kind
+    /// How many operators and relationships lie inside one another.
+    private let depth: Int
+
+    init(_ kind: Kind) {
+        depth =
+            switch kind {
+            case .value, .row, .tooDeep: 0
+            case .attribute(let path, _), .key(let path): path.slots.count
+            case .member(let inner, _, _), .length(let inner), .folded(let inner), .rank(let inner, _), .not(let inner),
+                .isIn(let inner, _), .text(let inner, _, _), .overlaps(let inner, _, _, _):
+                1 + inner.depth
+            case .count(let path, _, _, let test), .exists(let path, _, _, let test):
+                1 + max(path.slots.count, test?.depth ?? 0)
+            case .compare(let left, _, let right): 1 + max(left.depth, right.depth)
+            case .all(let terms), .any(let terms): 1 + terms.reduce(0) { max($0, $1.depth) }
+            }
+        self.kind = depth > Term.depthLimit ? .tooDeep : kind
+    }
+
+    /// Chains are kept flat, so that their length adds nothing to the depth.
+    var conjuncts: [Term] { if case .all(let terms) = kind { terms } else { [self] } }
+    var disjuncts: [Term] { if case .any(let terms) = kind { terms } else { [self] } }
+
+    /// Two negations turn nil into false, and so are not nothing. Three are the same as one.
+    var negated: Term {
+        if case .not(let inner) = kind, case .not = inner.kind { inner } else { Term(.not(self)) }
+    }
+}
+
+extension String {
+    /// The form in which texts that differ only in case are equal. Upper case first, so that ß matches ss.
+    var caseFolded: String { uppercased().lowercased() }
+}

@@ -1,0 +1,92 @@
+/// A table from tagged keys, which are never below 2^49. Every row that is read or written passes through one, and
+/// `Dictionary`'s keyed hashing would cost more than SQLite takes to produce the row.
+///
+/// Sixteen neighbouring keys share a page, and only pages are hashed. So a run of rows touches memory in order, and is
+/// freed in the order in which it was made, which keeps the heap from fragmenting.
+struct KeyMap<Value> {
+    private static var pageSize: Int { 16 }
+
+    /// Open addressing. A page number of zero marks a free entry.
+    private var directory: [(page: Int64, start: Int)] = []
+    /// The pages, in the order in which they were first needed.
+    private var slots: [Value?] = []
+    private(set) var count: Int = 0
+
+    var isEmpty: Bool { count == 0 }
+    var values: [Value] { slots.compactMap { $0 } }
+
+    subscript(key: Int64) -> Value? {
+        @inline(__always) get { slot(of: key).flatMap { slots[$0] } }
+    }
+
+    @inline(__always)
+    func contains(_ key: Int64) -> Bool { slot(of: key).map { slots[$0] != nil } ?? false }
+
+    /// Adds the value unless the key is present, and says whether it did.
+    @discardableResult
+    @inline(__always)
+    mutating func insert(_ value: Value, at key: Int64) -> Bool {
+        let slot: Int = slot(of: key) ?? addPage(key &>> 4) &+ Int(key & 15)
+        if slots[slot] != nil { return false }
+        slots[slot] = value
+        count &+= 1
+        return true
+    }
+
+    /// Replaces the value of a key that is present.
+    mutating func update(_ value: Value, at key: Int64) {
+        if let slot = slot(of: key), slots[slot] != nil { slots[slot] = value }
+    }
+
+    mutating func remove(_ key: Int64) {
+        guard let slot = slot(of: key), slots[slot] != nil else { return }
+        slots[slot] = nil
+        count &-= 1
+    }
+
+    @inline(__always)
+    private func slot(of key: Int64) -> Int? {
+        if directory.isEmpty { return nil }
+        let entry: (page: Int64, start: Int) = directory[position(of: key &>> 4)]
+        return entry.page == 0 ? nil : entry.start &+ Int(key & 15)
+    }
+
+    /// Where the page is in the directory, or the free entry where it would go.
+    @inline(__always)
+    private func position(of page: Int64) -> Int {
+        let scattered: UInt64 = UInt64(bitPattern: page) &* 0x9E37_79B9_7F4A_7C15
+        var position: Int = Int(
+            truncatingIfNeeded: scattered &>> UInt64(truncatingIfNeeded: 64 &- directory.count.trailingZeroBitCount))
+        while directory[position].page != page && directory[position].page != 0 {
+            position = (position &+ 1) & (directory.count &- 1)
+        }
+        return position
+    }
+
+    /// Returns the page's first slot.
+    private mutating func addPage(_ page: Int64) -> Int {
+        if slots.count / KeyMap.pageSize * 2 >= directory.count { makeRoom() }
+        directory[position(of: page)] = (page, slots.count)
+        slots.append(contentsOf: repeatElement(nil, count: KeyMap.pageSize))
+        return slots.count - KeyMap.pageSize
+    }
+
+    /// Drops the pages that have been emptied, and sizes the directory for twice as many as are left.
+    private mutating func makeRoom() {
+        var pages: [Int64] = Array(repeating: 0, count: slots.count / KeyMap.pageSize)
+        for entry in directory where entry.page != 0 { pages[entry.start / KeyMap.pageSize] = entry.page }
+        var kept: Int = 0
+        for offset in pages.indices {
+            let range: Range<Int> = offset * KeyMap.pageSize..<(offset + 1) * KeyMap.pageSize
+            guard range.contains(where: { slots[$0] != nil }) else { continue }
+            if kept < offset {
+                for slot in range { slots.swapAt(slot, slot - (offset - kept) * KeyMap.pageSize) }
+            }
+            pages[kept] = pages[offset]
+            kept += 1
+        }
+        slots.removeLast(slots.count - kept * KeyMap.pageSize)
+        directory = Array(repeating: (0, 0), count: 1 << (Int.bitWidth - max(3, kept * 4 - 1).leadingZeroBitCount))
+        for offset in 0..<kept { directory[position(of: pages[offset])] = (pages[offset], offset * KeyMap.pageSize) }
+    }
+}

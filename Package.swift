@@ -49,10 +49,10 @@ let package: Package = Package(
         .target(
             name: "FirstContactsRelease", dependencies: ["RuntimeSupport"], path: "Tests/FirstContactsRelease",
             plugins: ["SchemagenPlugin"]),
-        // Code and a store as version 1.0 wrote them, which every later version must compile and open.
+        // A schema, a migration and stores as version 1.0 wrote them, which every later version must read and open.
         .target(
             name: "Version1Models", dependencies: ["RuntimeSupport"], path: "Tests/Fixtures/Version1",
-            exclude: ["Archive.schema.yaml", "Migrations", "archive.store", "short-rows.store", "make.sh"]),
+            exclude: ["archive.store", "short-rows.store"], plugins: ["SchemagenPlugin"]),
         .testTarget(
             name: "ReleaseTests",
             dependencies: ["FirstContactsRelease", "Version1Models", "SchemaCLI", "SchemaTestSupport"],

@@ -86,8 +86,13 @@ import Testing
     }
 
     private func expectStoresToOpen(_ schemas: [Schema], setting: Setting) async throws {
-        // The second opening finds a current store.
-        let openings = schemas.map { "for _ in 0..<2 { _ = try _open(\($0.name)Schema.self, \"\($0.name)\") }" }
+        // The second opening finds a current store, by the fingerprint that the runtime works out.
+        let openings = schemas.map {
+            """
+            for _ in 0..<2 { _ = try _open(\($0.name)Schema.self, "\($0.name)") }
+            Swift.precondition(_fingerprint(\($0.name)Schema.self) == "\($0.fingerprint)")
+            """
+        }
         let program = try program(schemas, main: openings, setting: setting)
         try await program.run()
         for schema in schemas { #expect(FileManager.default.fileExists(atPath: program.folder.path(schema.name))) }
@@ -99,9 +104,13 @@ import Testing
         if compilation.hasErrors { throw CompilationFailure(compilation.diagnostics.filter(\.isError)) }
         let support = """
             import Foundation
-            import RuntimeSupport
+            @testable import RuntimeSupport
 
             public nonisolated struct \(RandomSchema.externalType): Swift.Codable, Swift.Hashable, Swift.Sendable {}
+
+            func _fingerprint(_ schema: (some RuntimeSupport.PersistentSchema).Type) -> Swift.String {
+                schema._definition.fingerprint
+            }
 
             func _open(_ schema: (some RuntimeSupport.PersistentSchema).Type, _ path: Swift.String) throws -> RuntimeSupport.ModelContainer {
                 try RuntimeSupport.ModelContainer(for: schema, at: Foundation.URL(filePath: path))

@@ -20,24 +20,7 @@ struct Version1Tests {
         try FileManager.default.copyItem(at: Self.fixtures.appending(path: "archive.store"), to: url)
     }
 
-    /// Run by the fixture's make.sh.
-    @Test(.enabled(if: ProcessInfo.processInfo.environment["SCHEMAGEN_WRITE_FIXTURE"] != nil))
-    func writeTheStore() throws {
-        let context = ModelContext(
-            try ModelContainer(for: ArchiveSchema.self, at: Self.fixtures.appending(path: "archive.store")))
-        let shelf = Shelf(code: id, place: place, counts: ["a": 1])
-        let book = Volume(title: "a\0b", price: price, kind: .rare, cover: Data([0, 255]), pages: .max)
-        let film = Film(title: "007", price: 0, link: URL(string: "https://example.com/a%20b"), minutes: 0.1)
-        context.insert(shelf)
-        shelf.items.append(contentsOf: [book, film])
-        try context.save()
-        shelf.items.reverse()
-        shelf.featured = book
-        book.related.append(film)
-        try context.save()
-    }
-
-    @Test func itsCodeOpensItsStoreWithNoMigrationAndSaves() throws {
+    @Test func itsStoreOpensWithNoMigrationAndSaves() throws {
         let context = ModelContext(try ModelContainer(for: ArchiveSchema.self, at: url, migrate: .never))
         let shelf = try #require(context.fetch(Shelf.all).first)
         #expect(shelf.code == id && shelf.place == place && shelf.counts == ["a": 1])

@@ -6,39 +6,75 @@ public protocol PersistentSchema {
     static var _definition: SchemaDefinition { get }
 }
 
-/// A schema's fingerprint and history, as generated code embeds them. Apps have no use for it.
+/// A schema and its history, as generated code embeds them. Apps have no use for it.
 public struct SchemaDefinition: Sendable {
     let fingerprint: String
     let migrationNames: [String]
-    /// A closure, so that opening a current store parses nothing.
+    /// A closure, so that opening a current store need not parse the schema.
     let mapping: @Sendable () -> SchemaMapping
+    /// The enums, the structs and then the entities, each in the order of their stored names.
+    let declarations: [SchemaDeclaration]
+    private let settings: String
+    private let hasExternalTypes: Bool
     private let migrations: [String]
-    private let placeholderAttributes: [(entity: String, name: String, type: any (Codable & Sendable).Type)]
 
-    /// Takes each migration's name and JSON, oldest first, and the attributes for which a placeholder needs a value of
-    /// an external type. A retired migration has no JSON.
+    /// Takes the JSON of the schema without its declarations, in the two forms that a `SchemaDeclaration` has, and each
+    /// migration's name and JSON, oldest first. A retired migration has no JSON.
     @_spi(V1)
     public init(
-        fingerprint: String, migrations: KeyValuePairs<String, String>,
-        placeholderAttributes: [(String, String, any (Codable & Sendable).Type)] = [],
-        mapping: @escaping @Sendable () -> SchemaMapping
+        identity: String? = nil, json: String, hasExternalTypes: Bool = false, declarations: [SchemaDeclaration],
+        migrations: KeyValuePairs<String, String>, mapping: @escaping @Sendable () -> SchemaMapping
     ) {
-        self.fingerprint = fingerprint
+        fingerprint = digest(of: SchemaDefinition.join(identity ?? json, declarations) { $0.identity })
         migrationNames = migrations.map(\.key)
-        self.migrations = migrations.map(\.value)
-        self.placeholderAttributes = placeholderAttributes
         self.mapping = mapping
+        self.declarations = declarations
+        settings = json
+        self.hasExternalTypes = hasExternalTypes
+        self.migrations = migrations.map(\.value)
+    }
+
+    /// The whole schema, in the recorded form.
+    var json: String { SchemaDefinition.join(settings, declarations) { $0.json } }
+
+    /// Gives byte for byte what `Schema.json(_:)` does, since a store's fingerprint is the digest of that.
+    private static func join(
+        _ settings: String, _ declarations: [SchemaDeclaration], part: (SchemaDeclaration) -> String
+    )
+        -> String
+    {
+        var text: String = settings
+        text.removeLast()
+        var current: String?
+        for declaration in declarations {
+            let section: String =
+                declaration.model != nil ? "entities" : declaration.enumeration != nil ? "enums" : "structs"
+            text += section == current ? "," : (current == nil ? ",\"" : "],\"") + section + "\":["
+            text += part(declaration)
+            current = section
+        }
+        return text + (current == nil ? "}" : "]}")
     }
 
     /// Throws unless every placeholder can be made. The getter that needs one could only trap.
+    ///
+    /// A placeholder stands in for the destination of a required to-one, or for a member of a to-many. Only a value of an
+    /// external type can be impossible to make.
     func preparePlaceholders() throws {
-        for (entity, name, type) in placeholderAttributes {
-            do { _ = try BlankValues.shared.value(of: type) } catch {
-                throw PersistenceError(
-                    .missingPlaceholderValue,
-                    "\(entity).\(name) needs a value for placeholders, and \(error.typeName) cannot be decoded from "
-                        + "blank values. Conform \(error.typeName) to PlaceholderProviding, or make the attribute optional",
-                    entity: entity, property: name, rule: "type")
+        guard hasExternalTypes else { return }
+        let mapping: SchemaMapping = mapping()
+        for side in mapping.sides where side.isRequired || side.isToMany {
+            for attribute in side.destination.attributes {
+                guard mapping.layout.index.holdsExternalType(attribute.declaration.type),
+                    let type = mapping.swiftType(of: attribute.path)
+                else { continue }
+                do { _ = try BlankValues.shared.value(of: type) } catch {
+                    throw PersistenceError(
+                        .missingPlaceholderValue,
+                        "\(attribute.path) needs a value for placeholders, and \(error.typeName) cannot be decoded from "
+                            + "blank values. Conform \(error.typeName) to PlaceholderProviding, or make the attribute optional",
+                        entity: attribute.path.entity, property: attribute.path.name, rule: "type")
+                }
             }
         }
     }

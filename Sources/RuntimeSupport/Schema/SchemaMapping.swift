@@ -6,38 +6,55 @@ import SchemaStore
 @_spi(V1)
 public final class SchemaMapping: @unchecked Sendable {
     let layout: StoreLayout
+    /// The Swift type of each enum, by its stored name.
+    let enumTypes: [String: any CaseIterable.Type]
     private(set) var tables: [TableMap] = []
     @exclusivity(unchecked) private(set) var entities: [EntityMap] = []
     private(set) var sides: [Side] = []
     @exclusivity(unchecked) private(set) var hasSortedSides: Bool = false
     private var entitiesByName: [String: EntityMap] = [:]
     private var entitiesByType: [ObjectIdentifier: EntityMap] = [:]
+    private var declarations: [String: SchemaDeclaration] = [:]
 
-    /// Takes the schema's JSON, the classes in the order of their entities' names, and the Swift type of each
-    /// attribute that is stored as JSON, under `Entity.attribute`.
-    public init(_ json: String, models: [PersistentObject.Type], types: [String: any (Codable & Sendable).Type]) {
-        guard let schema = try? Schema(json: JSON(parsing: json)), schema.entities.count == models.count else {
+    /// Parses the schema. The definition's declarations can belong to one mapping only.
+    public init(_ definition: SchemaDefinition) {
+        guard let schema = try? Schema(json: JSON(parsing: definition.json)) else {
             preconditionFailure("The generated code was edited or is damaged. Generate it again.")
         }
         layout = StoreLayout(schema)
-        for (entity, model) in zip(schema.entities, models) {
+        var enumTypes: [String: any CaseIterable.Type] = [:]
+        for (type, declaration) in zip(schema.enums, definition.declarations) {
+            enumTypes[type.name] = declaration.enumeration
+        }
+        self.enumTypes = enumTypes
+        for (entity, declaration) in zip(schema.entities, definition.declarations.suffix(schema.entities.count)) {
+            guard let model = declaration.model else { continue }
             let map: EntityMap = EntityMap(entity, model: model, in: self)
+            declaration.entity = map
             entities.append(map)
             entitiesByName[entity.name] = map
             entitiesByType[ObjectIdentifier(model)] = map
+            declarations[entity.name] = declaration
         }
         for root in entities where root.declaration.parent == nil {
             tables.append(TableMap(number: tables.count, family: family(of: root)))
         }
         for table in tables {
-            for entity in table.family { addProperties(to: entity, types: types) }
+            for entity in table.family { addProperties(to: entity) }
         }
         for side in sides { side.resolve(in: self) }
         hasSortedSides = sides.contains { !$0.sortKeys.isEmpty }
     }
 
-    /// The storage for a new object of the entity with the given number.
-    public func new(_ entity: Int) -> ObjectBacking { ObjectBacking(node: Node(entities[entity]), graph: nil) }
+    /// The storage for a new object of an entity.
+    public func new(_ declaration: SchemaDeclaration) -> ObjectBacking {
+        ObjectBacking(node: Node(declaration.entity), graph: nil)
+    }
+
+    /// The type of an attribute that is stored as JSON, without its outermost `?`.
+    func swiftType(of attribute: PropertyPath) -> (any (Codable & Sendable).Type)? {
+        declarations[attribute.entity]?.types[attribute.name]
+    }
 
     func entity(named name: String) -> EntityMap? { entitiesByName[name] }
 
@@ -53,7 +70,7 @@ public final class SchemaMapping: @unchecked Sendable {
     }
 
     /// The entity's parent has its properties already.
-    private func addProperties(to entity: EntityMap, types: [String: any (Codable & Sendable).Type]) {
+    private func addProperties(to entity: EntityMap) {
         let attributes: [String: Attribute] = entity.declaration.attributes.byName()
         let relationships: [String: Relationship] = entity.declaration.relationships.byName()
         var properties: [Property] = entity.declaration.parent.flatMap { entitiesByName[$0] }?.properties ?? []
@@ -62,7 +79,7 @@ public final class SchemaMapping: @unchecked Sendable {
             let slot: Int = properties.count
             if let attribute = attributes[name] {
                 properties.append(
-                    AttributeMap(attribute, path: path, slot: slot, of: entity, type: types[path.description]))
+                    AttributeMap(attribute, path: path, slot: slot, of: entity, type: swiftType(of: path)))
             } else if let relationship = relationships[name] {
                 let side: Side = Side(relationship, path: path, slot: slot, of: entity, number: sides.count)
                 sides.append(side)

@@ -2,7 +2,7 @@ import SchemaIR
 
 // Writes a model class. Its properties only name a slot and a type: the runtime holds the values.
 extension SwiftEmitter {
-    mutating func emit(_ entity: Entity, number: Int) {
+    mutating func emit(_ entity: Entity) {
         var slots: [String: String] = [:]
         for (slot, name) in index.numberedProperties(of: entity.name).enumerated() { slots[name] = String(slot) }
         let access: String = access
@@ -19,7 +19,7 @@ extension SwiftEmitter {
         }
         for attribute in entity.attributes { emit(attribute, slot: slots[attribute.name] ?? "") }
         for relationship in entity.relationships { emit(relationship, slot: slots[relationship.name] ?? "") }
-        if !entity.isAbstract { emitInitializer(of: entity, number: number) }
+        if !entity.isAbstract { emitInitializer(of: entity) }
         code.line()
         code.open(
             "\(index.schema.access == .public ? "@_spi(V1) " : "")\(access)required init(_backing: RuntimeSupport.ObjectBacking) {"
@@ -86,7 +86,7 @@ extension SwiftEmitter {
         code.close()
     }
 
-    private mutating func emitInitializer(of entity: Entity, number: Int) {
+    private mutating func emitInitializer(of entity: Entity) {
         let attributes: [Attribute] = index.attributes(of: entity.name).map(\.property)
         let toOnes: [Relationship] = index.relationships(of: entity.name).map(\.property).filter { !$0.isToMany }
         let parameters: [String] =
@@ -99,7 +99,7 @@ extension SwiftEmitter {
             && entity.relationships.allSatisfy(\.isToMany)
         code.line()
         code.open("\(access)\(overrides ? "override " : "")init(\(parameters.joined(separator: ", "))) {")
-        code.line("super.init(_backing: \(mapping).new(\(number)))")
+        code.line("super.init(_backing: \(mapping).new(\(global(for: entity))))")
         for name in attributes.map(\.swiftName) + toOnes.map(\.swiftName) {
             let escaped: String = SwiftText.name(name)
             code.line("self.\(escaped) = \(escaped)")

@@ -55,83 +55,22 @@ struct SwiftEmitter {
 
     /// The access modifier and a space, or nothing for internal.
     var access: String { index.schema.access == .internal ? "" : index.schema.access.rawValue + " " }
-    var mapping: String { "_\(index.schema.name)SchemaMapping" }
 
     fileprivate mutating func emit(_ history: SchemaHistory, aliased: inout Set<String>) {
         let schema: Schema = history.schema
+        let enums: [EnumType] = schema.enums.sortedByName()
+        let structs: [StructType] = schema.structs.sortedByName()
         let entities: [Entity] = schema.entities.sortedByName()
-        emitDefinition(history)
+        emitDefinition(history, globals: enums.map(global) + structs.map(global) + entities.map(global))
         let names: [String] =
-            entities.map(\.swiftName) + schema.enums.map(\.swiftName) + schema.structs.map(\.swiftName)
-            + schema.usedExternalTypes
+            entities.map(\.swiftName) + enums.map(\.swiftName) + structs.map(\.swiftName) + schema.usedExternalTypes
         for name in Set(names.map(SwiftEmitter.head)).intersection(SwiftEmitter.shadowedNames).sorted()
         where aliased.insert(name).inserted {
             code.line()
             code.line("\(access)typealias _\(name) = \(name)")
         }
-        for type in schema.enums { emit(type) }
-        for type in schema.structs { emit(type) }
-        for (number, entity) in entities.enumerated() { emit(entity, number: number) }
-        emitMapping(entities)
-    }
-
-    private mutating func emitDefinition(_ history: SchemaHistory) {
-        let name: String = history.schema.name + "Schema"
-        code.line()
-        code.line("/// Opens a store of these models: `ModelContainer(for: \(name).self, at: url)`.")
-        code.open("\(access)nonisolated enum \(name): RuntimeSupport.PersistentSchema {")
-        code.open("\(access)static var _definition: RuntimeSupport.SchemaDefinition {")
-        code.open(".init(")
-        code.line("fingerprint: \"\(history.schema.fingerprint)\",")
-        if history.migrations.isEmpty {
-            code.line("migrations: [:],")
-        } else {
-            code.open("migrations: [")
-            for migration in history.migrations {
-                let json: String = migration.retired.isEmpty ? SwiftText.rawLiteral(migration.json.text) : "\"\""
-                for name in migration.names { code.line("\(SwiftText.literal(name)): \(json),") }
-            }
-            code.close("],")
-        }
-        emitPlaceholderAttributes()
-        code.close("    mapping: { \(mapping) })")
-        code.close()
-        code.close()
-        code.line()
-        code.line("// Keeps the public import above in use at every access level.")
-        code.line("@usableFromInline typealias _\(name)Import = RuntimeSupport.PersistentObject")
-    }
-
-    private mutating func emitPlaceholderAttributes() {
-        let attributes: [Owned<Attribute>] = index.externalAttributesOfPlaceholders
-        guard !attributes.isEmpty else { return }
-        code.open("placeholderAttributes: [")
-        for attribute in attributes {
-            code.line(
-                "(\(SwiftText.literal(attribute.owner)), \(SwiftText.literal(attribute.property.name)), "
-                    + "\(spelling(of: attribute.property.type)).self),")
-        }
-        code.close("],")
-    }
-
-    private mutating func emitMapping(_ entities: [Entity]) {
-        var types: [String] = []
-        for entity in entities {
-            for attribute in entity.attributes where attribute.type.isStructured && !attribute.isTransient {
-                types.append(
-                    "\(SwiftText.literal("\(entity.name).\(attribute.name)")): \(spelling(of: attribute.type.unwrapped)).self,"
-                )
-            }
-        }
-        code.line()
-        code.open("private nonisolated let \(mapping): RuntimeSupport.SchemaMapping = .init(")
-        code.line(SwiftText.rawLiteral(index.schema.json(.recorded).text) + ",")
-        code.open("models: [")
-        for entity in entities { code.line("\(SwiftText.name(entity.swiftName)).self,") }
-        code.close("],")
-        code.open("types: [")
-        for type in types.isEmpty ? [":"] : types { code.line(type) }
-        code.close("]")
-        code.close(")")
+        for type in enums { emitBlock(type) }
+        for type in structs { emitBlock(type) }
+        for entity in entities { emitBlock(entity) }
     }
 }

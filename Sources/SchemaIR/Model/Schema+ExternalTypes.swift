@@ -14,15 +14,3 @@ extension Schema {
         return found
     }
 }
-
-extension SchemaIndex {
-    /// The attributes for which a placeholder needs a value of an external type. A placeholder stands in for the
-    /// destination of a required to-one, or for a member of a to-many.
-    package var externalAttributesOfPlaceholders: [Owned<Attribute>] {
-        guard !schema.externalTypes.isEmpty else { return [] }
-        let destinations: [String] = schema.entities.flatMap(\.relationships).filter { $0.isRequired || $0.isToMany }
-            .map(\.destination)
-        return Set(Set(destinations).flatMap(attributes(of:)))
-            .filter { !$0.property.isTransient && holdsExternalType($0.property.type) }.sorted { $0.path < $1.path }
-    }
-}

@@ -7,6 +7,9 @@ package func swiftSource(for histories: [SchemaHistory]) -> String {
     code.line("// swift-format-ignore-file")
     code.line("// swiftlint:disable all")
     code.line()
+    code.line("#if canImport(SchemagenRetiresGeneration\(SwiftEmitter.generation))")
+    code.line("import This_file_is_from_an_earlier_schemagen__Run_schemagen_generate_again")
+    code.line("#endif")
     code.line("@_spi(V1) public import RuntimeSupport")
     // A public import that nothing uses is a warning.
     let importers: [Schema] = histories.map(\.schema).filter { !$0.usedExternalTypes.isEmpty }
@@ -45,6 +48,14 @@ extension Schema {
 /// Any name of the user's may shadow one of ours. So library types are qualified, and an expression inside a user's
 /// type names no type at all, where a property could hide it.
 struct SwiftEmitter {
+    /// Rises with each release whose runtime no longer suits earlier generated code. That release also adds the empty
+    /// `module SchemagenRetiresGeneration2 {}`, with the number that it leaves behind, to SchemagenCSQLite's module map.
+    ///
+    /// A file that sees its generation retired imports a module that does not exist, whose name is the message. A missing
+    /// module stops the compiler before it checks any type, so that is the only error. After an `#error` it would go on,
+    /// and report each use of what has changed.
+    static let generation: Int = 2
+
     let index: SchemaIndex
     var code: SwiftWriter
 

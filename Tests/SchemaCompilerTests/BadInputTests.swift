@@ -23,6 +23,7 @@ import Testing
             "columns": "schema: S\nentities:\n  E:\n"
                 + lines(1989) { "  E\($0): { inherits: E, attributes: { a\($0): Int } }" },
             "attributes": "schema: S\nentities:\n  E:\n    attributes:\n" + lines(1025) { "      a\($0): Int" },
+            "to-manys": "schema: S\nentities:\n  F:\n  E:\n    relationships:\n" + lines(1025) { "      a\($0): [F]" },
             "attributes and columns": "schema: S\nentities:\n  E:\n    attributes:\n"
                 + lines(2000) { "      a\($0): Int" },
             "fields": "schema: S\nstructs:\n  T:\n" + lines(1025) { "    a\($0): Int" },

@@ -4,10 +4,10 @@ extension SchemaDraft {
         var reported: Set<String> = []
         for entity in entities.filter({ !$0.isAbstract || $0.hasSnapshot }) {
             let count: Int = entity.lineage.reduce(0) { count, owner in
-                count + owner.attributes.count + owner.relationships.count { !$0.isToMany }
+                count + owner.attributes.count + owner.relationships.count
             }
             guard count > Limits.parameters, reported.insert(entity.lineage.last?.name ?? "").inserted else { continue }
-            reportParameters(count, "attributes and to-ones", of: entity, fix: "group attributes into structs")
+            reportParameters(count, "attributes and relationships", of: entity, fix: "group attributes into structs")
         }
         checkColumnCounts(except: reported)
         for type in structs where type.fields.count > Limits.parameters {

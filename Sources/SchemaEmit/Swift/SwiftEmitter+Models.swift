@@ -19,7 +19,7 @@ extension SwiftEmitter {
         }
         for attribute in entity.attributes { emit(attribute, slot: slots[attribute.name] ?? "") }
         for relationship in entity.relationships { emit(relationship, slot: slots[relationship.name] ?? "") }
-        if !entity.isAbstract { emitInitializer(of: entity) }
+        if !entity.isAbstract { emitInitializer(of: entity, slots: slots) }
         code.line()
         code.open(
             "\(index.schema.access == .public ? "@_spi(V1) " : "")\(access)required init(_backing: RuntimeSupport.ObjectBacking) {"
@@ -86,17 +86,20 @@ extension SwiftEmitter {
         code.close()
     }
 
-    private mutating func emitInitializer(of entity: Entity) {
+    private mutating func emitInitializer(of entity: Entity, slots: [String: String]) {
         let attributes: [Attribute] = index.attributes(of: entity.name).map(\.property)
-        let toOnes: [Relationship] = index.relationships(of: entity.name).map(\.property).filter { !$0.isToMany }
+        let relationships: [Relationship] = index.relationships(of: entity.name).map(\.property)
+        let toOnes: [Relationship] = relationships.filter { !$0.isToMany }
+        let toManys: [Relationship] = relationships.filter(\.isToMany)
         let parameters: [String] =
             attributes.map(parameter)
             + toOnes.map {
                 "\(SwiftText.name($0.swiftName)): \(className(of: $0.destination))\($0.isRequired ? "" : "? = nil")"
             }
+            + toManys.map { "\(SwiftText.name($0.swiftName)): [\(className(of: $0.destination))] = []" }
         let overrides: Bool =
             entity.parent.flatMap { index.entities[$0] }?.isAbstract == false && entity.attributes.isEmpty
-            && entity.relationships.allSatisfy(\.isToMany)
+            && entity.relationships.isEmpty
         code.line()
         code.open("\(access)\(overrides ? "override " : "")init(\(parameters.joined(separator: ", "))) {")
         code.line("super.init(_backing: \(mapping).new(\(global(for: entity))))")
@@ -104,6 +107,7 @@ extension SwiftEmitter {
             let escaped: String = SwiftText.name(name)
             code.line("self.\(escaped) = \(escaped)")
         }
+        for side in toManys { code.line("self._append(\(slots[side.name] ?? ""), \(SwiftText.name(side.swiftName)))") }
         code.close()
     }
 

@@ -6,8 +6,11 @@ extension SchemaDiff {
     /// The initializers whose parameters come in another order. Both schemas must be in declared order.
     package var initializerChanges: [SchemaChange] {
         func parameters(of entity: String, in index: SchemaIndex) -> [String] {
-            index.attributes(of: entity).map(\.property.name)
-                + index.relationships(of: entity).filter { !$0.property.isToMany }.map(\.property.name)
+            // An abstract entity has only the initializer of its snapshot.
+            let sides: [Relationship] =
+                index.entities[entity]?.isAbstract == true ? [] : index.relationships(of: entity).map(\.property)
+            return index.attributes(of: entity).map(\.property.name)
+                + (sides.filter { !$0.isToMany } + sides.filter(\.isToMany)).map(\.name)
         }
         func change(_ subject: SchemaChange.Subject, from old: [String], to new: [String]) -> SchemaChange? {
             let (before, after): ([String], [String]) = (old.filter(Set(new).contains), new.filter(Set(old).contains))

@@ -18,7 +18,9 @@ extension SwiftEmitter {
             code.line()
         }
         for attribute in entity.attributes { emit(attribute, slot: slots[attribute.name] ?? "") }
-        for relationship in entity.relationships { emit(relationship, slot: slots[relationship.name] ?? "") }
+        for relationship in entity.relationships {
+            emit(relationship, of: entity, slot: slots[relationship.name] ?? "")
+        }
         if !entity.isAbstract { emitInitializer(of: entity, slots: slots) }
         code.line()
         code.open(
@@ -41,7 +43,7 @@ extension SwiftEmitter {
     }
 
     private mutating func emit(_ attribute: Attribute, slot: String) {
-        code.doc(attribute.naming.doc)
+        code.doc(attribute.naming.doc, notes: notes(on: attribute))
         code.open("\(access)final var \(SwiftText.name(attribute.swiftName)): \(spelling(of: attribute.type)) {")
         if attribute.isTransient {
             // Without the cast, the getter of an optional could box its wrapped type and the setter the optional.
@@ -72,10 +74,10 @@ extension SwiftEmitter {
         code.line("set { \(storage) = newValue }")
     }
 
-    private mutating func emit(_ relationship: Relationship, slot: String) {
+    private mutating func emit(_ relationship: Relationship, of owner: Entity, slot: String) {
         let start: String = "\(access)final var \(SwiftText.name(relationship.swiftName)): "
         let destination: String = className(of: relationship.destination)
-        code.doc(relationship.naming.doc)
+        code.doc(relationship.naming.doc, notes: notes(on: relationship, of: owner))
         if relationship.isToMany {
             let (type, label): (String, String) =
                 relationship.order == .manual ? ("OrderedToMany", "_ordered") : ("ToMany", "_toMany")

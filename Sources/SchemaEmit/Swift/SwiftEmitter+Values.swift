@@ -30,7 +30,7 @@ extension SwiftEmitter {
         let hashable: String = fields.allSatisfy { isHashable($0.type) } ? " Swift.Hashable," : ""
         code.open("\(access)nonisolated struct \(name): Swift.Codable,\(hashable) Swift.Sendable {")
         for field in fields {
-            code.doc(field.naming.doc)
+            code.doc(field.naming.doc, notes: notes(on: field))
             code.line("\(access)var \(SwiftText.name(field.swiftName)): \(spelling(of: field.type))")
         }
         code.line()

@@ -21,14 +21,15 @@ struct SwiftWriter {
         line(content)
     }
 
-    /// Writes a user's text as a documentation comment, whatever it holds.
-    mutating func doc(_ text: String?) {
-        guard let text else { return }
-        var lines: [Substring] = text.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline)
+    /// Writes a documentation comment: a user's text, whatever it holds, and then our notes as a paragraph of their own.
+    mutating func doc(_ text: String?, notes: [String] = []) {
+        var lines: [Substring] = text?.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline) ?? []
         while lines.last?.isEmpty == true { lines.removeLast() }
+        if !lines.isEmpty, !notes.isEmpty { lines.append("") }
         for content in lines {
             let scalars: [Unicode.Scalar] = content.unicodeScalars.map { SwiftText.isUnprintable($0) ? " " : $0 }
             line(scalars.isEmpty ? "///" : "/// " + String(String.UnicodeScalarView(scalars)))
         }
+        for note in notes { line("/// " + note) }
     }
 }

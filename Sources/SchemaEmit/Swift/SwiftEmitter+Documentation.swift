@@ -1,0 +1,58 @@
+import SchemaIR
+
+// Says in words what the schema asks of a property, so that an editor's Quick Help shows it.
+extension SwiftEmitter {
+    func notes(on attribute: Attribute) -> [String] {
+        let bounds: Bounds = attribute.bounds
+        let value: String? =
+            attribute.type.scalar == .date
+            ? range(bounds.min.map(date), bounds.max.map(date), words: ("no earlier than", "no later than"))
+            : range(bounds.min, bounds.max)
+        let unit: String =
+            switch attribute.type.scalar {
+            case .string: "character"
+            case .data: "byte"
+            default: "element"
+            }
+        return [value.map { "Must be \($0) when saved." }, size(bounds.minLength, bounds.maxLength, in: unit)]
+            .compactMap { $0 }
+    }
+
+    func notes(on side: Relationship, of owner: Entity) -> [String] {
+        let count: String? = size(side.minCount > 0 ? side.minCount : nil, side.maxCount, in: "object")
+        return [count, deletion(through: side, of: owner)].compactMap { $0 }
+    }
+
+    /// It reads nothing of the inverse, so that an edit to one entity leaves the code of the others as it is.
+    private func deletion(through side: Relationship, of owner: Entity) -> String {
+        let start: String = "Deleting this `\(owner.swiftName)`"
+        let held: String = "its `\(side.swiftName)`"
+        let them: String = side.isToMany ? "them" : "it"
+        switch side.deleteRule {
+        case .cascade where side.inverse == nil:
+            return "\(start) also deletes \(held), unless another `\(owner.swiftName)` still holds \(them) here."
+        case .cascade: return "\(start) also deletes \(held)."
+        case .deny: return "\(start) throws if \(held) would be left behind."
+        case .noAction where side.inverse != nil:
+            return
+                "\(start) leaves \(held) to the app. Saving throws while a to-one still points at the deleted object."
+        case .nullify, .noAction: return "\(start) unlinks \(held), and does not delete \(them)."
+        }
+    }
+
+    private func date(_ seconds: String) -> String { Double(seconds).flatMap(DateText.text) ?? seconds }
+
+    private func size(_ least: Int?, _ most: Int?, in unit: String) -> String? {
+        range(least.map(String.init), most.map(String.init)).map {
+            "Must have \($0) \(unit)\((most ?? least) == 1 ? "" : "s") when saved."
+        }
+    }
+
+    private func range(_ low: String?, _ high: String?, words: (low: String, high: String) = ("at least", "at most"))
+        -> String?
+    {
+        if let low, low == high { return "exactly \(low)" }
+        let limits: [String] = [low.map { "\(words.low) \($0)" }, high.map { "\(words.high) \($0)" }].compactMap { $0 }
+        return limits.isEmpty ? nil : limits.joined(separator: " and ")
+    }
+}

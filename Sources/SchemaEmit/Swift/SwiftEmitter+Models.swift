@@ -2,7 +2,7 @@ import SchemaIR
 
 // Writes a model class. Its properties only name a slot and a type: the runtime holds the values.
 extension SwiftEmitter {
-    mutating func emit(_ entity: Entity, number: Int) {
+    mutating func emit(_ entity: Entity) {
         var slots: [String: String] = [:]
         for (slot, name) in index.numberedProperties(of: entity.name).enumerated() { slots[name] = String(slot) }
         let access: String = access
@@ -18,8 +18,10 @@ extension SwiftEmitter {
             code.line()
         }
         for attribute in entity.attributes { emit(attribute, slot: slots[attribute.name] ?? "") }
-        for relationship in entity.relationships { emit(relationship, slot: slots[relationship.name] ?? "") }
-        if !entity.isAbstract { emitInitializer(of: entity, number: number) }
+        for relationship in entity.relationships {
+            emit(relationship, of: entity, slot: slots[relationship.name] ?? "")
+        }
+        if !entity.isAbstract { emitInitializer(of: entity, slots: slots) }
         code.line()
         code.open(
             "\(index.schema.access == .public ? "@_spi(V1) " : "")\(access)required init(_backing: RuntimeSupport.ObjectBacking) {"
@@ -41,18 +43,20 @@ extension SwiftEmitter {
     }
 
     private mutating func emit(_ attribute: Attribute, slot: String) {
-        code.doc(attribute.naming.doc)
+        code.doc(attribute.naming.doc, notes: notes(on: attribute))
         code.open("\(access)final var \(SwiftText.name(attribute.swiftName)): \(spelling(of: attribute.type)) {")
         if attribute.isTransient {
-            // Without the cast, the getter of an optional could box its wrapped type and the setter the optional.
-            code.line(
-                "get { _transient(\(slot), \(defaultValue(of: attribute) ?? "nil") as \(spelling(of: attribute.type))) }"
-            )
+            code.line("get { _transient(\(slot), \(transientDefault(of: attribute))) }")
             code.line("set { _setTransient(\(slot), newValue) }")
         } else {
             emitAccessors("self[\(accessor(for: attribute.type))\(attribute.type.isOptional ? "OrNil" : ""): \(slot)]")
         }
         code.close()
+    }
+
+    /// Without the cast, the getter of an optional could box its wrapped type and the setter the optional.
+    private func transientDefault(of attribute: Attribute) -> String {
+        "\(defaultValue(of: attribute) ?? "nil") as \(spelling(of: attribute.type))"
     }
 
     private func accessor(for type: ValueType) -> String {
@@ -72,38 +76,48 @@ extension SwiftEmitter {
         code.line("set { \(storage) = newValue }")
     }
 
-    private mutating func emit(_ relationship: Relationship, slot: String) {
+    private mutating func emit(_ relationship: Relationship, of owner: Entity, slot: String) {
         let start: String = "\(access)final var \(SwiftText.name(relationship.swiftName)): "
         let destination: String = className(of: relationship.destination)
-        code.doc(relationship.naming.doc)
+        code.doc(relationship.naming.doc, notes: notes(on: relationship, of: owner))
         if relationship.isToMany {
             let (type, label): (String, String) =
                 relationship.order == .manual ? ("OrderedToMany", "_ordered") : ("ToMany", "_toMany")
-            return code.line("\(start)RuntimeSupport.\(type)<\(destination)> { self[\(label): \(slot)] }")
+            code.open("\(start)RuntimeSupport.\(type)<\(destination)> {")
+            emitAccessors("self[\(label): \(slot)]")
+            return code.close()
         }
         code.open("\(start)\(destination)\(relationship.isRequired ? "" : "?") {")
         emitAccessors("self[\(relationship.isRequired ? "_toOne" : "_toOneOrNil"): \(slot)]")
         code.close()
     }
 
-    private mutating func emitInitializer(of entity: Entity, number: Int) {
+    private mutating func emitInitializer(of entity: Entity, slots: [String: String]) {
         let attributes: [Attribute] = index.attributes(of: entity.name).map(\.property)
-        let toOnes: [Relationship] = index.relationships(of: entity.name).map(\.property).filter { !$0.isToMany }
+        let relationships: [Relationship] = index.relationships(of: entity.name).map(\.property)
+        let toOnes: [Relationship] = relationships.filter { !$0.isToMany }
+        let toManys: [Relationship] = relationships.filter(\.isToMany)
         let parameters: [String] =
             attributes.map(parameter)
             + toOnes.map {
                 "\(SwiftText.name($0.swiftName)): \(className(of: $0.destination))\($0.isRequired ? "" : "? = nil")"
             }
+            + toManys.map { "\(SwiftText.name($0.swiftName)): [\(className(of: $0.destination))] = []" }
         let overrides: Bool =
             entity.parent.flatMap { index.entities[$0] }?.isAbstract == false && entity.attributes.isEmpty
-            && entity.relationships.allSatisfy(\.isToMany)
+            && entity.relationships.isEmpty
         code.line()
         code.open("\(access)\(overrides ? "override " : "")init(\(parameters.joined(separator: ", "))) {")
-        code.line("super.init(_backing: \(mapping).new(\(number)))")
-        for name in attributes.map(\.swiftName) + toOnes.map(\.swiftName) {
+        code.line("super.init(_backing: \(mapping).new(\(global(for: entity))))")
+        for attribute in attributes where attribute.isTransient {
+            let (slot, name): (String, String) = (slots[attribute.name] ?? "", SwiftText.name(attribute.swiftName))
+            code.line("self._initTransient(\(slot), \(name), \(transientDefault(of: attribute)))")
+        }
+        for name in attributes.filter({ !$0.isTransient }).map(\.swiftName) + toOnes.map(\.swiftName) {
             let escaped: String = SwiftText.name(name)
             code.line("self.\(escaped) = \(escaped)")
         }
+        for side in toManys { code.line("self._append(\(slots[side.name] ?? ""), \(SwiftText.name(side.swiftName)))") }
         code.close()
     }
 

@@ -142,7 +142,10 @@ extension MigrationLeg {
 
     /// Why it is unknown whether the store needs the migration's SQL, if the author has not said what happens then.
     package var openDoubt: String? {
-        guard let migration, migration.ifUnsure == nil, let reason = standing.doubtful.values.min() else { return nil }
+        let reasons: [String] = standing.actions.values.compactMap {
+            if case .refuseIfChanging(let reason) = $0 { reason } else { nil }
+        }
+        guard let migration, migration.ifUnsure == nil, let reason = reasons.min() else { return nil }
         return "nothing tells whether a store is before the migration '\(migration.name)' or past it: \(reason)"
     }
 }

@@ -4,8 +4,6 @@ package struct MigrationLeg: Sendable {
     /// The migration that decides this leg, or nil if it is automatic. The leg's schemas are `diff`'s, and may hold
     /// more than the migration's own.
     package let migration: Migration?
-    /// The keys of `set` whose properties the store has already. There only nil and the default are replaced.
-    package var fillOnly: Set<String> = []
     package var standing: StoreStanding = StoreStanding()
 
     package init(from: Schema, to: Schema, migration: Migration? = nil) {
@@ -92,8 +90,8 @@ extension SchemaHistory {
             let isFinal: Bool = offset == lastMissing && to.fingerprint == goal
             present = isFinal ? to : SchemaBridge(from: start, toward: to, stepFrom: from).schema
             var leg: MigrationLeg = MigrationLeg(from: start, to: present, migration: migration)
-            leg.fillOnly = leg.keysAlreadyPresent(stepFrom: from)
             leg.standing = standing
+            leg.standing.fillOnly(leg.keysAlreadyPresent(stepFrom: from))
             legs.append(leg)
             stages = standing.isBehind ? [present] : stages + [start, present]
             isEarlier = standing.isEarlier

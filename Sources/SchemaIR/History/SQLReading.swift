@@ -11,6 +11,8 @@ package struct SQLReading {
     /// The table whose unique constraints decide what the statement does, as in `INSERT OR IGNORE INTO Tag`.
     private(set) var conflictTable: String?
 
+    package var statement: Migration.Statement { key.map { .set(key: $0) } ?? .repair(text) }
+
     /// All of a migration's SQL. The names are those of its recorded start.
     package static func all(in migration: Migration) -> [SQLReading] {
         if migration.repairs.isEmpty && migration.values.isEmpty { return [] }

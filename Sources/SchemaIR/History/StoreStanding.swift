@@ -3,11 +3,19 @@
 /// Such a store was made before the migration was recorded, or on another branch. The SQL would read values that are
 /// converted already, or that were made up only to give it a column.
 package struct StoreStanding: Sendable {
-    /// The keys of `set` whose values stay as they are, and the repairs that are left out.
-    package private(set) var kept: Set<String> = []
-    /// The keys of `set`, and the repairs, that this store may or may not need, each with the reason. They must
-    /// change nothing.
-    package private(set) var doubtful: [String: String] = [:]
+    /// What becomes of one statement in this store.
+    package enum Action: Equatable, Sendable {
+        case run
+        /// For a `set` of a property that the store has already. Only nil and the default are replaced.
+        case fillOnly
+        /// The store is past it: a repair is left out, and a `set` keeps the stored values.
+        case skip
+        /// The store may or may not be past it, so it is refused if the statement would change anything.
+        case refuseIfChanging(reason: String)
+    }
+
+    /// A statement that is missing here runs.
+    package private(set) var actions: [Migration.Statement: Action] = [:]
     /// Why the store cannot take the migration at all.
     package private(set) var obstacle: String?
     /// The attributes and fields, under their old names, that have their new type already.
@@ -52,15 +60,13 @@ package struct StoreStanding: Sendable {
         let signs: [Sign] =
             (conversions(in: step.matching, of: migration, start: start, rest: rest.matching)
             + removals(in: step, start: start)).filter(counts)
-        func doubt(_ sql: String, because reason: String) {
-            if migration.ifUnsure == .skip { kept.insert(sql) } else { doubtful[sql] = reason }
+        func unsure(_ sign: Sign) -> Action {
+            migration.ifUnsure == .skip ? .skip : .refuseIfChanging(reason: sign.reason)
         }
         converted = Set(signs.filter(\.isConversion).map(\.subject))
         for reading in readings {
             guard let key = reading.key else {
-                if let sign = signs.first(where: { reading.reads($0.subject) }) {
-                    doubt(reading.text, because: sign.reason)
-                }
+                actions[reading.statement] = signs.first { reading.reads($0.subject) }.map(unsure)
                 continue
             }
             let own: [PropertyMatch<Attribute>] = rest.matching.attributes.filter { rest.matching.sets(key, $0) }
@@ -74,12 +80,19 @@ package struct StoreStanding: Sendable {
                 obstacle =
                     obstacle ?? "the migration '\(migration.name)' sets \(key) from old values, but \(read.reason)"
             } else if sign.isCertain {
-                kept.insert(key)
+                actions[.set(key: key)] = .skip
             } else if sign.isConversion || !own.contains(where: { rest.matching.retypes($0) || isAdded($0, in: step) })
             {
-                doubt(key, because: sign.reason)
+                actions[.set(key: key)] = unsure(sign)
             }
         }
+    }
+
+    package func action(for statement: Migration.Statement) -> Action { actions[statement] ?? .run }
+
+    /// Keeps the stored values under these keys of `set`, unless the store may be past them altogether.
+    mutating func fillOnly(_ keys: Set<String>) {
+        for key in keys where action(for: .set(key: key)) == .run { actions[.set(key: key)] = .fillOnly }
     }
 
     /// A change of the migration that the store shows already.

@@ -3,6 +3,12 @@ package struct Migration: Hashable, Sendable {
     /// What becomes of the SQL in a store whose schema does not tell whether it is before the step or past it.
     package enum Presumption: String, CaseIterable, Sendable { case run, skip }
 
+    /// One piece of the author's SQL.
+    package enum Statement: Hashable, Sendable {
+        case repair(String)
+        case set(key: String)
+    }
+
     /// The format of the files that are written now. In format 1, a store that skipped the release which made a value
     /// required keeps its nils for the SQL to see, and any store may be taken to be past the step.
     package static let currentFormat: Int = 2

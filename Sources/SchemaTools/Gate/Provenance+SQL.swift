@@ -10,10 +10,10 @@ extension Provenance {
         var computed: [String: Value] = [:]
         for (offset, reading) in SQLReading.all(in: migration).enumerated() {
             let effect = RepairEffect(of: reading.text)
-            let name: String = reading.key ?? reading.text
+            let action: StoreStanding.Action = leg.standing.action(for: reading.statement)
             // Unless the author has said so, a store that only looks past a `set` is compared with those that run it.
-            if leg.standing.kept.contains(name), migration.ifUnsure != .skip { continue }
-            let isExempt: Bool = leg.standing.kept.contains(name) || leg.standing.doubtful[name] != nil
+            if action == .skip, migration.ifUnsure != .skip { continue }
+            let isExempt: Bool = action != .run && action != .fillOnly
             let inputs: String =
                 "\(migration.name) \(offset) " + self.inputs(of: reading, seeingRows: effect.hasQuery, in: index)
             if let key = reading.key {

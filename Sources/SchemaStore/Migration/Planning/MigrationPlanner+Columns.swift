@@ -87,7 +87,7 @@ extension MigrationPlanner {
     private mutating func source(of attribute: Owned<Attribute>, for entity: String) -> ColumnSource {
         let former: Owned<Attribute>? = attributeMatches[attribute.path]?.first { $0.entities.contains(entity) }?.old
         let type: ValueType = attribute.property.type
-        guard let (sql, isFillOnly) = expression(for: attribute.property.name, ofOld: entity) else {
+        guard let (sql, key) = expression(for: attribute.property.name, ofOld: entity) else {
             let initial: ColumnSource = initialValue(of: attribute.property)
             guard let former, let kept = carry(former, to: attribute, for: entity) else { return initial }
             guard attribute.property.replacesNil(of: former.property) else { return kept }
@@ -106,14 +106,13 @@ extension MigrationPlanner {
             value = "schemagen_complete(\(raw: String(plan.completions.count)), \(sql), \(replaced))"
             plan.completions.append(completion)
         }
-        guard isFillOnly, let former, let kept = carry(former, to: attribute, for: entity) else {
+        let action: StoreStanding.Action = leg.standing.action(for: .set(key: key))
+        guard action != .run, let former, let kept = carry(former, to: attribute, for: entity) else {
             return .expression(value)
         }
         let table: String = old.table(of: entity)
         let present: SQL = .column(old.column(of: former.path), of: table)
-        let key: String =
-            leg.expression(for: attribute.property.name, of: matching.entities.translate(entity))?.key ?? ""
-        if let reason = leg.standing.doubtful[key] {
+        if case .refuseIfChanging(let reason) = action {
             let isChanged: SQL = "\(value) IS NOT \(kept.sql(in: table))"
             let check: RowCheck = RowCheck(
                 query: "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))",
@@ -123,7 +122,7 @@ extension MigrationPlanner {
             plan.steps.append(.check(check))
             return kept
         }
-        if leg.standing.kept.contains(key) {
+        if action == .skip {
             let needsFilling: Bool = former.property.type.isOptional && !type.isOptional
             return needsFilling ? .expression("coalesce(\(kept.sql(in: table)), \(value))") : kept
         }

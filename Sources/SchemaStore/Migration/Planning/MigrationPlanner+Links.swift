@@ -133,10 +133,11 @@ extension MigrationPlanner {
     private func decisions(for side: Owned<Relationship>) -> [(entity: String, query: SQL)] {
         guard isSet(side.path) else { return [] }
         return matching.formerEntities(within: side.owner).compactMap { entity in
-            guard let (sql, isFillOnly) = expression(for: side.property.name, ofOld: entity) else { return nil }
+            guard let (sql, key) = expression(for: side.property.name, ofOld: entity) else { return nil }
             let table: String = old.table(of: entity)
             var value: SQL = sql
-            if isFillOnly, let kept = origins(of: side).first(where: { $0.entities.contains(entity) })?.side,
+            if leg.standing.action(for: .set(key: key)) != .run,
+                let kept = origins(of: side).first(where: { $0.entities.contains(entity) })?.side,
                 !kept.property.isToMany
             {
                 value = "coalesce(\(SQL.column(old.column(of: kept.path), of: table)), \(sql))"

@@ -74,23 +74,21 @@ struct MigrationPlanner {
     }
 
     /// The author's expression for a property of an old entity's objects. The line break ends a trailing comment.
-    func expression(for property: String, ofOld entity: String) -> (sql: SQL, isFillOnly: Bool)? {
+    func expression(for property: String, ofOld entity: String) -> (sql: SQL, key: String)? {
         let successor: String = matching.entities.translate(entity)
         return leg.expression(for: property, of: successor).map { key, written in
             let givesDecimal: Bool = new.index.attribute(at: PropertyPath(successor, property))?.type.scalar == .decimal
             let sql: String = DecimalRewriter.expression(
                 written, over: old.table(of: entity), givesDecimal: givesDecimal, in: old)
-            return (
-                "(\(raw: sql)\(raw: sql.utf8.contains(UInt8(ascii: "-")) ? "\n" : ""))",
-                leg.fillOnly.contains(key) || leg.standing.kept.contains(key) || leg.standing.doubtful[key] != nil
-            )
+            return ("(\(raw: sql)\(raw: sql.utf8.contains(UInt8(ascii: "-")) ? "\n" : ""))", key)
         }
     }
 
     private mutating func planRepairs() {
         guard let migration = leg.migration else { return }
         let repairs: [String] =
-            migration.repairs.filter { !leg.standing.kept.contains($0) } + old.deletion(cascading: migration.cascades)
+            migration.repairs.filter { leg.standing.action(for: .repair($0)) != .skip }
+            + old.deletion(cascading: migration.cascades)
         if repairs.isEmpty { return }
         plan.repairs = repairs.map(MigrationPlan.Step.repair)
         for entity in old.index.schema.entities {

@@ -107,7 +107,9 @@ package final class PlanRunner {
         let tables: [Table] = plan.old.tables.filter { written.contains($0.name) }
         let hasChangedRows: Bool = !tables.isEmpty && connection.changedRows > 0
         try attributing("the repair '\(text)'", in: plan) { try connection.normalizeDecimals(in: tables) }
-        guard hasChangedRows, let reason = plan.leg.standing.doubtful[text] else { return }
+        guard hasChangedRows, case .refuseIfChanging(let reason) = plan.leg.standing.action(for: .repair(text)) else {
+            return
+        }
         throw MigrationRefusal(
             cause: .decision,
             reason: "\(reason), so the store may be past this step, yet the repair '\(text)' would change rows",

@@ -39,7 +39,7 @@ package struct SQLReading {
         self.key = key
         self.text = text
         self.index = index
-        let words: [String] = SQLReading.identifiers(in: text)
+        let words: [String] = SQLToken.all(in: text.lowercased()).compactMap(\.word)
         identifiers = Set(words)
         tables = identifiers.union(own)
         let pairs: [[String]] = zip(words, words.dropFirst()).map { [$0, $1] }
@@ -66,30 +66,5 @@ package struct SQLReading {
     package func reads(_ subject: SchemaChange.Subject) -> Bool {
         guard let member = subject.member else { return identifiers.contains(subject.name.lowercased()) }
         return subject.section == .entities ? reads(PropertyPath(subject.name, member)) : reads(field: member)
-    }
-
-    private static func identifiers(in sql: String) -> [String] {
-        func isWord(_ byte: UInt8) -> Bool {
-            byte >= 0x80 || byte == UInt8(ascii: "_") || (0x30...0x39).contains(byte) || (0x61...0x7A).contains(byte)
-        }
-        let enclosures: [(open: String, close: String, isName: Bool)] = [
-            ("'", "'", false), ("--", "\n", false), ("/*", "*/", false), ("\"", "\"", true), ("`", "`", true),
-            ("[", "]", true),
-        ]
-        var rest: ArraySlice<UInt8> = Array(sql.lowercased().utf8)[...]
-        var found: [String] = []
-        while !rest.isEmpty {
-            if let (open, close, isName) = enclosures.first(where: { rest.starts(with: $0.open.utf8) }) {
-                rest = rest.dropFirst(open.utf8.count)
-                let end: Int = rest.indices.first { rest[$0...].starts(with: close.utf8) } ?? rest.endIndex
-                if isName { found.append(String(decoding: rest[..<end], as: UTF8.self)) }
-                rest = rest[end...].dropFirst(close.utf8.count)
-            } else {
-                let word: ArraySlice<UInt8> = rest.prefix(while: isWord)
-                if !word.isEmpty { found.append(String(decoding: word, as: UTF8.self)) }
-                rest = rest.dropFirst(max(1, word.count))
-            }
-        }
-        return found
     }
 }

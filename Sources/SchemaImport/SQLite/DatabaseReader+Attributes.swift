@@ -46,15 +46,15 @@ extension DatabaseReader {
     }
 
     private mutating func defaultValue(_ text: String, as type: ScalarType, at place: Place) -> DefaultValue? {
-        let tokens: SQLTokens = SQLTokens(text)
-        if type == .date, ["CURRENT_TIMESTAMP", "DATETIME('NOW')", "DATETIME()"].contains(tokens.compact) {
+        let definition: SQLDefinition = SQLDefinition(text)
+        if type == .date, ["CURRENT_TIMESTAMP", "DATETIME('NOW')", "DATETIME()"].contains(definition.compact) {
             return .now
         }
-        var literal: SQLValue? = tokens.literal
+        var literal: SQLValue? = definition.literal
         if literal == .null { return nil }
         // The column's affinity makes a number of `DEFAULT '0'`.
         if type.isNumber || type == .bool, let number = literal?.text.flatMap({ DecimalText($0) }) {
-            literal = SQLTokens(number.description).literal
+            literal = SQLDefinition(number.description).literal
         }
         if let json = literal.flatMap(type.importing).flatMap(ValueType.scalar(type).json(of:)) {
             return .constant(json)

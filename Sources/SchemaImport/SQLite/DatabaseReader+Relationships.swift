@@ -100,7 +100,7 @@ extension DatabaseReader {
 
     private func defaults(of reference: TablePlan.Reference, in plan: TablePlan) -> [String] {
         reference.key.columns.compactMap { plan.table.columns[$0].defaultText }.filter {
-            SQLTokens($0).literal != .null
+            SQLDefinition($0).literal != .null
         }
     }
 }

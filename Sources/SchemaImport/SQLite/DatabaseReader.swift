@@ -120,7 +120,7 @@ struct DatabaseReader {
 
     private mutating func report(_ unusable: [String], of offset: Int) {
         let plan: TablePlan = plans[offset]
-        let definition: SQLTokens = plan.table.definition
+        let definition: SQLDefinition = plan.table.definition
         let indexed: [String] = plan.table.indexes.flatMap { $0.keys.map(\.collation) }
         let collations: [String] = Set(definition.words(after: "COLLATE") + indexed).subtracting(["BINARY"]).sorted()
         let conflicts: [String] = definition.words(after: "CONFLICT").filter { $0 == "REPLACE" || $0 == "IGNORE" }

@@ -32,7 +32,7 @@ struct SourceTable {
     }
 
     let name: String
-    let definition: SQLTokens
+    let definition: SQLDefinition
     let columns: [Column]
     let primaryKey: [Int]
     let foreignKeys: [ForeignKey]
@@ -47,7 +47,7 @@ struct SourceTable {
             try connection.rows("SELECT \(columns) FROM pragma_\(function)(\(.text(subject))) ORDER BY \(order)")
         }
         self.name = name
-        definition = SQLTokens(
+        definition = SQLDefinition(
             try connection.value("SELECT sql FROM sqlite_schema WHERE type = 'table' AND name = \(.text(name))").text
                 ?? "")
         let info: [[SQLValue]] = try pragma(

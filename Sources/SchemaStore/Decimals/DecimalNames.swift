@@ -1,3 +1,5 @@
+import SchemaIR
+
 /// Tells which names in one SQL statement stand for Decimals. Every name here is in upper case, and without quotes.
 struct DecimalNames {
     /// A table that one SELECT reads, and what its columns may be qualified with there.

@@ -30,28 +30,12 @@ extension StoreLayout {
         }
     }
 
-    /// Counts the words of a definition that state what no pragma shows, such as a CHECK.
-    private func keywords(in definition: String) -> [String: Int] {
+    /// The words of a definition that state what no pragma shows, such as a CHECK.
+    private func keywords(in definition: String) -> [String] {
         let telling: Set<String> = [
             "CHECK", "COLLATE", "UNIQUE", "AUTOINCREMENT", "DEFERRED", "ON", "AS", "STRICT", "ROWID",
         ]
-        var counts: [String: Int] = [:]
-        var quote: UInt8?
-        var word: [UInt8] = []
-        for byte in Array(definition.utf8) + [0x20] {
-            if let open = quote {
-                if byte == open { quote = nil }
-            } else if (0x41...0x5A).contains(byte & ~0x20) || byte == UInt8(ascii: "_") {
-                word.append(byte & ~0x20)
-            } else {
-                if byte == UInt8(ascii: "\"") || byte == UInt8(ascii: "'") { quote = byte }
-                if word.isEmpty { continue }
-                let text: String = String(decoding: word, as: UTF8.self)
-                if telling.contains(text) { counts[text, default: 0] += 1 }
-                word = []
-            }
-        }
-        return counts
+        return SQLToken.all(in: definition).map { $0.text.uppercased() }.filter(telling.contains).sorted()
     }
 }
 

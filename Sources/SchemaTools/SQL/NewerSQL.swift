@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// Something in a piece of SQL that the oldest supported SQLite lacks. The developer's own SQLite may well have it, so

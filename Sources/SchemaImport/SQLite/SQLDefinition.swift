@@ -1,8 +1,8 @@
 import SchemaIR
 import SchemaStore
 
-/// The tokens of a definition. SQLite's pragmas say nothing of checks and collations, and give defaults as text.
-struct SQLTokens {
+/// The SQL that defines a table or a default. SQLite's pragmas say nothing of checks and collations, and give defaults as text.
+struct SQLDefinition {
     private let tokens: [SQLToken]
 
     init(_ sql: String) { tokens = SQLToken.all(in: sql) }

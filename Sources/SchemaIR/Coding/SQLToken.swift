@@ -11,14 +11,19 @@ package struct SQLToken {
         var rest: ArraySlice<UInt8> = Array(sql.utf8)[...]
         var isSpaced: Bool = false
         while let first = rest.first {
-            let isComment: Bool = rest.starts(with: "--".utf8) || rest.starts(with: "/*".utf8)
-            let token: ArraySlice<UInt8> = rest.prefix(length(ofTokenAt: rest))
+            let isBlank: Bool = first <= 0x20 || rest.starts(with: "--".utf8) || rest.starts(with: "/*".utf8)
+            let token: ArraySlice<UInt8> = rest.prefix(first <= 0x20 ? 1 : length(ofTokenAt: rest))
             rest = rest.dropFirst(token.count)
-            let isBlank: Bool = isComment || first <= 0x20
             if !isBlank { tokens.append(SQLToken(text: String(decoding: token, as: UTF8.self), isSpaced: isSpaced)) }
             isSpaced = isBlank
         }
         return tokens
+    }
+
+    /// A keyword, a number or a name, without its quotes. It is nil for a text, a blob or punctuation.
+    var word: String? {
+        guard let first = text.utf8.first, text.utf8.last != UInt8(ascii: "'") else { return nil }
+        return SQLToken.isWord(first) || "\"`[".utf8.contains(first) ? SQLToken.unquoted(text) : nil
     }
 
     /// A name or a text without its quotes.
@@ -47,12 +52,7 @@ package struct SQLToken {
         }
         if rest.starts(with: "x'".utf8) || rest.starts(with: "X'".utf8) { return through("'", from: 2) }
         if let symbol = operators.first(where: { rest.starts(with: $0.utf8) }) { return symbol.utf8.count }
-        func word(from start: Int) -> Int {
-            start
-                + rest.dropFirst(start).prefix { byte in
-                    byte >= 0x80 || (0x61...0x7A).contains(byte | 0x20) || isDigit(byte) || "_$".utf8.contains(byte)
-                }.count
-        }
+        func word(from start: Int) -> Int { start + rest.dropFirst(start).prefix(while: isWord).count }
         var length: Int = word(from: rest.starts(with: "?".utf8) ? 1 : 0)
         guard isDigit(rest.dropFirst(rest.starts(with: ".".utf8) ? 1 : 0).first),
             !rest.starts(with: "0x".utf8), !rest.starts(with: "0X".utf8)
@@ -62,6 +62,10 @@ package struct SQLToken {
             rest.dropFirst(length - 1).starts(with: $0.utf8)
         }
         return hasSignedExponent ? word(from: length + 1) : length
+    }
+
+    private static func isWord(_ byte: UInt8) -> Bool {
+        byte >= 0x80 || (0x61...0x7A).contains(byte | 0x20) || isDigit(byte) || "_$".utf8.contains(byte)
     }
 
     private static func isDigit(_ byte: UInt8?) -> Bool { (0x30...0x39).contains(byte ?? 0) }

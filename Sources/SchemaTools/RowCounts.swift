@@ -37,7 +37,7 @@ package struct RowCounts {
         guard case .migrated(let plan) = stage else { return }
         var renamed: [String: Int] = [:]
         for (entity, count) in before ?? [:] {
-            if let name = plan.leg.diff.matching.entities.newNames[entity] {
+            if let name = plan.step.diff.matching.entities.newNames[entity] {
                 renamed[name] = count
             } else {
                 removed.append(Change(entity: entity, before: count, after: 0))

@@ -34,8 +34,8 @@ struct MergedCaseTests {
         let store = try store(["open", "solved", "dropped"])
         try store.migrate(to: later, through: [merge])
         #expect(try store.rows("SELECT state FROM Ticket") == ["open", "closed", "closed"])
-        let legs = SchemaHistory(later, migrations: [merge]).route(from: merge.from, applied: [])
-        #expect(SchemaDiff(from: merge.from, to: later.recallingRenames(along: legs)).risk == .safe)
+        let steps = SchemaHistory(later, migrations: [merge]).route(from: merge.from, applied: [])
+        #expect(SchemaDiff(from: merge.from, to: later.recallingRenames(along: steps)).risk == .safe)
     }
 
     @Test func aUniqueKeyMakesItConditional() throws {

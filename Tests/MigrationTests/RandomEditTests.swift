@@ -57,7 +57,7 @@ struct RandomEditTests {
             for release in 1...6 {
                 editor.edit(times: 2)
                 var next = SchemaHistory(editor.schema, migrations: history.migrations)
-                let losses = MigrationLeg(from: history.schema, to: next.schema).uncovered.map(\.id)
+                let losses = MigrationStep(from: history.schema, to: next.schema).uncovered.map(\.id)
                 if !losses.isEmpty {
                     next.migrations.append(
                         Migration(name: "m\(release)", from: history.schema, to: next.schema, allowed: losses))

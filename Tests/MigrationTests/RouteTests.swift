@@ -63,7 +63,7 @@ struct RouteTests {
         #expect(try store.rows("SELECT name FROM Person ORDER BY _id") == ["A1", "A2", "?3"])
     }
 
-    @Test func aRefusalInALaterLegUndoesTheEarlierOnes() throws {
+    @Test func aRefusalInALaterStepUndoesTheEarlierOnes() throws {
         let store = try TestStore(person("name: String"), rows: "INSERT INTO Person (name) VALUES ('Ada'), ('Al')")
         let current = try person("name: String, initial: { type: 'String?', unique: true }")
         #expect(try store.refusal(to: current, through: [initials()]).rows == [1, 2])

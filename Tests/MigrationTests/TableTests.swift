@@ -54,13 +54,13 @@ struct TableTests {
 
     @Test func addingAnOptionalAttributeRebuildsAndScansNothing() throws {
         let plan = try MigrationPlan(
-            MigrationLeg(from: schema(Self.library), to: edited("title: String", "title: String, isbn: 'String?'")))
+            MigrationStep(from: schema(Self.library), to: edited("title: String", "title: String, isbn: 'String?'")))
         #expect(plan.script == "ALTER TABLE \"Book\" ADD COLUMN \"isbn\" TEXT;\n")
     }
 
     @Test func onlyTheTableThatNeedsItIsRebuilt() throws {
         let plan = try MigrationPlan(
-            MigrationLeg(from: schema(Self.library), to: edited("name: \"String?\"", "name: String")))
+            MigrationStep(from: schema(Self.library), to: edited("name: \"String?\"", "name: String")))
         #expect(plan.script.contains("DROP TABLE \"Author\"") && !plan.script.contains("Book"))
     }
 

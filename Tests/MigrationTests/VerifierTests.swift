@@ -12,14 +12,14 @@ struct VerifierTests {
     private func verify(_ new: String, values: [String: String] = [:], breaking: (String, String)? = nil) throws
         -> MigrationVerifier.Outcome
     {
-        let step = try Migration(name: "m", from: schema(Self.old), to: schema(new), values: values)
-        var verifier = MigrationVerifier(SchemaHistory(step.to, migrations: [step]))
+        let migration = try Migration(name: "m", from: schema(Self.old), to: schema(new), values: values)
+        var verifier = MigrationVerifier(SchemaHistory(migration.to, migrations: [migration]))
         if let (right, wrong) = breaking {
-            verifier.planner = { leg in
-                var plan = MigrationPlan(leg)
+            verifier.planner = { step in
+                var plan = MigrationPlan(step)
                 #expect(plan.script.contains(right))
-                plan.steps = plan.steps.map { step in
-                    guard case .run(let sql, let activity, _) = step else { return step }
+                plan.operations = plan.operations.map { operation in
+                    guard case .run(let sql, let activity, _) = operation else { return operation }
                     return .run(SQL(raw: sql.text.replacing(right, with: wrong)), activity: activity)
                 }
                 return plan

@@ -56,7 +56,7 @@ extension Command {
         guard revision.map != nil else { return nil }
         let log = DiagnosticLog()
         let folder = MigrationFolder(
-            reading: try (revision.steps ?? []).compactMap { try ($0.source ?? $0.record)?() }, log: log)
+            reading: try (revision.migrations ?? []).compactMap { try ($0.source ?? $0.record)?() }, log: log)
         guard log.errorCount == 0 else { throw CompilationFailure(log.diagnostics) }
         let chain: [MigrationFile] = folder.chain(after: nil)
         return chain + folder.files.filter { file in !chain.contains { $0.name == file.name } }

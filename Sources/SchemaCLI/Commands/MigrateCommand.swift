@@ -34,21 +34,21 @@ extension Command {
             guard case .migrated(let plan) = stage, plan.new.index.schema.fingerprint == goal else { return }
             rowChanges = try counts.changes(in: connection, layout: plan.new)
         }
-        let legs: [MigrationLeg]
+        let steps: [MigrationStep]
         do {
             defer { if console.isTerminal { console.writeError(clearLine) } }
-            legs = try migrator.migrate()
+            steps = try migrator.migrate()
         } catch let refusal as MigrationRefusal {
             let other: String = refusal.cause == .destructive ? " For this store alone, pass --allow-destructive." : ""
             throw Refusal("\(path) was not migrated: \(refusal)\(other)".printable)
         } catch let error as StoreError where error.isRefusal {
             throw Refusal(error.description.printable)
         }
-        for line in legs.flatMap(\.lines) { console.print(line.printable) }
+        for line in steps.flatMap(\.lines) { console.print(line.printable) }
         if !rowChanges.isEmpty { console.print("Rows:") }
         for change in rowChanges { console.print("    " + change.text.printable) }
         let result: String =
-            legs.isEmpty
+            steps.isEmpty
             ? "is up to date" : migrator.isDryRun ? "can be migrated, and was left as it is" : "was migrated"
         console.print("\(path) \(result).")
         return .success
@@ -60,7 +60,7 @@ extension StoreError {
     var isRefusal: Bool { [.storeIsNewer, .storeIsTooOld, .storeWasAltered].contains(kind) }
 }
 
-extension MigrationLeg {
+extension MigrationStep {
     /// A heading, and a line for each change and each piece of SQL.
     var lines: [String] {
         let sql: [String] = migration?.sqlLines ?? []

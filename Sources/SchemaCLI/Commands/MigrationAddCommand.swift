@@ -47,16 +47,17 @@ extension Command {
         if let existing {
             // A revision that lacks the migration before this one is not where it starts.
             let isStart: Bool =
-                existing.after.map { after in given?.steps?.contains { $0.name == after } ?? true } ?? true
+                existing.after.map { after in given?.migrations?.contains { $0.name == after } ?? true } ?? true
             drafts = folder.drafts(moving: existing, from: isStart ? given?.schema : nil, to: current)
             let olds: [Revision] = try (given ?? committedRevision(of: current, at: path)).map { [$0] } ?? []
             try refuse(
-                drafts, named: name, ifReleasedIn: folder.releases.map(Revision.init) + olds.filter { $0.steps != nil })
+                drafts, named: name,
+                ifReleasedIn: folder.releases.map(Revision.init) + olds.filter { $0.migrations != nil })
         } else {
             let recorded: Revision? =
                 folder.latestReleases.last.map(Revision.init)
                 ?? history.migrations.last.map {
-                    Revision(path, schema: $0.to, steps: history.names.map { Revision.Step($0) })
+                    Revision(path, schema: $0.to, migrations: history.names.map { Revision.AppliedMigration($0) })
                 }
             guard let old = try given ?? committedRevision(of: current, at: path) ?? recorded else {
                 throw UsageError(
@@ -87,7 +88,8 @@ extension Command {
         }
         // No app could be built with a migration that has a TODO.
         for draft in drafts where !draft.isMend && draft.replaced?.isUndecided != true {
-            guard let holder = revisions.first(where: { $0.steps?.contains { $0.name == draft.name } == true }) else {
+            guard let holder = revisions.first(where: { $0.migrations?.contains { $0.name == draft.name } == true })
+            else {
                 continue
             }
             throw Refusal(
@@ -109,8 +111,8 @@ extension Command {
             }
         }
         try file.write(draft.text)
-        console.print("Wrote \(file.path), with \(counted(draft.leg.diff.changes.count, "change")).")
-        if draft.replaced == nil, draft.leg.diff.changes.isEmpty {
+        console.print("Wrote \(file.path), with \(counted(draft.step.diff.changes.count, "change")).")
+        if draft.replaced == nil, draft.step.diff.changes.isEmpty {
             console.print(
                 "If the change is committed already, run this again with --from git:REF:PATH, for a REF before it.")
         }

@@ -27,7 +27,7 @@ extension Command {
 
     private static func describe(_ store: Revision, in connection: Connection, gate: Gate?) throws -> [String] {
         let schema: Schema = store.schema
-        let migrations: [String] = store.steps?.map(\.name) ?? []
+        let migrations: [String] = store.migrations?.map(\.name) ?? []
         var lines: [String] = [
             "Schema: \(schema.name)\(schema.version.map { ", version \($0)" } ?? ""), fingerprint \(schema.fingerprint)"
         ]
@@ -49,16 +49,16 @@ extension Command {
         lines: [String], isRefused: Bool
     ) {
         do {
-            let legs: [MigrationLeg] = try Migrator(connection, to: history).pendingLegs()
-            if legs.isEmpty { return (["It is up to date. Opening it changes nothing."], false) }
-            let dependsOnRows: Bool = legs.contains {
+            let steps: [MigrationStep] = try Migrator(connection, to: history).pendingSteps()
+            if steps.isEmpty { return (["It is up to date. Opening it changes nothing."], false) }
+            let dependsOnRows: Bool = steps.contains {
                 !$0.conditionalChanges.isEmpty || $0.migration?.sqlLines.isEmpty == false
             }
             return (
                 [
                     "Opening it would migrate it\(dependsOnRows ? ", if its rows allow. 'schemagen migrate --dry-run' tells whether they do" : "")."
                 ]
-                    + legs.flatMap(\.lines), false
+                    + steps.flatMap(\.lines), false
             )
         } catch let refusal as MigrationRefusal {
             return (["Opening it would be refused: \(refusal)"], true)

@@ -17,7 +17,7 @@ extension Compilation {
         var baselines: [String: Baseline] = [:]
         for argument in arguments.prefix(1) {
             for old in try Revision.load(argument, beside: Array(compilation.sourceMaps.values)) {
-                baselines[old.schema.name] = Baseline(argument, migrations: Set(old.steps?.map(\.name) ?? []))
+                baselines[old.schema.name] = Baseline(argument, migrations: Set(old.migrations?.map(\.name) ?? []))
             }
         }
         let second: Compilation = try Compiler.compile(paths: paths, target: target, baselines: baselines)

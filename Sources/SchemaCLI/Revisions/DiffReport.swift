@@ -24,17 +24,17 @@ struct DiffReport {
     mutating func add(from old: Revision, to new: Revision, files: [MigrationFile]?) throws {
         let history = SchemaHistory(new.schema, migrations: files?.map(\.migration) ?? [])
         routes.append((history, old))
-        let legs: [MigrationLeg] =
+        let steps: [MigrationStep] =
             history.migrations.isEmpty ? [] : history.route(from: old.schema, applied: Set(old.applied(in: history)))
-        let direct = MigrationLeg(from: old.schema, to: new.schema.recallingRenames(along: legs))
+        let direct = MigrationStep(from: old.schema, to: new.schema.recallingRenames(along: steps))
         var deciders: [String: String] = [:]
-        for leg in legs {
-            let open: [SchemaChange] = leg.uncovered
-            for change in leg.diff.changes where change.risk == .destructive && !open.contains(change) {
-                deciders[change.id] = leg.migration?.name
+        for step in steps {
+            let open: [SchemaChange] = step.uncovered
+            for change in step.diff.changes where change.risk == .destructive && !open.contains(change) {
+                deciders[change.id] = step.migration?.name
             }
         }
-        let conditions: [Condition] = legs.conditions
+        let conditions: [Condition] = steps.conditions
         for condition in conditions where condition.decision != nil {
             deciders[condition.change.id] = deciders[condition.change.id] ?? condition.home?.migration
         }
@@ -51,7 +51,7 @@ struct DiffReport {
                 schema: new.schema.name, change: change, position: source?.position(of: change.subject),
                 migration: deciders[change.id])
         }
-        entries += HiddenLoss.all(along: legs, unlike: direct.diff).map {
+        entries += HiddenLoss.all(along: steps, unlike: direct.diff).map {
             Entry(
                 schema: new.schema.name, change: $0.change, position: new.map?.position(of: $0.successor),
                 migration: $0.migration)
@@ -135,13 +135,13 @@ struct DiffReport {
     }
 
     private var sql: String {
-        let legs: [MigrationLeg] = routes.flatMap { $0.route(from: $1.schema, applied: Set($1.applied(in: $0))) }
-        if legs.isEmpty { return "-- No changes.\n" }
-        let parts: [String] = legs.map { leg in
+        let steps: [MigrationStep] = routes.flatMap { $0.route(from: $1.schema, applied: Set($1.applied(in: $0))) }
+        if steps.isEmpty { return "-- No changes.\n" }
+        let parts: [String] = steps.map { step in
             lines(
-                ["-- " + (leg.migration.map { "Migration \($0.name)" } ?? "Automatic")]
-                    + leg.uncovered.map { "-- Refused unless allowed: \($0.id.printable)" })
-                + MigrationPlan(leg).script.printableLines
+                ["-- " + (step.migration.map { "Migration \($0.name)" } ?? "Automatic")]
+                    + step.uncovered.map { "-- Refused unless allowed: \($0.id.printable)" })
+                + MigrationPlan(step).script.printableLines
         }
         return "-- For reading. 'schemagen migrate' runs this in one transaction with foreign keys off, defines the\n"
             + "-- schemagen_ functions, and records the new schema in the store.\n\n" + parts.joined(separator: "\n")

@@ -42,7 +42,7 @@ extension Revision {
             )
             .filter(SchemaFiles.isFolder)
             if !isCopy, !folders.isEmpty {
-                revision.steps = try Step.all(
+                revision.migrations = try AppliedMigration.all(
                     in: MigrationFolder.sources(in: folders).map { source in (source.path, { source }) })
             }
             return revision
@@ -67,7 +67,8 @@ extension Revision {
             }
             var revision = Revision(
                 prefix + path, schema: schema, map: map,
-                steps: try Step.all(in: files.map { entry in (entry.path, { try source(of: entry) }) }))
+                migrations: try AppliedMigration.all(in: files.map { entry in (entry.path, { try source(of: entry) }) })
+            )
             guard !entries.contains(where: \.isIndirect) else { return revision }
             revision.ancestors = {
                 try git.commits(changing: path)?.compactMap {
@@ -113,7 +114,8 @@ extension Revision {
                 throw FileError("\(connection.path) is a SQLite database, but not a schemagen store")
             }
             return Revision(
-                connection.path, schema: try metadata.schema(), steps: try metadata.migrations().map { Step($0) })
+                connection.path, schema: try metadata.schema(),
+                migrations: try metadata.migrations().map { AppliedMigration($0) })
         }
     }
 }

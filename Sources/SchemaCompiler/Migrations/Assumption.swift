@@ -9,7 +9,7 @@ package enum Assumption {
     package static func id(ofSet key: String) -> String { "set:" + key }
 }
 
-extension MigrationLeg {
+extension MigrationStep {
     /// The SQL that an entry of `assume` leaves to the migration's tests: keys of `set`, or `Assumption.repair`.
     package func sql(excusedBy id: String) -> [String] {
         if id == Assumption.repair { return [id] }

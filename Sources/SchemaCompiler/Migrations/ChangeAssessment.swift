@@ -1,7 +1,7 @@
 import SchemaIR
 
 // The migrator checks the rows wherever a change may be in doubt. An author is asked only where valid rows can fail it.
-extension MigrationLeg {
+extension MigrationStep {
     /// The changes that valid rows can fail, whatever their risk.
     package var conditionalChanges: [SchemaChange] { diff.changes.filter(canFail) }
 

@@ -9,35 +9,35 @@ package struct Condition: Sendable {
     }
 
     package let change: SchemaChange
-    /// The place in the route of the leg that applies it.
-    package let leg: Int
+    /// The place in the route of the step that applies it.
+    package let step: Int
     package var decision: Decision?
     /// The migration that decides it or should, and the id that the change has there. Nil if a new one is needed.
     package var home: (migration: String, id: String)?
 }
 
-extension [MigrationLeg] {
+extension [MigrationStep] {
     /// The conditions of a route, each with its decision.
     ///
     /// Most are decided by the migration that makes them. But a constraint that a store has not met waits until the end
-    /// of its route. If `m1` makes `Team.name` unique and `m2` renames it, the last leg has `unique-added:Team(title)`.
+    /// of its route. If `m1` makes `Team.name` unique and `m2` renames it, the last step has `unique-added:Team(title)`.
     /// So a condition is followed back, through the names that it had, for as long as it was waiting.
     package var conditions: [Condition] {
         var waiting: [Int: [SchemaChange]] = [:]
         var found: [Condition] = []
-        for (offset, leg) in enumerated() {
-            let changes: [SchemaChange] = leg.conditionalChanges
+        for (offset, step) in enumerated() {
+            let changes: [SchemaChange] = step.conditionalChanges
             if changes.isEmpty { continue }
-            let next: Migration? = leg.migration ?? dropFirst(offset + 1).first?.migration
-            let start: Schema? = leg.migration?.from ?? self[..<offset].last { $0.migration != nil }?.migration?.to
-            let end: Schema = leg.migration?.to ?? next?.from ?? leg.diff.matching.new.schema
+            let next: Migration? = step.migration ?? dropFirst(offset + 1).first?.migration
+            let start: Schema? = step.migration?.from ?? self[..<offset].last { $0.migration != nil }?.migration?.to
+            let end: Schema = step.migration?.to ?? next?.from ?? step.diff.matching.new.schema
             let own: [SchemaChange]? = start.map { SchemaDiff(from: $0, to: end).changes.filter { $0.risk != .safe } }
             for change in changes {
-                var condition = Condition(change: change, leg: offset, home: next.map { ($0.name, change.id) })
-                condition.decision = next?.assumed.contains(change.id) == true ? .assumed : leg.decision(on: change)
+                var condition = Condition(change: change, step: offset, home: next.map { ($0.name, change.id) })
+                condition.decision = next?.assumed.contains(change.id) == true ? .assumed : step.decision(on: change)
                 let isNew: Bool = own?.contains { $0.id == change.id } ?? true
                 if isNew || condition.decision != nil || followBack(&condition, waiting: &waiting),
-                    condition.decision != nil || !wasMetAtTheStart(change, onLeg: offset)
+                    condition.decision != nil || !wasMetAtTheStart(change, onStep: offset)
                 {
                     found.append(condition)
                 }
@@ -47,7 +47,7 @@ extension [MigrationLeg] {
     }
 
     /// Whether the store had the constraint, and is without it only for a migration of another branch, which lacked it.
-    private func wasMetAtTheStart(_ change: SchemaChange, onLeg offset: Int) -> Bool {
+    private func wasMetAtTheStart(_ change: SchemaChange, onStep offset: Int) -> Bool {
         guard offset > 0, let start = first?.diff.matching.old.schema else { return false }
         if change.kind.isRemoval {
             return self[..<offset].reversed().reduce(change.subject) { $0.flatMap($1.diff.matching.formerly) } == nil
@@ -62,35 +62,36 @@ extension [MigrationLeg] {
 
     /// Gives a condition the decision of a migration that it waited through. False if no rows can fail it after all.
     private func followBack(_ condition: inout Condition, waiting: inout [Int: [SchemaChange]]) -> Bool {
-        var change: SchemaChange = self[condition.leg].diff.matching.formerly(condition.change)
-        var first: (leg: Int, change: SchemaChange)?
-        for offset in (0..<condition.leg).reversed() {
-            let leg: MigrationLeg = self[offset]
-            if let migration = leg.migration {
+        var change: SchemaChange = self[condition.step].diff.matching.formerly(condition.change)
+        var first: (step: Int, change: SchemaChange)?
+        for offset in (0..<condition.step).reversed() {
+            let step: MigrationStep = self[offset]
+            if let migration = step.migration {
                 waiting[offset] =
-                    waiting[offset] ?? SchemaDiff(from: leg.diff.matching.new.schema, to: migration.to).changes
+                    waiting[offset] ?? SchemaDiff(from: step.diff.matching.new.schema, to: migration.to).changes
                 guard let waited = waiting[offset]?.first(where: { $0.id == change.id }) else { break }
                 condition.home = (migration.name, waited.id)
-                condition.decision = leg.decision(on: waited)
+                condition.decision = step.decision(on: waited)
                 if condition.decision != nil { return true }
                 first = (offset, waited)
             }
-            change = leg.diff.matching.formerly(change)
+            change = step.diff.matching.formerly(change)
         }
-        guard let first, let migration = self[first.leg].migration else { return true }
+        guard let first, let migration = self[first.step].migration else { return true }
         // A unique constraint waits even if its key was new, and so could hold no duplicate.
-        let before: MigrationLeg = self[
-            first.leg > 0 && self[first.leg - 1].migration == nil ? first.leg - 1 : first.leg]
-        let step = MigrationLeg(from: migration.from, to: migration.to, migration: migration)
-        let gap = MigrationLeg(from: before.diff.matching.old.schema, to: migration.from)
-        return ![(step, first.change.id), (gap, step.diff.matching.formerly(first.change).id)].contains { leg, id in
-            leg.diff.changes.contains { $0.id == id } && !leg.conditionalChanges.contains { $0.id == id }
+        let before: MigrationStep = self[
+            first.step > 0 && self[first.step - 1].migration == nil ? first.step - 1 : first.step]
+        let recorded = MigrationStep(from: migration.from, to: migration.to, migration: migration)
+        let gap = MigrationStep(from: before.diff.matching.old.schema, to: migration.from)
+        return ![(recorded, first.change.id), (gap, recorded.diff.matching.formerly(first.change).id)].contains {
+            step, id in
+            step.diff.changes.contains { $0.id == id } && !step.conditionalChanges.contains { $0.id == id }
         }
     }
 }
 
-extension MigrationLeg {
-    /// What this leg's migration does about a change, which is named as at the leg's end.
+extension MigrationStep {
+    /// What this step's migration does about a change, which is named as at the step's end.
     package func decision(on change: SchemaChange) -> Condition.Decision? {
         guard let migration else { return nil }
         if migration.assumed.contains(change.id) { return .assumed }

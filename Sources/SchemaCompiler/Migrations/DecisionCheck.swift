@@ -3,7 +3,7 @@ import SchemaIR
 /// Checks that a migration file makes each decision that its step calls for, and no other.
 struct DecisionCheck {
     private let file: MigrationFile
-    private let leg: MigrationLeg
+    private let step: MigrationStep
     private let log: DiagnosticLog
     /// The command that records it again.
     private let command: String
@@ -11,7 +11,7 @@ struct DecisionCheck {
     init(of file: MigrationFile, in folder: MigrationFolder, log: DiagnosticLog) {
         self.file = file
         self.log = log
-        leg = MigrationLeg(from: file.from, to: file.to, migration: file.migration)
+        step = MigrationStep(from: file.from, to: file.to, migration: file.migration)
         command = folder.command(recording: file.name)
     }
 
@@ -22,18 +22,18 @@ struct DecisionCheck {
         checkAssumed()
         checkCascades()
         guard log.errorCount == errors else { return }
-        for change in leg.uncovered {
+        for change in step.uncovered {
             log.report(
                 .migrationUndecided, "this migration does not allow \(change.id): \(change.summary)",
                 at: file.position(of: "allow"), fix: "list it under 'allow', or change the schema and run: \(command)")
         }
         // Format 1 asked for neither of these, so there they are left to the checks against a release that lacks the step.
-        guard leg.migration?.format != 1 else { return }
-        for ownership in leg.ownerships where !file.decides(ownership) && !leg.hasSQL(for: ownership) {
+        guard step.migration?.format != 1 else { return }
+        for ownership in step.ownerships where !file.decides(ownership) && !step.hasSQL(for: ownership) {
             log.report(undecided: ownership, in: file)
         }
         guard log.errorCount == errors else { return }
-        for change in leg.conditionalChanges where leg.decision(on: change) == nil {
+        for change in step.conditionalChanges where step.decision(on: change) == nil {
             log.report(undecided: change, id: change.id, in: file)
         }
     }
@@ -41,8 +41,8 @@ struct DecisionCheck {
     private func checkAllowed() {
         // Removing a field of a struct that nothing holds loses nothing, yet another branch's stores may hold it.
         let ids: [String] =
-            leg.diff.changes.filter { $0.risk == .destructive || $0.subject.section == .structs }.map(\.id)
-            + leg.diff.changes.filter(\.discardsSomethingWhole).map(\.restorationID)
+            step.diff.changes.filter { $0.risk == .destructive || $0.subject.section == .structs }.map(\.id)
+            + step.diff.changes.filter(\.discardsSomethingWhole).map(\.restorationID)
         for decision in file.allowed {
             if decision.isOpen {
                 log.report(
@@ -57,7 +57,7 @@ struct DecisionCheck {
     }
 
     private func checkValues() {
-        let targets: [String] = file.values.isEmpty ? [] : leg.diff.matching.settableKeys
+        let targets: [String] = file.values.isEmpty ? [] : step.diff.matching.settableKeys
         for decision in file.values {
             if !targets.contains(decision.key) {
                 log.report(
@@ -80,12 +80,12 @@ struct DecisionCheck {
     private func checkAssumed() {
         let sql: [String] =
             file.values.map { Assumption.id(ofSet: $0.key) } + (file.repairs.isEmpty ? [] : [Assumption.repair])
-        let ids: [String] = leg.diff.changes.map(\.id) + sql
+        let ids: [String] = step.diff.changes.map(\.id) + sql
         for decision in file.assumed {
             if decision.isOpen {
                 // A `set` or a `repair` answers it too, and then the mark may stay.
-                guard let change = leg.conditionalChanges.first(where: { $0.id == decision.id }),
-                    leg.decision(on: change) == nil
+                guard let change = step.conditionalChanges.first(where: { $0.id == decision.id }),
+                    step.decision(on: change) == nil
                 else { continue }
                 log.report(
                     .migrationUndecided,
@@ -98,7 +98,7 @@ struct DecisionCheck {
                 log.report(
                     .migrationDecision, "\(decision.text.quotedForMessage) is no change or SQL of this migration",
                     at: decision.position, fix: log.suggestion(for: decision.text, among: ids, otherwise: "remove it"))
-            } else if file.tests.isEmpty, let key = leg.sql(excusedBy: decision.text).first {
+            } else if file.tests.isEmpty, let key = step.sql(excusedBy: decision.text).first {
                 log.report(
                     .migrationUndecided,
                     "\(key == Assumption.repair ? "the repairs are" : "the 'set' of \(key) is") assumed to suit real rows, and no test shows it",
@@ -111,7 +111,7 @@ struct DecisionCheck {
     private func isConstraint(_ id: String) -> Bool {
         let parts: [String] = id.split { ":.(+)".contains($0) }.map(String.init)
         guard parts.count > 1, let kind = SchemaChange.Kind(rawValue: parts[0]) else { return false }
-        let index: SchemaIndex = leg.diff.matching.new
+        let index: SchemaIndex = step.diff.matching.new
         let members: [String] =
             index.numberedProperties(of: parts[1]) + (index.structs[parts[1]]?.fields.map(\.name) ?? [])
         return kind == .caseRemoved || kind == .caseRenamed
@@ -120,7 +120,7 @@ struct DecisionCheck {
     }
 
     private func checkCascades() {
-        let ownerships: [Ownership] = file.cascades.isEmpty ? [] : leg.ownerships
+        let ownerships: [Ownership] = file.cascades.isEmpty ? [] : step.ownerships
         for decision in file.cascades {
             guard let ownership = ownerships.first(where: { $0.key == decision.key }) else {
                 log.report(
@@ -130,7 +130,7 @@ struct DecisionCheck {
                     fix: log.suggestion(for: decision.key, among: ownerships.map(\.key), otherwise: "remove it"))
                 continue
             }
-            guard decision.isOpen, !leg.hasSQL(for: ownership) else { continue }
+            guard decision.isOpen, !step.hasSQL(for: ownership) else { continue }
             log.report(
                 .migrationUndecided, "nobody has decided what becomes of them: \(ownership.summary)",
                 at: decision.position,

@@ -20,8 +20,8 @@ extension Compilation {
             result.histories[offset].migrations = folder.chain(after: nil).map(\.migration)
             guard log.errorCount == errors, baselines == nil, let first = result.histories[offset].migrations.first
             else { continue }
-            for leg in result.histories[offset].route(from: first.from, applied: []) {
-                for change in leg.uncovered { log.report(uncovered: change, in: map, folder: folder) }
+            for step in result.histories[offset].route(from: first.from, applied: []) {
+                for change in step.uncovered { log.report(uncovered: change, in: map, folder: folder) }
             }
         }
         if !hasErrors { try checkOrphanedMigrations(at: paths, log: log) }

@@ -8,7 +8,7 @@ package struct MigrationDraft {
     private let after: String?
     /// Without the `allow` entries whose changes the schemas no longer have.
     package let migration: Migration
-    package let leg: MigrationLeg
+    package let step: MigrationStep
     /// Whether it only moves the step past another branch's. Then the file keeps the schemas that it had, to prove that.
     package let isMend: Bool
 
@@ -19,10 +19,10 @@ package struct MigrationDraft {
         var migration: Migration = file?.migration ?? Migration(name: name, from: from, to: to)
         (migration.from, migration.to) = (from, to)
         if file == nil { migration.format = Migration.currentFormat }
-        leg = MigrationLeg(from: from, to: to, migration: migration)
+        step = MigrationStep(from: from, to: to, migration: migration)
         let ids: [String] =
-            leg.diff.changes.filter { $0.risk != .safe || isMend }.map(\.id)
-            + leg.diff.changes.filter(\.discardsSomethingWhole).map(\.restorationID)
+            step.diff.changes.filter { $0.risk != .safe || isMend }.map(\.id)
+            + step.diff.changes.filter(\.discardsSomethingWhole).map(\.restorationID)
         migration.allowed.removeAll { !ids.contains($0) }
         self.name = name
         self.number = number
@@ -37,28 +37,28 @@ package struct MigrationDraft {
     /// The attributes and to-ones that existing objects get no value for, or whose values do not fit their new type.
     private var openValues: [(key: String, change: SchemaChange)] {
         var seen: Set<String> = []
-        let uncovered: [SchemaChange] = leg.uncovered
-        return leg.diff.changes.flatMap { change -> [(key: String, change: SchemaChange)] in
+        let uncovered: [SchemaChange] = step.uncovered
+        return step.diff.changes.flatMap { change -> [(key: String, change: SchemaChange)] in
             let isRetyped: Bool =
                 change.subject.section == .entities && change.kind == .typeChanged && uncovered.contains(change)
             let keys: [String] =
-                isRetyped ? [change.subject.description] : leg.unsetProperties(after: change).map(\.description)
+                isRetyped ? [change.subject.description] : step.unsetProperties(after: change).map(\.description)
             return keys.filter { seen.insert($0).inserted }.map { ($0, change) }
         }
     }
 
     private var openLosses: [SchemaChange] {
         let settable: [SchemaChange] = openValues.map(\.change).filter { $0.subject.section == .entities }
-        return leg.uncovered.filter { !settable.contains($0) }
+        return step.uncovered.filter { !settable.contains($0) }
     }
 
     private var openConditions: [SchemaChange] {
         let settable: [SchemaChange] = openValues.map(\.change)
-        return leg.conditionalChanges.filter { leg.decision(on: $0) == nil && !settable.contains($0) }
+        return step.conditionalChanges.filter { step.decision(on: $0) == nil && !settable.contains($0) }
     }
 
     private var openOwnerships: [Ownership] {
-        isMend ? [] : leg.ownerships.filter { replaced?.decides($0) != true && !leg.hasSQL(for: $0) }
+        isMend ? [] : step.ownerships.filter { replaced?.decides($0) != true && !step.hasSQL(for: $0) }
     }
 
     /// How many decisions are left to the author.
@@ -74,7 +74,7 @@ package struct MigrationDraft {
         }
         section(
             "changes", "For the reader only.",
-            leg.assessedChanges.map { "- \($0.risk.rawValue): \(YAMLText.lineScalar($0.summary))" })
+            step.assessedChanges.map { "- \($0.risk.rawValue): \(YAMLText.lineScalar($0.summary))" })
         section(
             "repair", "SQL statements that run first, on the old tables.",
             (replaced?.repairs ?? []).flatMap { comments.above($0.position) + MigrationDraft.sql("-", $0.text) })
@@ -96,7 +96,7 @@ package struct MigrationDraft {
                     "- " + YAMLText.identifier("\(MigrationFile.openMark) \(change.id)")
                         + (change.suggestion.map(MigrationDraft.note) ?? "")
                 })
-        let known: [String] = leg.diff.changes.map(\.id)
+        let known: [String] = step.diff.changes.map(\.id)
         let outdated: [String] = replaced.map { SchemaDiff(from: $0.from, to: $0.to).changes.map(\.id) } ?? []
         section(
             "assume", "The conditional changes that every user's store is known to meet.",
@@ -106,7 +106,7 @@ package struct MigrationDraft {
                     "- " + YAMLText.identifier("\(MigrationFile.openMark) \($0.id)")
                         + MigrationDraft.note("Or mend the rows with a 'repair' or a 'set'.")
                 })
-        let owned: [String] = leg.ownerships.map(\.key)
+        let owned: [String] = step.ownerships.map(\.key)
         let fates: [String] =
             (replaced?.cascades ?? []).filter { !$0.isOpen && owned.contains($0.key) }
             .flatMap { comments.above($0.position) + ["\(YAMLText.scalar($0.key)): \($0.text)"] }

@@ -17,7 +17,7 @@ package struct Ownership: Sendable {
     }
 }
 
-extension MigrationLeg {
+extension MigrationStep {
     package var ownerships: [Ownership] {
         let matching: SchemaMatching = diff.matching
         return diff.changes.filter { $0.kind == .entityRemoved && $0.risk == .destructive }.flatMap { change in

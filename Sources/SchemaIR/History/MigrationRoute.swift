@@ -1,7 +1,7 @@
-/// One stretch of a store's way to the current schema: a recorded migration, or an automatic change between two.
-package struct MigrationLeg: Sendable {
+/// One step of a store's route to the current schema: a recorded migration, or an automatic change between two.
+package struct MigrationStep: Sendable {
     package let diff: SchemaDiff
-    /// The migration that decides this leg, or nil if it is automatic. The leg's schemas are `diff`'s, and may hold
+    /// The migration that decides this step, or nil if it is automatic. The step's schemas are `diff`'s, and may hold
     /// more than the migration's own.
     package let migration: Migration?
     package var standing: StoreStanding = StoreStanding()
@@ -48,9 +48,9 @@ package struct MigrationLeg: Sendable {
 }
 
 extension SchemaHistory {
-    /// The legs that take a store to the current schema, through each migration that it lacks.
-    package func route(from stored: Schema, applied: Set<String>) -> [MigrationLeg] {
-        var legs: [MigrationLeg] = []
+    /// The steps that take a store to the current schema, through each migration that it lacks.
+    package func route(from stored: Schema, applied: Set<String>) -> [MigrationStep] {
+        var steps: [MigrationStep] = []
         var present: Schema = stored
         // The last schema that the store truly had, and those since: a step that it was already past gives it only
         // made-up columns.
@@ -70,7 +70,7 @@ extension SchemaHistory {
         }
         for (offset, recorded) in migrations.enumerated() {
             guard !applied.contains(recorded.name) else {
-                if !legs.isEmpty { passed += [recorded.from, recorded.to] }
+                if !steps.isEmpty { passed += [recorded.from, recorded.to] }
                 continue
             }
             var migration: Migration = recorded
@@ -79,25 +79,25 @@ extension SchemaHistory {
             let later: [Migration] = migrations[offset...].filter { applied.contains($0.name) }
             let gone: Set<String> = Set(later.flatMap(\.losses))
             let standing: StoreStanding = StoreStanding(
-                of: stages, before: migration, having: later, isEarlier: isEarlier, lacksEarlier: !legs.isEmpty,
+                of: stages, before: migration, having: later, isEarlier: isEarlier, lacksEarlier: !steps.isEmpty,
                 current: schema)
             let (from, to): (Schema, Schema) = (migration.from.omitting(gone), migration.to.omitting(gone))
             let start: Schema = SchemaBridge(
                 from: present, toward: from, reading: migration, converted: standing.converted,
                 replacesNil: { migration.format > 1 && (migration.ifUnsure == .run || staysRequired($0, from: offset)) }
             ).schema
-            if !start.isStored(like: present) { legs.append(MigrationLeg(from: present, to: start)) }
+            if !start.isStored(like: present) { steps.append(MigrationStep(from: present, to: start)) }
             let isFinal: Bool = offset == lastMissing && to.fingerprint == goal
-            present = isFinal ? to : SchemaBridge(from: start, toward: to, stepFrom: from).schema
-            var leg: MigrationLeg = MigrationLeg(from: start, to: present, migration: migration)
-            leg.standing = standing
-            leg.standing.fillOnly(leg.keysAlreadyPresent(stepFrom: from))
-            legs.append(leg)
+            present = isFinal ? to : SchemaBridge(from: start, toward: to, recordedStart: from).schema
+            var step: MigrationStep = MigrationStep(from: start, to: present, migration: migration)
+            step.standing = standing
+            step.standing.fillOnly(step.keysAlreadyPresent(recordedStart: from))
+            steps.append(step)
             stages = standing.isBehind ? [present] : stages + [start, present]
             isEarlier = standing.isEarlier
         }
-        if present.fingerprint != goal { legs.append(MigrationLeg(from: present, to: named(schema))) }
-        return legs
+        if present.fingerprint != goal { steps.append(MigrationStep(from: present, to: named(schema))) }
+        return steps
     }
 
     /// For each migration from one on, the values that are required at its start and optional at some later time. A
@@ -128,9 +128,9 @@ extension SchemaHistory {
     }
 }
 
-extension MigrationLeg {
+extension MigrationStep {
     /// The keys of `set` that the migration means to bring into being, but that this store has had for a while.
-    fileprivate func keysAlreadyPresent(stepFrom recorded: Schema) -> Set<String> {
+    fileprivate func keysAlreadyPresent(recordedStart recorded: Schema) -> Set<String> {
         guard migration?.values.isEmpty == false else { return [] }
         let base: SchemaIndex = SchemaIndex(recorded)
         func keys<Property>(_ matches: [PropertyMatch<Property>], isNew: (Owned<Property>, Property) -> Bool)

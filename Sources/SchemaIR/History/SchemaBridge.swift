@@ -2,7 +2,7 @@
 ///
 /// A store need not stand where the migration was recorded: it may be behind, or have changes that came later or
 /// from another branch. It gets the recorded names and shapes, which the migration's SQL reads, but keeps all that
-/// it has besides. Constraints that it has not met yet wait for the last leg, since a repair may be what meets them. The
+/// it has besides. Constraints that it has not met yet wait for the last step, since a repair may be what meets them. The
 /// exception is a unique constraint that the migration's SQL counts on, as `INSERT OR IGNORE` does.
 package struct SchemaBridge {
     private let matching: SchemaMatching
@@ -33,7 +33,7 @@ package struct SchemaBridge {
         self.converted = converted
     }
 
-    init(from stored: Schema, toward target: Schema, stepFrom base: Schema) {
+    init(from stored: Schema, toward target: Schema, recordedStart base: Schema) {
         matching = SchemaMatching(from: stored, to: target.undoingRenames(in: stored, except: base))
         self.base = SchemaIndex(base)
         sql = []

@@ -1,12 +1,14 @@
 // Why a store of another branch cannot take a migration at all.
 extension StoreStanding {
     /// A name that the migration uses for one thing, and the store for another.
-    static func confusion(in start: SchemaMatching, step: SchemaDiff, of migration: Migration, readings: [SQLReading])
+    static func confusion(
+        in start: SchemaMatching, recorded: SchemaDiff, of migration: Migration, readings: [SQLReading]
+    )
         -> String?
     {
         start.reusedNames.first { subject, _ in
             readings.contains { $0.reads(subject) || $0.key == subject.description }
-                || step.changes.contains { change in
+                || recorded.changes.contains { change in
                     change.subject == subject || subject.member == nil && change.subject.name == subject.name
                 }
         }
@@ -19,10 +21,10 @@ extension StoreStanding {
     /// After a fork, what another branch's migration took from under this one's SQL.
     static func conflict(of readings: [SQLReading], in migration: Migration, with other: Migration) -> String? {
         if readings.isEmpty { return nil }
-        let leg: MigrationLeg = MigrationLeg(from: other.from, to: other.to, migration: other)
-        let removed: [SchemaChange.Subject] = leg.diff.changes.filter { $0.kind.isRemoval && $0.risk == .destructive }
+        let step: MigrationStep = MigrationStep(from: other.from, to: other.to, migration: other)
+        let removed: [SchemaChange.Subject] = step.diff.changes.filter { $0.kind.isRemoval && $0.risk == .destructive }
             .map(\.subject)
-        let matching: SchemaMatching = leg.diff.matching
+        let matching: SchemaMatching = step.diff.matching
         let retyped: [SchemaChange.Subject] = matching.attributes.compactMap { match in
             guard let before = match.old, let after = match.new, matching.retypes(match),
                 other.values.keys.contains(where: { matching.sets($0, match) })

@@ -39,7 +39,7 @@ package struct StoreStanding: Sendable {
         let readings: [SQLReading] = SQLReading.all(in: migration)
         obstacle = later.lazy.compactMap { StoreStanding.conflict(of: readings, in: migration, with: $0) }.first
         guard !stored.isStored(like: migration.from) else { return }
-        let step: SchemaDiff = SchemaDiff(from: migration.from, to: migration.to)
+        let recorded: SchemaDiff = SchemaDiff(from: migration.from, to: migration.to)
         let start: SchemaMatching = SchemaMatching(
             from: stored, to: migration.from.recallingRenames(through: stages).undoingRenames(in: stored))
         let end: Schema = migration.to.recallingRenames(through: stages + [migration.from])
@@ -49,17 +49,17 @@ package struct StoreStanding: Sendable {
         let pending: Set<String> = Set(
             rest.changes.map(start.translatedID)
                 + absent.map { "\(SchemaChange.Kind.typeChanged.rawValue):\($0.subject)" })
-        isBehind = step.changes.contains { pending.contains($0.id) }
+        isBehind = recorded.changes.contains { pending.contains($0.id) }
         // What a migration does to a store must not depend on the releases after it, as it can in format 1.
         let keepers: [Schema] = migration.format == 1 ? [migration.to, current] : [migration.to]
-        self.isEarlier = isEarlier || isBehind || step.changes.isEmpty || start.addsSomething(keptBy: keepers)
-        obstacle = obstacle ?? StoreStanding.confusion(in: start, step: step, of: migration, readings: readings)
+        self.isEarlier = isEarlier || isBehind || recorded.changes.isEmpty || start.addsSomething(keptBy: keepers)
+        obstacle = obstacle ?? StoreStanding.confusion(in: start, recorded: recorded, of: migration, readings: readings)
         if migration.format > 1 && lacksEarlier { isBehind = true }
         if readings.isEmpty || migration.format > 1 && lacksEarlier { return }
         func counts(_ sign: Sign) -> Bool { sign.isCertain || migration.ifUnsure != .run }
         let signs: [Sign] =
-            (conversions(in: step.matching, of: migration, start: start, rest: rest.matching)
-            + removals(in: step, start: start)).filter(counts)
+            (conversions(in: recorded.matching, of: migration, start: start, rest: rest.matching)
+            + removals(in: recorded, start: start)).filter(counts)
         func unsure(_ sign: Sign) -> Action {
             migration.ifUnsure == .skip ? .skip : .refuseIfChanging(reason: sign.reason)
         }
@@ -72,7 +72,7 @@ package struct StoreStanding: Sendable {
             let own: [PropertyMatch<Attribute>] = rest.matching.attributes.filter { rest.matching.sets(key, $0) }
             let found: [Sign] =
                 signs.filter { $0.keys.contains(key) || reading.reads($0.subject) }
-                + fieldSigns(of: own.compactMap(\.new?.property.type), in: step, pending: pending).filter(counts)
+                + fieldSigns(of: own.compactMap(\.new?.property.type), in: recorded, pending: pending).filter(counts)
             guard let sign = found.first(where: \.isCertain) ?? found.first else { continue }
             if own.contains(where: { $0.old == nil }) {
                 // There is no value to keep or to lose, but neither can one be worked out from what was converted.
@@ -81,7 +81,8 @@ package struct StoreStanding: Sendable {
                     obstacle ?? "the migration '\(migration.name)' sets \(key) from old values, but \(read.reason)"
             } else if sign.isCertain {
                 actions[.set(key: key)] = .skip
-            } else if sign.isConversion || !own.contains(where: { rest.matching.retypes($0) || isAdded($0, in: step) })
+            } else if sign.isConversion
+                || !own.contains(where: { rest.matching.retypes($0) || isAdded($0, in: recorded) })
             {
                 actions[.set(key: key)] = unsure(sign)
             }
@@ -106,23 +107,23 @@ package struct StoreStanding: Sendable {
         var keys: [String] = []
     }
 
-    private func isAdded(_ match: PropertyMatch<Attribute>, in step: SchemaDiff) -> Bool {
-        step.matching.attributes.contains { $0.old == nil && $0.new?.path == match.new?.path }
+    private func isAdded(_ match: PropertyMatch<Attribute>, in recorded: SchemaDiff) -> Bool {
+        recorded.matching.attributes.contains { $0.old == nil && $0.new?.path == match.new?.path }
     }
 
     private func conversions(
-        in step: SchemaMatching, of migration: Migration, start: SchemaMatching, rest: SchemaMatching
+        in recorded: SchemaMatching, of migration: Migration, start: SchemaMatching, rest: SchemaMatching
     )
         -> [Sign]
     {
-        step.attributes.filter(step.retypes).compactMap { match in
-            let keys: [String] = migration.values.keys.filter { step.sets($0, match) }
+        recorded.attributes.filter(recorded.retypes).compactMap { match in
+            let keys: [String] = migration.values.keys.filter { recorded.sets($0, match) }
             guard let before = match.old, let after = match.new, !keys.isEmpty,
                 rest.attributes.contains(where: { $0.new?.path == after.path && $0.old != nil && !rest.retypes($0) }),
                 start.attributes.contains(where: { $0.new?.path == before.path && start.retypes($0) })
             else { return nil }
             // Any other change of type may have been applied with no migration, in either direction.
-            let isLossy: Bool = step.risk(from: before.property.type, to: after.property.type) == .destructive
+            let isLossy: Bool = recorded.risk(from: before.property.type, to: after.property.type) == .destructive
             return Sign(
                 subject: SchemaChange.Subject(before.path), reason: "\(before.path) has its new type already",
                 isCertain: isLossy, isConversion: true, keys: keys)
@@ -130,8 +131,8 @@ package struct StoreStanding: Sendable {
     }
 
     /// A store from before an optional property lacks it too, and there nil is its true value.
-    private func removals(in step: SchemaDiff, start: SchemaMatching) -> [Sign] {
-        step.changes.compactMap { change in
+    private func removals(in recorded: SchemaDiff, start: SchemaMatching) -> [Sign] {
+        recorded.changes.compactMap { change in
             guard change.kind.isRemoval, change.subject.section == .entities else { return nil }
             var isRequired: Bool = false
             if let former = start.entities.oldNames[change.subject.name] {
@@ -142,7 +143,8 @@ package struct StoreStanding: Sendable {
                 if names.contains(where: { start.newName(ofProperty: $0, of: former) == member }) { return nil }
                 let path: PropertyPath = PropertyPath(change.subject.name, member)
                 isRequired =
-                    step.old.attribute(at: path)?.lacksInitialValue ?? step.old.relationship(at: path)?.isRequired
+                    recorded.old.attribute(at: path)?.lacksInitialValue ?? recorded.old.relationship(at: path)?
+                    .isRequired
                     ?? false
             }
             guard isRequired || !isEarlier else { return nil }
@@ -153,13 +155,13 @@ package struct StoreStanding: Sendable {
     }
 
     /// The changes to the fields inside some types, if the store shows them all.
-    private func fieldSigns(of types: [ValueType], in step: SchemaDiff, pending: Set<String>) -> [Sign] {
-        let inside: Set<ValueType> = Set(types.flatMap(step.new.namedTypes))
-        let changes: [SchemaChange] = step.changes.filter { change in
+    private func fieldSigns(of types: [ValueType], in recorded: SchemaDiff, pending: Set<String>) -> [Sign] {
+        let inside: Set<ValueType> = Set(types.flatMap(recorded.new.namedTypes))
+        let changes: [SchemaChange] = recorded.changes.filter { change in
             let name: String = change.subject.name
             return change.subject.section == .structs
                 && [.fieldAdded, .fieldRemoved, .typeChanged].contains(change.kind)
-                && inside.contains(.structure(change.kind.isRemoval ? step.matching.structs.translate(name) : name))
+                && inside.contains(.structure(change.kind.isRemoval ? recorded.matching.structs.translate(name) : name))
         }
         if changes.contains(where: { pending.contains($0.id) }) { return [] }
         return changes.filter { !isEarlier || $0.kind != .fieldRemoved }.map {

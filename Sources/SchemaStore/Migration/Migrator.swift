@@ -22,7 +22,7 @@ package struct Migrator {
     private enum State {
         case empty
         case current
-        case outdated(Schema, applied: [String], legs: [MigrationLeg])
+        case outdated(Schema, applied: [String], steps: [MigrationStep])
     }
 
     /// Another process may be migrating a large store. This many busy timeouts make ten minutes.
@@ -56,13 +56,13 @@ package struct Migrator {
         }
     }
 
-    /// The same as `run`, but it gives the legs that it took, and throws a refusal as a `MigrationRefusal`.
+    /// The same as `run`, but it gives the steps that it took, and throws a refusal as a `MigrationRefusal`.
     @discardableResult
-    package func migrate(mayMigrate: Bool = true) throws -> [MigrationLeg] {
+    package func migrate(mayMigrate: Bool = true) throws -> [MigrationStep] {
         try allowingForNewerStore { try takeLockAndMigrate(mayMigrate: mayMigrate) }
     }
 
-    private func allowingForNewerStore(_ body: () throws -> [MigrationLeg]) throws -> [MigrationLeg] {
+    private func allowingForNewerStore(_ body: () throws -> [MigrationStep]) throws -> [MigrationStep] {
         do {
             return try body()
         } catch var refusal as MigrationRefusal {
@@ -71,12 +71,12 @@ package struct Migrator {
         }
     }
 
-    /// The legs that `migrate` would take, or its refusal, as far as the schemas tell. It reads no row, and writes nothing.
-    package func pendingLegs() throws -> [MigrationLeg] {
+    /// The steps that `migrate` would take, or its refusal, as far as the schemas tell. It reads no row, and writes nothing.
+    package func pendingSteps() throws -> [MigrationStep] {
         try allowingForNewerStore {
-            guard case .outdated(let stored, _, let legs) = try state(mayMigrate: true) else { return [] }
+            guard case .outdated(let stored, _, let steps) = try state(mayMigrate: true) else { return [] }
             try refuseIfAltered(from: stored)
-            return legs
+            return steps
         }
     }
 
@@ -86,7 +86,7 @@ package struct Migrator {
             && metadata.schema().version == history.schema.version
     }
 
-    private func takeLockAndMigrate(mayMigrate: Bool) throws -> [MigrationLeg] {
+    private func takeLockAndMigrate(mayMigrate: Bool) throws -> [MigrationStep] {
         let first: State = try connection.reading { try state(mayMigrate: mayMigrate) }
         switch first {
         case .current: return []
@@ -104,7 +104,7 @@ package struct Migrator {
                     return try migrateUnderLock(mayMigrate: mayMigrate, after: first)
                 }
             } catch let rehearsal as Rehearsal {
-                return rehearsal.legs
+                return rehearsal.steps
             } catch let error as StoreError where error.kind == .busy && !hasLock && attempts < Migrator.lockAttempts {
                 attempts += 1
             }
@@ -112,12 +112,12 @@ package struct Migrator {
     }
 
     private struct Rehearsal: Error {
-        let legs: [MigrationLeg]
+        let steps: [MigrationStep]
     }
 
     /// Decides again, because another process may have done the work while this one waited.
-    private func migrateUnderLock(mayMigrate: Bool, after first: State) throws -> [MigrationLeg] {
-        var taken: [MigrationLeg] = []
+    private func migrateUnderLock(mayMigrate: Bool, after first: State) throws -> [MigrationStep] {
+        var taken: [MigrationStep] = []
         switch try state(mayMigrate: mayMigrate, reusing: first) {
         case .current: return []
         case .empty:
@@ -125,14 +125,14 @@ package struct Migrator {
             for table in StoreLayout(history.schema).tables {
                 for sql in [table.definition()] + table.indexes.map(\.definition) { try connection.execute(sql) }
             }
-        case .outdated(let stored, _, let legs):
+        case .outdated(let stored, _, let steps):
             try refuseIfAltered(from: stored)
-            try PlanRunner(connection, progress: progress, observer: observer).run(legs.map(MigrationPlan.init))
+            try PlanRunner(connection, progress: progress, observer: observer).run(steps.map(MigrationPlan.init))
             try metadata.set(.revision, to: .integer((metadata.value(.revision).integer ?? 0) + 1))
-            taken = legs
+            taken = steps
         }
         try metadata.stamp(history.schema, migrations: history.names)
-        if isDryRun { throw Rehearsal(legs: taken) }
+        if isDryRun { throw Rehearsal(steps: taken) }
         return taken
     }
 
@@ -167,11 +167,11 @@ package struct Migrator {
                 .migrationRequired, "\(connection.path) was written by another release, and has to be migrated")
         }
         if case .outdated(stored, applied, _) = earlier { return earlier }
-        let legs: [MigrationLeg] = history.route(from: stored, applied: Set(applied))
-        if let obstacle = legs.compactMap(\.standing.obstacle).first { throw MigrationRefusal(obstacle: obstacle) }
-        let uncovered: [SchemaChange] = allowsDestructive ? [] : legs.flatMap(\.uncovered)
+        let steps: [MigrationStep] = history.route(from: stored, applied: Set(applied))
+        if let obstacle = steps.compactMap(\.standing.obstacle).first { throw MigrationRefusal(obstacle: obstacle) }
+        let uncovered: [SchemaChange] = allowsDestructive ? [] : steps.flatMap(\.uncovered)
         guard uncovered.isEmpty else { throw MigrationRefusal(uncovered: uncovered) }
-        return .outdated(stored, applied: applied, legs: legs)
+        return .outdated(stored, applied: applied, steps: steps)
     }
 
     private func newer(_ reason: String) -> StoreError {

@@ -12,7 +12,8 @@ package struct MigrationChange {
     package static func all(from old: Revision, to files: [MigrationFile], in history: SchemaHistory) throws
         -> [MigrationChange]
     {
-        let steps: [Revision.Step] = old.steps ?? old.applied(in: history).map { Revision.Step($0) }
+        let applied: [Revision.AppliedMigration] =
+            old.migrations ?? old.applied(in: history).map { Revision.AppliedMigration($0) }
         var found: [MigrationChange] = []
         func add(
             _ kind: SchemaChange.Kind, _ name: String, _ risk: Risk, _ words: String, in file: MigrationFile? = nil
@@ -23,26 +24,26 @@ package struct MigrationChange {
                 MigrationChange(change: change, position: file?.source.start, sql: file?.migration.sqlLines ?? []))
         }
         for file in files {
-            let step: Revision.Step? = steps.first { $0.name == file.name }
+            let shipped: Revision.AppliedMigration? = applied.first { $0.name == file.name }
             let deletes: Bool = file.migration.deletesRows
             if file.isRetired {
-                guard step == nil || step?.source != nil || step?.digest != nil else { continue }
+                guard shipped == nil || shipped?.source != nil || shipped?.digest != nil else { continue }
                 add(
                     .migrationRetired, file.name, .destructive,
                     "is retired with those before it, so older stores are refused", in: file)
-            } else if step == nil {
+            } else if shipped == nil {
                 add(
                     .migrationAdded, file.name, deletes ? .destructive : .safe,
                     deletes ? "is added, and deletes rows" : "is added", in: file)
-            } else if try step?.compare(with: file).editedFrom != nil {
+            } else if try shipped?.compare(with: file).editedFrom != nil {
                 let words: String =
                     "is edited\(deletes ? ", and deletes rows" : ""); stores that took it will not take the edit"
                 add(.migrationEdited, file.name, deletes ? .destructive : .conditional, words, in: file)
             }
         }
         let known: Set<String> = Set(history.names)
-        for step in steps where !known.contains(step.name) {
-            add(.migrationRemoved, step.name, .destructive, "is removed, so stores that took it are refused")
+        for shipped in applied where !known.contains(shipped.name) {
+            add(.migrationRemoved, shipped.name, .destructive, "is removed, so stores that took it are refused")
         }
         return found
     }

@@ -18,17 +18,17 @@ struct AncestorSearch {
     init(before past: SchemaHistory, onTheWayTo history: SchemaHistory) {
         (self.history, self.past) = (history, past)
         shared = zip(past.migrations, history.migrations).prefix { $0.name == $1.name }.count
-        let legs: [MigrationLeg] = history.route(from: past.schema, applied: Set(past.names))
-        let diff = SchemaDiff(from: past.schema, to: history.schema.recallingRenames(along: legs))
+        let steps: [MigrationStep] = history.route(from: past.schema, applied: Set(past.names))
+        let diff = SchemaDiff(from: past.schema, to: history.schema.recallingRenames(along: steps))
         var subjects: [SchemaChange.Subject] = diff.changes.filter { $0.kind == .madeOptional }
             .compactMap { diff.matching.formerly($0.subject) }
         var stage: Schema = past.schema
         for (offset, migration) in past.migrations.enumerated().reversed() where !subjects.isEmpty {
-            let step = SchemaMatching(from: migration.from, to: migration.to)
+            let recorded = SchemaMatching(from: migration.from, to: migration.to)
             subjects = subjects.compactMap(SchemaMatching(from: migration.to, to: stage).formerly)
-            let new: [SchemaChange.Subject] = subjects.filter { step.formerly($0) == nil }
+            let new: [SchemaChange.Subject] = subjects.filter { recorded.formerly($0) == nil }
             if !new.isEmpty { added[offset] = Set(new) }
-            (subjects, stage) = (subjects.compactMap(step.formerly), migration.from)
+            (subjects, stage) = (subjects.compactMap(recorded.formerly), migration.from)
             if migration.format > 1, !subjects.isEmpty { unfilled[offset] = Set(subjects) }
         }
     }

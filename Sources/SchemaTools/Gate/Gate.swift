@@ -76,13 +76,14 @@ package struct Gate {
 
     /// The history as the revision had it. Reports the migrations that have been edited since.
     private func pastHistory(of old: Revision, applied: Set<String>) throws -> SchemaHistory {
-        let steps: [String: Revision.Step] = Dictionary((old.steps ?? []).map { ($0.name, $0) }) { first, _ in first }
+        let shipped: [String: Revision.AppliedMigration] = Dictionary(
+            (old.migrations ?? []).map { ($0.name, $0) }, uniquingKeysWith: { first, _ in first })
         var past = SchemaHistory(old.schema)
         var hasGap: Bool = false
         for file in folder.chain(after: nil) {
             hasGap = hasGap || !applied.contains(file.name)
             guard applied.contains(file.name) else { continue }
-            let (form, edited): (Migration?, String?) = try steps[file.name]?.compare(with: file) ?? (nil, nil)
+            let (form, edited): (Migration?, String?) = try shipped[file.name]?.compare(with: file) ?? (nil, nil)
             var migration: Migration = form ?? file.migration
             if form == nil, hasGap, let original = file.originals.first { (migration.from, migration.to) = original }
             // The file no longer allows what only its form before a fork was mended did, and no digest keeps that.
@@ -95,7 +96,7 @@ package struct Gate {
             log.report(
                 .migrationEdited,
                 "the migration '\(file.name)' has been edited since \(old.label), and stores that took it will not take the edit",
-                at: try editedPosition(in: file, since: steps[file.name]),
+                at: try editedPosition(in: file, since: shipped[file.name]),
                 fix: "undo the edit, and make it in a new migration; or, to accept that stores will differ, "
                     + amendment(edited, of: file))
         }
@@ -109,8 +110,10 @@ package struct Gate {
     }
 
     /// The first statement or expression that is new. A record keeps no SQL, so there it is the first of all.
-    private func editedPosition(in file: MigrationFile, since step: Revision.Step?) throws -> SourcePosition {
-        let former: MigrationFile? = try step?.source.flatMap { MigrationFile(try $0(), log: DiagnosticLog()) }
+    private func editedPosition(in file: MigrationFile, since shipped: Revision.AppliedMigration?) throws
+        -> SourcePosition
+    {
+        let former: MigrationFile? = try shipped?.source.flatMap { MigrationFile(try $0(), log: DiagnosticLog()) }
         let known: [MigrationFile.Decision] = former.map { $0.repairs + $0.values } ?? []
         return (file.repairs + file.values).first { sql in !known.contains { $0.key == sql.key && $0.text == sql.text }
         }?
@@ -118,37 +121,37 @@ package struct Gate {
     }
 
     private func checkRoute(from old: Revision, applied: Set<String>) {
-        let legs: [MigrationLeg] = history.route(from: old.schema, applied: applied)
+        let steps: [MigrationStep] = history.route(from: old.schema, applied: applied)
         var reported: Set<String> = []
-        for leg in legs {
-            guard let file = folder.file(named: leg.migration?.name) else { continue }
-            if let obstacle = leg.standing.obstacle {
+        for step in steps {
+            guard let file = folder.file(named: step.migration?.name) else { continue }
+            if let obstacle = step.standing.obstacle {
                 log.report(
                     .migrationSQL, "a store of \(old.label) would be refused: \(obstacle)", at: file.source.start,
                     fix:
                         "rewrite its SQL for such stores, after: \(folder.command(recording: file.name, from: old.argument))"
                 )
             }
-            if let doubt = leg.openDoubt {
+            if let doubt = step.openDoubt {
                 log.report(
                     .migrationUndecided, "for \(old.label), \(doubt)", at: file.source.start,
                     fix:
                         "write 'ifUnsure: run' if its stores still need the SQL, or 'ifUnsure: skip' if they are past it"
                 )
             }
-            for ownership in leg.ownerships where !file.decides(ownership) && !leg.hasSQL(for: ownership) {
+            for ownership in step.ownerships where !file.decides(ownership) && !step.hasSQL(for: ownership) {
                 log.report(undecided: ownership, in: file)
                 reported.insert("\(SchemaChange.Kind.entityRemoved.rawValue):\(ownership.entity)")
             }
         }
-        let stale = StaleMigrationCheck(gate: self, old: old, legs: legs)
+        let stale = StaleMigrationCheck(gate: self, old: old, steps: steps)
         stale.reportHiddenLosses()
         if stale.reportOutdatedStart() { return }
-        for change in legs.flatMap(\.uncovered) {
+        for change in steps.flatMap(\.uncovered) {
             log.report(uncovered: change, since: (old.label, old.argument), in: map, folder: folder)
             reported.insert(change.id)
         }
-        for condition in legs.conditions where condition.decision == nil && !reported.contains(condition.change.id) {
+        for condition in steps.conditions where condition.decision == nil && !reported.contains(condition.change.id) {
             report(condition, since: old)
         }
     }

@@ -13,15 +13,16 @@ package struct HiddenLoss {
     package let successor: SchemaChange.Subject
 
     /// `direct` compares the route's two ends.
-    package static func all(along legs: [MigrationLeg], unlike direct: @autoclosure () -> SchemaDiff) -> [HiddenLoss] {
+    package static func all(along steps: [MigrationStep], unlike direct: @autoclosure () -> SchemaDiff) -> [HiddenLoss]
+    {
         var losses: [(change: SchemaChange, migration: String, origin: SchemaChange.Subject)] = []
-        for (offset, leg) in legs.enumerated() {
-            guard let migration = leg.migration else { continue }
+        for (offset, step) in steps.enumerated() {
+            guard let migration = step.migration else { continue }
             let sets: [SQLReading] = SQLReading.all(in: migration).filter { $0.key != nil }
-            for change in leg.diff.changes where change.discardsSomethingWhole {
+            for change in step.diff.changes where change.discardsSomethingWhole {
                 let own: SchemaChange.Subject? =
-                    change.kind.isRemoval ? change.subject : leg.diff.matching.formerly(change.subject)
-                let origin: SchemaChange.Subject? = legs[..<offset].reversed().reduce(own) {
+                    change.kind.isRemoval ? change.subject : step.diff.matching.formerly(change.subject)
+                let origin: SchemaChange.Subject? = steps[..<offset].reversed().reduce(own) {
                     $0.flatMap($1.diff.matching.formerly)
                 }
                 // What a `set` reads, it carries over.

@@ -17,10 +17,11 @@ package struct NewRelease {
             (schema, follows, migrations) = (gate.history.schema, gate.folder.latestReleases.map(\.name), present)
             return
         }
-        let steps: [Revision.Step] = shipped.steps ?? shipped.applied(in: gate.history).map { Revision.Step($0) }
+        let applied: [Revision.AppliedMigration] =
+            shipped.migrations ?? shipped.applied(in: gate.history).map { Revision.AppliedMigration($0) }
         (schema, follows) = (shipped.schema, [])
-        migrations = try steps.map { step in
-            (step.name, try step.knownDigest() ?? present.first { $0.name == step.name }?.digest)
+        migrations = try applied.map { migration in
+            (migration.name, try migration.knownDigest() ?? present.first { $0.name == migration.name }?.digest)
         }
     }
 

@@ -3,14 +3,14 @@ import SchemaIR
 import SchemaStore
 
 extension Provenance {
-    /// Applies a leg's repairs, and gives what each key of its `set` would be made from.
-    mutating func runSQL(of leg: MigrationLeg) -> [String: Value] {
-        guard let migration = leg.migration else { return [:] }
-        let index: SchemaIndex = leg.diff.matching.old
+    /// Applies a step's repairs, and gives what each key of its `set` would be made from.
+    mutating func runSQL(of step: MigrationStep) -> [String: Value] {
+        guard let migration = step.migration else { return [:] }
+        let index: SchemaIndex = step.diff.matching.old
         var computed: [String: Value] = [:]
         for (offset, reading) in SQLReading.all(in: migration).enumerated() {
             let effect = RepairEffect(of: reading.text)
-            let action: StoreStanding.Action = leg.standing.action(for: reading.statement)
+            let action: StoreStanding.Action = step.standing.action(for: reading.statement)
             // Unless the author has said so, a store that only looks past a `set` is compared with those that run it.
             if action == .skip, migration.ifUnsure != .skip { continue }
             let isExempt: Bool = action != .run && action != .fillOnly

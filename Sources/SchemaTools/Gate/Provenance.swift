@@ -78,13 +78,13 @@ struct Provenance {
             })
     }
 
-    func following(_ legs: [MigrationLeg]) -> Provenance { legs.reduce(into: self) { $0.follow($1) } }
+    func following(_ steps: [MigrationStep]) -> Provenance { steps.reduce(into: self) { $0.follow($1) } }
 
-    private mutating func follow(_ leg: MigrationLeg) {
-        let matching: SchemaMatching = leg.diff.matching
-        let computed: [String: Value] = runSQL(of: leg)
+    private mutating func follow(_ step: MigrationStep) {
+        let matching: SchemaMatching = step.diff.matching
+        let computed: [String: Value] = runSQL(of: step)
         func value(setting name: String, of entity: String) -> Value? {
-            leg.expression(for: name, of: matching.entities.translate(entity)).flatMap { computed[$0.key] }
+            step.expression(for: name, of: matching.entities.translate(entity)).flatMap { computed[$0.key] }
         }
         var next: [Subject: Value] = followTypes(matching)
         for (name, successor) in matching.entities.newNames {

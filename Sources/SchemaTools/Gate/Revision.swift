@@ -5,7 +5,7 @@ import SchemaStore
 /// A schema as it stands in a file, a folder, a store, a git revision or a release's record.
 package struct Revision {
     /// A migration that the revision has.
-    package struct Step {
+    package struct AppliedMigration {
         package let name: String
         /// Its file, where that is at hand. It is read only when asked for.
         package var source: (() throws -> SourceFile)?
@@ -27,23 +27,23 @@ package struct Revision {
     /// Missing for a store or a record.
     package var map: SourceMap?
     /// The migrations that a store of this schema has had, where that is on record.
-    package var steps: [Step]?
+    package var migrations: [AppliedMigration]?
     /// Every schema that came before it, or nil where that cannot be known.
     package var ancestors: () throws -> [Revision]? = { nil }
 
-    package init(_ argument: String, schema: Schema, map: SourceMap? = nil, steps: [Step]? = nil) {
-        (label, self.argument, self.schema, self.map, self.steps) = (argument, argument, schema, map, steps)
+    package init(_ argument: String, schema: Schema, map: SourceMap? = nil, migrations: [AppliedMigration]? = nil) {
+        (label, self.argument, self.schema, self.map, self.migrations) = (argument, argument, schema, map, migrations)
     }
 
     package init(_ release: ReleaseRecord) {
         self.init(
             release.source.path, schema: release.schema,
-            steps: release.migrations.map { Step($0.name, digest: $0.digest) })
+            migrations: release.migrations.map { AppliedMigration($0.name, digest: $0.digest) })
         label = "release \(release.name)"
     }
 
     package func applied(in history: SchemaHistory) -> [String] {
-        steps?.map(\.name) ?? history.inferApplied(to: schema)
+        migrations?.map(\.name) ?? history.inferApplied(to: schema)
     }
 
     /// Whether a store of one needs no change to be a store of the other.
@@ -52,20 +52,24 @@ package struct Revision {
     }
 }
 
-extension Revision.Step {
+extension Revision.AppliedMigration {
     /// The migrations that some files stand for. Only a record of retired ones has to be read to tell.
-    package static func all(in files: [(path: String, source: () throws -> SourceFile)]) throws -> [Revision.Step] {
-        var steps: [Revision.Step] = []
+    package static func all(in files: [(path: String, source: () throws -> SourceFile)]) throws -> [Revision
+        .AppliedMigration]
+    {
+        var migrations: [Revision.AppliedMigration] = []
         for (path, source) in files.sorted(by: { $0.path < $1.path }) where MigrationFile.isMigrationFile(path) {
             guard let name = MigrationFile.identity(ofFileAt: path)?.name else { continue }
             if MigrationFile.isRetiredRecord(path) {
-                steps += (MigrationFile(try source(), log: DiagnosticLog())?.names ?? [name]).map { Revision.Step($0) }
-                steps[steps.count - 1].record = source
+                migrations += (MigrationFile(try source(), log: DiagnosticLog())?.names ?? [name]).map {
+                    Revision.AppliedMigration($0)
+                }
+                migrations[migrations.count - 1].record = source
             } else {
-                steps.append(Revision.Step(name, source: source))
+                migrations.append(Revision.AppliedMigration(name, source: source))
             }
         }
-        return steps
+        return migrations
     }
 
     /// The digest of what it did in that revision, unless only its name is known.

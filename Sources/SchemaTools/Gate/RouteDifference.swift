@@ -21,10 +21,10 @@ struct RouteDifference: Hashable {
 
     /// The differences for a store of `start`, which stops at `past` or does not. None if it cannot open in `past` at all.
     static func all(from start: Ancestor, through past: SchemaHistory, to history: SchemaHistory) -> [RouteDifference] {
-        let first: [MigrationLeg] = past.route(from: start.schema, applied: start.applied)
+        let first: [MigrationStep] = past.route(from: start.schema, applied: start.applied)
         guard refusals(on: first).isEmpty else { return [] }
-        let direct: [MigrationLeg] = history.route(from: start.schema, applied: start.applied)
-        let second: [MigrationLeg] = history.route(from: past.schema, applied: Set(past.names))
+        let direct: [MigrationStep] = history.route(from: start.schema, applied: start.applied)
+        let second: [MigrationStep] = history.route(from: past.schema, applied: Set(past.names))
         let origin = Provenance(of: start.schema)
         let (stopping, skipping): (Provenance, Provenance) = (
             origin.following(first + second), origin.following(direct)
@@ -53,10 +53,10 @@ struct RouteDifference: Hashable {
         return refusals(on: second).isEmpty ? refusals(on: direct) : []
     }
 
-    private static func refusals(on legs: [MigrationLeg]) -> [RouteDifference] {
-        legs.flatMap { leg in
-            leg.uncovered.map { RouteDifference(subject: $0.subject, cause: .refusal($0.summary)) }
-                + (leg.standing.obstacle.map {
+    private static func refusals(on steps: [MigrationStep]) -> [RouteDifference] {
+        steps.flatMap { step in
+            step.uncovered.map { RouteDifference(subject: $0.subject, cause: .refusal($0.summary)) }
+                + (step.standing.obstacle.map {
                     [RouteDifference(subject: SchemaChange.Subject(.schema, ""), cause: .refusal($0))]
                 } ?? [])
         }

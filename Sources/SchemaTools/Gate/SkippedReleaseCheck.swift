@@ -44,10 +44,10 @@ struct SkippedReleaseCheck {
     private func doubts(of ancestors: [Ancestor]) -> [String: String] {
         var found: [String: String] = [:]
         for ancestor in ancestors {
-            let before: [MigrationLeg] = past.route(from: ancestor.schema, applied: ancestor.applied)
-            for leg in history.route(from: ancestor.schema, applied: ancestor.applied) {
-                guard let migration = leg.migration, migration.ifUnsure == nil,
-                    let reason = leg.openDoubt ?? leg.keptNil,
+            let before: [MigrationStep] = past.route(from: ancestor.schema, applied: ancestor.applied)
+            for step in history.route(from: ancestor.schema, applied: ancestor.applied) {
+                guard let migration = step.migration, migration.ifUnsure == nil,
+                    let reason = step.openDoubt ?? step.keptNil,
                     !before.contains(where: {
                         $0.migration?.name == migration.name && $0.openDoubt ?? $0.keptNil != nil
                     })
@@ -111,7 +111,7 @@ struct SkippedReleaseCheck {
             let added: [Migration] = drafts.map { draft in
                 var migration: Migration = draft.migration
                 migration.ifUnsure = migration.ifUnsure ?? .run
-                migration.allowed += draft.leg.uncovered.map(\.id)
+                migration.allowed += draft.step.uncovered.map(\.id)
                 return migration
             }
             return SchemaHistory(history.schema, migrations: kept + added)
@@ -195,7 +195,7 @@ extension Revision {
     }
 }
 
-extension MigrationLeg {
+extension MigrationStep {
     /// Why the store keeps nils that the migration's start would replace: the value is optional again later.
     fileprivate var keptNil: String? {
         guard let migration, migration.format > 1 else { return nil }

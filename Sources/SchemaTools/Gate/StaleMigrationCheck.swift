@@ -6,10 +6,10 @@ struct StaleMigrationCheck {
     let gate: Gate
     let old: Revision
     /// The route from `old`.
-    let legs: [MigrationLeg]
+    let steps: [MigrationStep]
 
     private var direct: SchemaDiff {
-        SchemaDiff(from: old.schema, to: gate.history.schema.recallingRenames(along: legs))
+        SchemaDiff(from: old.schema, to: gate.history.schema.recallingRenames(along: steps))
     }
 
     private func unreleased(_ name: String?) -> MigrationFile? {
@@ -23,7 +23,7 @@ struct StaleMigrationCheck {
     }
 
     func reportHiddenLosses() {
-        for loss in HiddenLoss.all(along: legs, unlike: direct) {
+        for loss in HiddenLoss.all(along: steps, unlike: direct) {
             guard let file = unreleased(loss.migration),
                 !file.allowed.contains(where: { $0.text == loss.change.restorationID })
             else { continue }
@@ -39,11 +39,11 @@ struct StaleMigrationCheck {
 
     /// Reports a first migration whose start would take from OLD's stores something that the schema still has.
     func reportOutdatedStart() -> Bool {
-        guard legs.count > 1, legs[0].migration == nil, !legs[0].uncovered.isEmpty,
-            let file = unreleased(legs[1].migration?.name),
+        guard steps.count > 1, steps[0].migration == nil, !steps[0].uncovered.isEmpty,
+            let file = unreleased(steps[1].migration?.name),
             gate.history.names.starts(with: old.applied(in: gate.history)),
             case let real = direct.changes.map(\.id),
-            let change = legs[0].uncovered.first(where: { !real.contains($0.id) })
+            let change = steps[0].uncovered.first(where: { !real.contains($0.id) })
         else { return false }
         gate.log.report(
             .migrationStale,

@@ -5,14 +5,14 @@ import SchemaStore
 /// Makes the stores that are taken along one route.
 struct GeneratedStores {
     private let layout: StoreLayout
-    private let legs: [MigrationLeg]
+    private let steps: [MigrationStep]
     private let conditions: [Condition]
     private let rows: Int
     private var seed: UInt64
 
-    init(of schema: Schema, on legs: [MigrationLeg], conditions: [Condition], rows: Int, seed: UInt64) {
+    init(of schema: Schema, on steps: [MigrationStep], conditions: [Condition], rows: Int, seed: UInt64) {
         layout = StoreLayout(schema)
-        (self.legs, self.conditions, self.rows, self.seed) = (legs, conditions, rows, seed)
+        (self.steps, self.conditions, self.rows, self.seed) = (steps, conditions, rows, seed)
     }
 
     /// With nils and edge values.
@@ -22,7 +22,7 @@ struct GeneratedStores {
     /// Nil where that cannot happen.
     func sparse() throws -> Connection? {
         let hasMinimum: Bool = layout.index.schema.entities.flatMap(\.relationships).contains { $0.minCount > 0 }
-        guard hasMinimum, legs.contains(where: { $0.migration?.repairs.isEmpty == false }) else { return nil }
+        guard hasMinimum, steps.contains(where: { $0.migration?.repairs.isEmpty == false }) else { return nil }
         return try store { $0.hasFewLinks = true }
     }
 
@@ -30,7 +30,7 @@ struct GeneratedStores {
     /// room for few rows, or a repair may have deleted the very rows that would fail.
     func others(toMakeUpFor store: Connection) throws -> [GeneratedStores] {
         let fewest: Int = try RowCounts.counts(in: store, layout: layout).values.min() ?? rows
-        let deletes: Bool = legs.lazy.compactMap(\.migration).first?.deletesRows == true
+        let deletes: Bool = steps.lazy.compactMap(\.migration).first?.deletesRows == true
         return (0..<max(deletes ? 5 : 1, min(12, rows / max(1, fewest)))).dropFirst().map { offset in
             var other: GeneratedStores = self
             other.seed &+= UInt64(offset)
@@ -40,8 +40,8 @@ struct GeneratedStores {
 
     /// With ordinary values, which meet what is assumed where that is easy.
     func plain(for planter: Planter? = nil) throws -> Connection {
-        let assuming: ArraySlice<MigrationLeg> = legs.prefix(
-            conditions.last { $0.decision == .assumed }.map { $0.leg + 1 } ?? 0)
+        let assuming: ArraySlice<MigrationStep> = steps.prefix(
+            conditions.last { $0.decision == .assumed }.map { $0.step + 1 } ?? 0)
         return try store { sampler in
             sampler.isPlain = true
             sampler.rowsByEntity = planter?.rowsByEntity(atLeast: max(rows, 8)) ?? [:]
@@ -61,13 +61,13 @@ struct GeneratedStores {
 
     /// The entities of each table that the next migration's SQL names, together and alone. A user may have none of them.
     var consulted: [[String]] {
-        guard let next = legs.firstIndex(where: { $0.migration != nil }), let migration = legs[next].migration else {
+        guard let next = steps.firstIndex(where: { $0.migration != nil }), let migration = steps[next].migration else {
             return []
         }
         let readings: [SQLReading] = SQLReading.all(in: migration)
         let named: [String] = layout.index.schema.entities.map(\.name).filter { name in
-            let later: String = legs[..<next].reduce(name) { $1.diff.matching.entities.translate($0) }
-            let table = SchemaChange.Subject(.entities, legs[next].diff.matching.old.root(of: later))
+            let later: String = steps[..<next].reduce(name) { $1.diff.matching.entities.translate($0) }
+            let table = SchemaChange.Subject(.entities, steps[next].diff.matching.old.root(of: later))
             return readings.contains { $0.reads(table) }
         }
         return Set(named.map(layout.table(of:))).sorted().map(layout.index.concreteFamily).flatMap { family in
@@ -97,16 +97,16 @@ struct GeneratedStores {
     /// One for each conditional change up to the end of the first migration that is not assumed. The later migrations
     /// have starts of their own. A store of another branch has the current schema's changes too.
     func planters(toward goal: Schema) -> [Planter] {
-        let count: Int = legs.firstIndex { $0.migration != nil }.map { $0 + 1 } ?? legs.count
-        guard let last = legs.prefix(count).last else { return [] }
+        let count: Int = steps.firstIndex { $0.migration != nil }.map { $0 + 1 } ?? steps.count
+        guard let last = steps.prefix(count).last else { return [] }
         let start: Schema = layout.index.schema
-        var direct: [MigrationLeg] = [
-            MigrationLeg(
-                from: start, to: (last.migration?.to ?? goal).recallingRenames(along: Array(legs.prefix(count))),
+        var direct: [MigrationStep] = [
+            MigrationStep(
+                from: start, to: (last.migration?.to ?? goal).recallingRenames(along: Array(steps.prefix(count))),
                 migration: last.migration)
         ]
         if last.diff.matching.new.schema.fingerprint != last.migration?.to.fingerprint ?? goal.fingerprint {
-            direct.append(MigrationLeg(from: start, to: goal.recallingRenames(along: legs)))
+            direct.append(MigrationStep(from: start, to: goal.recallingRenames(along: steps)))
         }
         let assumed: [Condition] = conditions.filter { $0.decision == .assumed }
         let ids: Set<String> = Set(assumed.flatMap { [$0.change.id, $0.home?.id ?? ""] })
@@ -114,9 +114,9 @@ struct GeneratedStores {
             assumed.flatMap { condition in condition.change.keys.map { PropertyPath(condition.change.subject.name, $0) }
             })
         var seen: Set<String> = ids
-        return direct.flatMap { leg in
-            leg.conditionalChanges.filter { seen.insert($0.id).inserted }
-                .map { Planter(breaking: $0, of: leg, layout: layout, sparing: spared, seed: seed) }
+        return direct.flatMap { step in
+            step.conditionalChanges.filter { seen.insert($0.id).inserted }
+                .map { Planter(breaking: $0, of: step, layout: layout, sparing: spared, seed: seed) }
         }
     }
 
@@ -129,15 +129,15 @@ struct GeneratedStores {
 
     /// Whether a value stays valid all the way, or until a decision takes it over.
     private func survives(
-        _ value: SQLValue, of attribute: Attribute, in entity: String, along legs: ArraySlice<MigrationLeg>
+        _ value: SQLValue, of attribute: Attribute, in entity: String, along steps: ArraySlice<MigrationStep>
     ) -> Bool {
         var (value, attribute, entity): (SQLValue, Attribute, String) = (value, attribute, entity)
-        for leg in legs {
-            let matching: SchemaMatching = leg.diff.matching
+        for step in steps {
+            let matching: SchemaMatching = step.diff.matching
             let successor: String = matching.entities.translate(entity)
             guard let name = matching.newName(ofProperty: attribute.name, of: entity),
                 let next = matching.new.attribute(at: PropertyPath(successor, name)),
-                leg.expression(for: name, of: successor) == nil,
+                step.expression(for: name, of: successor) == nil,
                 matching.risk(from: attribute.type, to: next.type) != .destructive
             else { return true }
             if next != attribute || next.type.leaf.scalar == nil {

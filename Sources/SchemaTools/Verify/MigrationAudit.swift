@@ -19,7 +19,7 @@ package struct MigrationAudit {
             ownTables = Set(try otherTables(than: plan.old))
         case .migrated(let plan):
             let after = try StoreContents(of: connection, layout: plan.new)
-            faults += before.map { LegComparison(leg: plan.leg, before: $0, after: after).faults() } ?? []
+            faults += before.map { StepComparison(step: plan.step, before: $0, after: after).faults() } ?? []
             faults += try otherTables(than: plan.new).filter { !ownTables.contains($0) }.map {
                 "table \($0) is left over"
             }

@@ -11,7 +11,7 @@ package struct MigrationTestRun {
 
     /// Why the test fails, or nil if it passes.
     package func failure() throws -> Diagnostic? {
-        let plan = MigrationPlan(MigrationLeg(from: migration.from, to: migration.to, migration: migration))
+        let plan = MigrationPlan(MigrationStep(from: migration.from, to: migration.to, migration: migration))
         let connection: Connection = try Connection.scratchStore(of: migration.from)
         var (position, doing): (SourcePosition, String) = (test.query.position, "'given'")
         func failure(_ message: String, fix: String) -> Diagnostic {

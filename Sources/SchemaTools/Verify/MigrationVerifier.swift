@@ -44,7 +44,7 @@ package struct MigrationVerifier {
     package var rows: Int = 20
     package var seed: UInt64 = 1
     /// The planner under test.
-    package var planner: (MigrationLeg) -> MigrationPlan = MigrationPlan.init
+    package var planner: (MigrationStep) -> MigrationPlan = MigrationPlan.init
 
     package init(_ history: SchemaHistory, files: [MigrationFile] = []) {
         self.history = history
@@ -88,21 +88,21 @@ package struct MigrationVerifier {
     }
 
     private func verify(_ start: Start, to goal: SchemaHistory) throws -> Outcome {
-        let legs: [MigrationLeg] = goal.route(from: start.schema, applied: Set(start.applied))
-        let conditions: [Condition] = legs.conditions
+        let steps: [MigrationStep] = goal.route(from: start.schema, applied: Set(start.applied))
+        let conditions: [Condition] = steps.conditions
         var outcome = Outcome(start: start)
-        outcome.failures = legs.flatMap(refusals)
+        outcome.failures = steps.flatMap(refusals)
         outcome.undecided = conditions.filter { $0.decision == nil && outcome.failures.isEmpty }
         outcome.assumed = conditions.filter { $0.decision == .assumed }.map(\.change)
         guard !outcome.hasFailed else { return outcome }
         let trial = Trial(
-            plans: legs.map(planner), conditions: conditions, end: StoreLayout(goal.schema), standIns: standIns,
+            plans: steps.map(planner), conditions: conditions, end: StoreLayout(goal.schema), standIns: standIns,
             decides: { name, ownership in
                 files[name].map { $0.decides(ownership) || $0.migration.format == 1 && !start.isRelease } ?? true
             })
-        let stores = GeneratedStores(of: start.schema, on: legs, conditions: conditions, rows: rows, seed: seed)
+        let stores = GeneratedStores(of: start.schema, on: steps, conditions: conditions, rows: rows, seed: seed)
         do {
-            let hasSQL: Bool = legs.contains(where: \.hasSQL)
+            let hasSQL: Bool = steps.contains(where: \.hasSQL)
             let varied: Connection = try stores.varied()
             let others: [GeneratedStores] = hasSQL ? try stores.others(toMakeUpFor: varied) : []
             var result: Trial.Result = try trial.run(on: varied)
@@ -142,7 +142,7 @@ package struct MigrationVerifier {
         -> [VerificationFailure]
     {
         guard !planter.isBeyondReach else {
-            let name: String? = trial.plans.lazy.compactMap(\.leg.migration?.name).first
+            let name: String? = trial.plans.lazy.compactMap(\.step.migration?.name).first
             return hasTests(name)
                 ? [] : [VerificationFailure(unproved: "what becomes of rows that break \(planter.change.id)", in: name)]
         }
@@ -173,27 +173,27 @@ package struct MigrationVerifier {
     private func hasTests(_ migration: String?) -> Bool { migration.flatMap { files[$0] }?.tests.isEmpty == false }
 
     /// What refuses a store whatever its rows.
-    private func refusals(on leg: MigrationLeg) -> [VerificationFailure] {
-        var found: [(reason: String, fix: String, subject: SchemaChange.Subject?)] = leg.uncovered.map {
+    private func refusals(on step: MigrationStep) -> [VerificationFailure] {
+        var found: [(reason: String, fix: String, subject: SchemaChange.Subject?)] = step.uncovered.map {
             (
                 "no migration allows \($0.id): \($0.summary)", "record the decision with: schemagen migration add NAME",
                 $0.subject
             )
         }
-        if let obstacle = leg.standing.obstacle {
+        if let obstacle = step.standing.obstacle {
             found.append((obstacle, MigrationRefusal(obstacle: obstacle).wayOut, nil))
         }
-        if let doubt = leg.openDoubt {
+        if let doubt = step.openDoubt {
             found.append((doubt, "say which with 'ifUnsure: run' or 'ifUnsure: skip'", nil))
         }
         return found.map {
-            var failure = VerificationFailure("a store would be refused: \($0.reason)", in: leg.migration?.name)
+            var failure = VerificationFailure("a store would be refused: \($0.reason)", in: step.migration?.name)
             (failure.fix, failure.subject, failure.place) = ($0.fix, $0.subject, .key("allow"))
             return failure
         }
     }
 }
 
-extension MigrationLeg {
+extension MigrationStep {
     fileprivate var hasSQL: Bool { migration.map { !$0.repairs.isEmpty || !$0.values.isEmpty } ?? false }
 }

@@ -8,7 +8,7 @@ struct Planter {
     static let linkLimit: Int = 20_000
 
     let change: SchemaChange
-    private let leg: MigrationLeg
+    private let step: MigrationStep
     private let layout: StoreLayout
     private let seed: UInt64
     /// The keys of the unique constraints that are assumed, as `Entity.property` in the new names.
@@ -16,14 +16,14 @@ struct Planter {
     /// For each attribute that the change concerns, the values that break it.
     private var values: [(attribute: Owned<Attribute>, entities: [String], values: [SQLValue])] = []
 
-    private var matching: SchemaMatching { leg.diff.matching }
+    private var matching: SchemaMatching { step.diff.matching }
 
-    /// `leg` goes straight from the store's schema to one that has the change.
+    /// `step` goes straight from the store's schema to one that has the change.
     init(
-        breaking change: SchemaChange, of leg: MigrationLeg, layout: StoreLayout, sparing spared: Set<PropertyPath>,
+        breaking change: SchemaChange, of step: MigrationStep, layout: StoreLayout, sparing spared: Set<PropertyPath>,
         seed: UInt64
     ) {
-        (self.change, self.leg, self.layout, self.spared, self.seed) = (change, leg, layout, spared, seed)
+        (self.change, self.step, self.layout, self.spared, self.seed) = (change, step, layout, spared, seed)
         var finder = BreakingValues(for: change, in: matching, seed: seed)
         for match in matching.attributes where change.risk == .conditional && !change.needsValue {
             guard let before = match.old, let after = match.new, change.doubts.contains(after.path) else { continue }
@@ -70,7 +70,7 @@ struct Planter {
         if change.kind == .uniqueAdded {
             let isCarried: Bool = change.keys.allSatisfy { key in
                 matching.formerly(SchemaChange.Subject(.entities, change.subject.name, key)) != nil
-                    && leg.expression(for: key, of: change.subject.name) == nil
+                    && step.expression(for: key, of: change.subject.name) == nil
             }
             let entities: [String] = matching.formerEntities(within: change.subject.name)
             try makeTwins(of: entities, in: connection) {

@@ -11,16 +11,16 @@ struct StandIns {
     init(for original: SchemaHistory) {
         history = original
         for (offset, migration) in original.migrations.enumerated() where !migration.assumed.isEmpty {
-            let leg = MigrationLeg(from: migration.from, to: migration.to, migration: migration)
-            for key in Set(migration.assumed.flatMap(leg.sql(excusedBy:))).sorted() {
+            let step = MigrationStep(from: migration.from, to: migration.to, migration: migration)
+            for key in Set(migration.assumed.flatMap(step.sql(excusedBy:))).sorted() {
                 let parts: [String] = key.split(separator: ".").map(String.init)
                 guard parts.count == 2, let sql = migration.values[key],
-                    let attribute = leg.diff.matching.new.attribute(at: PropertyPath(parts[0], parts[1]))
+                    let attribute = step.diff.matching.new.attribute(at: PropertyPath(parts[0], parts[1]))
                 else { continue }
                 // The author's text stays, since the route depends on what it names.
                 history.migrations[offset].values[key] =
                     "CASE WHEN 0 THEN (\(sql)\n) ELSE schemagen_stand_in(\(attributes.count), \(Column.key)) END"
-                attributes.append((attribute, leg.diff.matching.new))
+                attributes.append((attribute, step.diff.matching.new))
             }
         }
     }

@@ -2,7 +2,7 @@ import SchemaCompiler
 import SchemaIR
 import SchemaStore
 
-/// Takes generated stores along one route, leg by leg. Where an assumption refuses rows, it leaves those out and goes on.
+/// Takes generated stores along one route, step by step. Where an assumption refuses rows, it leaves those out and goes on.
 struct Trial {
     struct Result {
         var objects: Int = 0
@@ -43,15 +43,15 @@ struct Trial {
                         planted.map {
                             refusal.changes.contains($0.id) && refusal.rows.contains(where: $0.keys.contains)
                         } ?? false
-                    guard !isPlanted, isExcused(refusal, onLeg: offset) else {
+                    guard !isPlanted, isExcused(refusal, onStep: offset) else {
                         result.failures.append(
                             VerificationFailure(
-                                refusal, on: plan.leg, conditions: conditions.filter { $0.leg == offset }))
+                                refusal, on: plan.step, conditions: conditions.filter { $0.step == offset }))
                         return result
                     }
                     guard try leaveOut(refusal.rows, of: plan, in: connection, &result, &counts) else { return result }
                 } catch let error as StoreError {
-                    result.failures.append(VerificationFailure(error.description, in: plan.leg.migration?.name))
+                    result.failures.append(VerificationFailure(error.description, in: plan.step.migration?.name))
                     return result
                 }
             }
@@ -61,16 +61,16 @@ struct Trial {
         return result
     }
 
-    private func isExcused(_ refusal: MigrationRefusal, onLeg offset: Int) -> Bool {
-        let leg: MigrationLeg = plans[offset].leg
+    private func isExcused(_ refusal: MigrationRefusal, onStep offset: Int) -> Bool {
+        let step: MigrationStep = plans[offset].step
         if conditions.contains(where: {
-            $0.leg == offset && $0.decision == .assumed && refusal.changes.contains($0.change.id)
+            $0.step == offset && $0.decision == .assumed && refusal.changes.contains($0.change.id)
         }) {
             return true
         }
         guard refusal.cause == .decision else { return false }
-        let excused: [String] = leg.migration?.assumed.flatMap(leg.sql(excusedBy:)) ?? []
-        return excused.contains(refusal.setKey(on: leg) ?? Assumption.repair)
+        let excused: [String] = step.migration?.assumed.flatMap(step.sql(excusedBy:)) ?? []
+        return excused.contains(refusal.setKey(on: step) ?? Assumption.repair)
     }
 
     /// Removes the rows that an assumption refuses. Where it names none, all go. False if none were left to remove.
@@ -87,14 +87,14 @@ struct Trial {
         let removed: [String: Int] = before.merging(after, uniquingKeysWith: -).filter { $1 > 0 }
         counts.discount(removed)
         result.leftOut = min(result.objects, result.leftOut + removed.values.reduce(0, +))
-        if let migration = plan.leg.migration {
-            let excused: [String] = migration.assumed.flatMap(plan.leg.sql(excusedBy:))
+        if let migration = plan.step.migration {
+            let excused: [String] = migration.assumed.flatMap(plan.step.sql(excusedBy:))
             let readings: [SQLReading] = SQLReading.all(in: migration).filter {
                 !excused.contains($0.key ?? Assumption.repair)
             }
             for entity in removed.keys.sorted() where after[entity] == 0 {
-                let names: [String] = plan.leg.diff.matching.new.lineage(
-                    of: plan.leg.diff.matching.entities.translate(entity)
+                let names: [String] = plan.step.diff.matching.new.lineage(
+                    of: plan.step.diff.matching.entities.translate(entity)
                 ).map(\.name)
                 let isConcerned: Bool = readings.contains { reading in
                     reading.reads(SchemaChange.Subject(.entities, plan.old.table(of: entity)))
@@ -104,17 +104,17 @@ struct Trial {
             }
         }
         if removed.isEmpty {
-            result.failures.append(VerificationFailure("even an empty store is refused", in: plan.leg.migration?.name))
+            result.failures.append(VerificationFailure("even an empty store is refused", in: plan.step.migration?.name))
         }
         return !removed.isEmpty
     }
 
     /// Where the author's SQL is all that decides about owned objects, it must leave none with a removed owner.
     private func orphans(in connection: Connection, of plan: MigrationPlan) throws -> [VerificationFailure] {
-        guard let migration = plan.leg.migration else { return [] }
-        return try plan.leg.ownerships.compactMap { ownership in
-            guard !decides(migration.name, ownership), plan.leg.hasSQL(for: ownership),
-                !plan.leg.givesNewOwner(ownership)
+        guard let migration = plan.step.migration else { return [] }
+        return try plan.step.ownerships.compactMap { ownership in
+            guard !decides(migration.name, ownership), plan.step.hasSQL(for: ownership),
+                !plan.step.givesNewOwner(ownership)
             else { return nil }
             let (owners, members): ([Int64], [Int64]) = try (
                 connection.keys(of: [ownership.entity], in: plan.old),

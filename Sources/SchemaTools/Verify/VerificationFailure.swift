@@ -32,15 +32,15 @@ package struct VerificationFailure {
         (fix, place) = ("add a test that does, as in: \(Assumption.exampleTest)", .key("assume"))
     }
 
-    /// `conditions` are those of the leg.
-    init(_ refusal: MigrationRefusal, on leg: MigrationLeg, conditions: [Condition]) {
+    /// `conditions` are those of the step.
+    init(_ refusal: MigrationRefusal, on step: MigrationStep, conditions: [Condition]) {
         let blamed: [Condition] = conditions.filter { refusal.changes.contains($0.change.id) }
-        let key: String? = refusal.setKey(on: leg)
+        let key: String? = refusal.setKey(on: step)
         self.init(
-            "a store would be refused: \(refusal.reason)", in: blamed.first?.home?.migration ?? leg.migration?.name)
+            "a store would be refused: \(refusal.reason)", in: blamed.first?.home?.migration ?? step.migration?.name)
         subject =
             blamed.first?.change.subject ?? refusal.entity.map { SchemaChange.Subject(.entities, $0, refusal.property) }
-        place = key.map(Place.set) ?? .repair(leg.migration?.repairs.first { refusal.reason.contains("'\($0)'") })
+        place = key.map(Place.set) ?? .repair(step.migration?.repairs.first { refusal.reason.contains("'\($0)'") })
         guard migration != nil, refusal.cause == .rows || refusal.cause == .decision else {
             fix = refusal.wayOut
             return
@@ -79,10 +79,10 @@ package struct VerificationFailure {
 
 extension MigrationRefusal {
     /// The key of the `set` that gave the values which are refused.
-    func setKey(on leg: MigrationLeg) -> String? {
+    func setKey(on step: MigrationStep) -> String? {
         guard let entity, let property else { return nil }
-        return leg.diff.matching.new.family(of: entity).lazy.compactMap {
-            leg.expression(for: property, of: $0.name)?.key
+        return step.diff.matching.new.family(of: entity).lazy.compactMap {
+            step.expression(for: property, of: $0.name)?.key
         }.first
     }
 }

@@ -14,8 +14,8 @@ struct CarelessAuthor {
 
     /// The file's text with its decisions made.
     mutating func decide(_ file: MigrationFile, mustHaveSQL: Bool = false) -> String {
-        let leg = MigrationLeg(from: file.from, to: file.to, migration: file.migration)
-        let (old, new) = (StoreLayout(file.from), leg.diff.matching.new)
+        let step = MigrationStep(from: file.from, to: file.to, migration: file.migration)
+        let (old, new) = (StoreLayout(file.from), step.diff.matching.new)
         var values = file.migration.values
         var repairs = file.migration.repairs
         var allowed = file.allowed.map { String($0.text.trimmingPrefix("TODO ")) }
@@ -27,12 +27,12 @@ struct CarelessAuthor {
                     "(SELECT min(_id) FROM \(quoted(old.table(of: $0.destination))))"
                 }
         }
-        for change in leg.conditionalChanges where !change.needsValue && leg.decision(on: change) == nil {
-            mend(change, on: leg, values: &values, repairs: &repairs)
+        for change in step.conditionalChanges where !change.needsValue && step.decision(on: change) == nil {
+            mend(change, on: step, values: &values, repairs: &repairs)
         }
-        if mustHaveSQL || random.chance(eagerness) { addSQL(on: leg, values: &values, repairs: &repairs) }
-        allowed = allowed.filter { id in leg.diff.changes.contains { $0.id == id } }
-        let fates = leg.ownerships.map { "\(YAMLText.quoted($0.key)): \(random.chance(70) ? "delete" : "keep")" }
+        if mustHaveSQL || random.chance(eagerness) { addSQL(on: step, values: &values, repairs: &repairs) }
+        allowed = allowed.filter { id in step.diff.changes.contains { $0.id == id } }
+        let fates = step.ownerships.map { "\(YAMLText.quoted($0.key)): \(random.chance(70) ? "delete" : "keep")" }
         let text = """
 
             repair: \(YAMLText.list(repairs.map(YAMLText.quoted)))
@@ -73,9 +73,9 @@ struct CarelessAuthor {
     }
 
     private mutating func mend(
-        _ change: SchemaChange, on leg: MigrationLeg, values: inout [String: String], repairs: inout [String]
+        _ change: SchemaChange, on step: MigrationStep, values: inout [String: String], repairs: inout [String]
     ) {
-        let matching = leg.diff.matching
+        let matching = step.diff.matching
         let old = StoreLayout(matching.old.schema)
         let paths =
             change.kind == .uniqueAdded ? change.keys.map { PropertyPath(change.subject.name, $0) } : change.doubts
@@ -124,8 +124,8 @@ struct CarelessAuthor {
     }
 
     /// SQL that gives another result if it runs twice, in another order, or on other values.
-    private mutating func addSQL(on leg: MigrationLeg, values: inout [String: String], repairs: inout [String]) {
-        let matching = leg.diff.matching
+    private mutating func addSQL(on step: MigrationStep, values: inout [String: String], repairs: inout [String]) {
+        let matching = step.diff.matching
         let old = StoreLayout(matching.old.schema)
         func isPlain(_ attribute: Owned<Attribute>?) -> Bool {
             attribute?.property.type.scalar.map { $0 == .string || $0.integerRange != nil } == true
@@ -142,9 +142,9 @@ struct CarelessAuthor {
         let (table, column) = (old.table(of: before.owner), quoted(old.column(of: before.path)))
         let read =
             "coalesce(length(hex(\(quoted(old.column(of: source.path))))) + unicode(\(quoted(old.column(of: source.path))) || ' '), 9)"
-        let step =
+        let factor =
             usesNewerSQL && random.chance(50) ? "unixepoch('1970-01-01 00:00:03')" : "\(random.number(in: 1...9))"
-        let sql = "(coalesce(unicode(\(column)), 0) * \(step) + \(read)) % 43"
+        let sql = "(coalesce(unicode(\(column)), 0) * \(factor) + \(read)) % 43"
         switch random.number(in: 0...9) {
         case 0: repairs += deletion(from: table, where: "\(read) % 3 = 0", in: old)
         case 1 where mayInsert:

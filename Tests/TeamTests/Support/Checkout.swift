@@ -56,7 +56,7 @@ struct Checkout {
             let sources = try MigrationFolder.sources(in: [release.path + "/Migrations/App"])
             var result = Revision(
                 release.path, schema: release.history.schema,
-                steps: try Revision.Step.all(in: sources.map { source in (source.path, { source }) }))
+                migrations: try Revision.AppliedMigration.all(in: sources.map { source in (source.path, { source }) }))
             if memory == .log {
                 result.ancestors = { try all.filter { release.earlier.contains($0.name) }.map(revision) }
             }

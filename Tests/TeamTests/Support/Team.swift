@@ -167,19 +167,20 @@ struct Team {
             let deletesFirst = gate.folder.files[..<offset].contains {
                 !known.contains($0.name) && $0.migration.deletesRows
             }
-            let leg = MigrationLeg(from: file.from, to: file.to, migration: file.migration)
+            let step = MigrationStep(from: file.from, to: file.to, migration: file.migration)
             release.spared.formUnion(
-                leg.ownerships.filter {
-                    leg.hasSQL(for: $0) || deletesFirst || file.decides($0) && !file.migration.cascades.contains($0.key)
+                step.ownerships.filter {
+                    step.hasSQL(for: $0) || deletesFirst
+                        || file.decides($0) && !file.migration.cascades.contains($0.key)
                 }.map(\.key))
             // Owners that outlive this step have nothing left to own, once it is allowed to discard their links.
-            for change in leg.diff.changes
+            for change in step.diff.changes
             where [.relationshipRemoved, .destinationChanged].contains(change.kind) && change.risk == .destructive
                 && !known.contains(file.name)
             {
                 release.spared.formUnion(
-                    leg.diff.matching.old.concreteFamily(of: change.subject.name)
-                        .filter { leg.diff.matching.entities.newNames[$0] != nil }
+                    step.diff.matching.old.concreteFamily(of: change.subject.name)
+                        .filter { step.diff.matching.entities.newNames[$0] != nil }
                         .map { "\($0).\(change.subject.member ?? "")" })
             }
         }
@@ -213,11 +214,11 @@ struct Team {
 
     private func trouble(_ words: String, isFalseAlarm: Bool = false) -> Trouble {
         let story = releases.map { release in
-            let steps = release.history.migrations.map {
+            let migrations = release.history.migrations.map {
                 "# \($0.name): \($0.ifUnsure as Any) \($0.allowed) \($0.sqlLines)\n"
             }
             return
-                "# \(release.name), after \(release.earlier.sorted())\n\(steps.joined())\(release.history.schema.yaml())"
+                "# \(release.name), after \(release.earlier.sorted())\n\(migrations.joined())\(release.history.schema.yaml())"
         }
         return Trouble(
             isFalseAlarm: isFalseAlarm, story: "seed \(seed), by \(memory): \(words)\n\(story.joined(separator: "\n"))")

@@ -1,8 +1,8 @@
 import SchemaIR
 
-/// What takes a store along one leg. It is worked out from the two schemas alone, without looking at a store.
+/// What takes a store along one step. It is worked out from the two schemas alone, without looking at a store.
 package struct MigrationPlan {
-    package enum Step {
+    package enum Operation {
         /// One of the author's own statements.
         case repair(String)
         case check(RowCheck)
@@ -17,12 +17,12 @@ package struct MigrationPlan {
         case restoreUserObjects
     }
 
-    package let leg: MigrationLeg
+    package let step: MigrationStep
     package let old: StoreLayout
     package let new: StoreLayout
     /// The author's repairs, and the checks of what they leave.
-    package var repairs: [Step] = []
-    package var steps: [Step] = []
+    package var repairs: [Operation] = []
+    package var operations: [Operation] = []
     /// What the SQL function `schemagen_convert(n, value)` does, for each n.
     package var conversions: [ValueConversion] = []
     /// What the SQL function `schemagen_complete(n, value)` does, for each n.
@@ -34,8 +34,8 @@ package struct MigrationPlan {
 
     /// The plan as a script to read. Its checks are queries that must find no row.
     package var script: String {
-        (repairs + steps).compactMap { step -> String? in
-            switch step {
+        (repairs + operations).compactMap { operation -> String? in
+            switch operation {
             case .repair(let text): "-- Repair\n\(text.hasSuffix(";") ? text : text + "\n;")"
             case .check(let check) where check.onlyIfRepaired.isEmpty:
                 "-- Must find no row: \(check.problem.split(whereSeparator: \.isNewline).joined(separator: " "))\n"

@@ -99,14 +99,14 @@ extension MigrationPlanner {
         if let scalar = type.scalar, [.decimal, .float, .uuid].contains(scalar) {
             value = "schemagen_store_as('\(raw: scalar.rawValue)', \(sql))"
         } else if type.leaf.scalar == nil {
-            let completion: ValueCompletion = ValueCompletion(of: attribute, in: leg)
+            let completion: ValueCompletion = ValueCompletion(of: attribute, in: step)
             let stored: ColumnSource? =
                 completion.keepsFields ? former.flatMap { carry($0, to: attribute, for: entity) } : nil
             let replaced: SQL = (stored ?? .null).sql(in: old.table(of: entity))
             value = "schemagen_complete(\(raw: String(plan.completions.count)), \(sql), \(replaced))"
             plan.completions.append(completion)
         }
-        let action: StoreStanding.Action = leg.standing.action(for: .set(key: key))
+        let action: StoreStanding.Action = step.standing.action(for: .set(key: key))
         guard action != .run, let former, let kept = carry(former, to: attribute, for: entity) else {
             return .expression(value)
         }
@@ -118,8 +118,8 @@ extension MigrationPlanner {
                 query: "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))",
                 entity: attribute.owner, property: attribute.property.name,
                 problem: "\(reason), so the store may be past this step, yet the 'set' of \(key) would change values",
-                wayOut: MigrationRefusal.wayOut(ofDoubtAbout: leg.migration?.name ?? ""), followsDecision: true)
-            plan.steps.append(.check(check))
+                wayOut: MigrationRefusal.wayOut(ofDoubtAbout: step.migration?.name ?? ""), followsDecision: true)
+            plan.operations.append(.check(check))
             return kept
         }
         if action == .skip {
@@ -167,7 +167,7 @@ extension MigrationPlanner {
                 query: "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))",
                 entity: attribute.owner, property: attribute.property.name,
                 problem: "\(attribute.path) holds a number that its new type cannot hold exactly")
-            plan.steps.append(.check(blame(check, on: attribute.path)))
+            plan.operations.append(.check(blame(check, on: attribute.path)))
         }
         return source
     }

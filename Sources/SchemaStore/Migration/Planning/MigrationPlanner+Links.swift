@@ -111,15 +111,15 @@ extension MigrationPlanner {
             }
         }
         run("CREATE INDEX temp.\(name: table + " by target") ON \(name: table) (target)", activity)
-        let isNewlyPaired: Bool = leg.diff.changes.contains {
+        let isNewlyPaired: Bool = step.diff.changes.contains {
             $0.kind == .inverseChanged && $0.doubts.contains(link.first.path)
         }
-        if isNewlyPaired && !isDecided { plan.steps += agreements.map(MigrationPlan.Step.check) }
+        if isNewlyPaired && !isDecided { plan.operations += agreements.map(MigrationPlan.Operation.check) }
         for (side, owner, _) in ends where !side.property.isToMany {
             let query: SQL = "SELECT \(raw: owner) FROM temp.\(name: table) GROUP BY 1 HAVING count(*) > 1"
             var crowded: RowCheck = check(side, "would hold more than one object", query)
             crowded.followsDecision = isDecided
-            plan.steps.append(.check(crowded))
+            plan.operations.append(.check(crowded))
         }
     }
 
@@ -136,7 +136,7 @@ extension MigrationPlanner {
             guard let (sql, key) = expression(for: side.property.name, ofOld: entity) else { return nil }
             let table: String = old.table(of: entity)
             var value: SQL = sql
-            if leg.standing.action(for: .set(key: key)) != .run,
+            if step.standing.action(for: .set(key: key)) != .run,
                 let kept = origins(of: side).first(where: { $0.entities.contains(entity) })?.side,
                 !kept.property.isToMany
             {
@@ -182,7 +182,7 @@ extension MigrationPlanner {
             WHERE member IN (\(old.keys(of: excluded, in: old.table(of: first)))) \
             AND owner IN (\(old.keys(of: origin.entities, in: old.table(of: origin.side.owner))))
             """
-        plan.steps.append(.check(check(side, "holds an object that is no \(side.property.destination)", query)))
+        plan.operations.append(.check(check(side, "holds an object that is no \(side.property.destination)", query)))
     }
 }
 

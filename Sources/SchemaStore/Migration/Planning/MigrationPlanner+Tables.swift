@@ -18,7 +18,7 @@ extension MigrationPlanner {
         let disturbed: [String] = zip(moves, updates).filter { move, updates in
             move.isInPlace ? !updates.isEmpty || !move.droppedColumns.isEmpty : move.predecessor != nil
         }.map(\.0.table.name)
-        plan.steps.append(.suspendUserObjects(tables: disturbed))
+        plan.operations.append(.suspendUserObjects(tables: disturbed))
         for (move, updates) in zip(moves, updates) {
             if move.isInPlace {
                 alter(move, updates: updates)
@@ -33,7 +33,7 @@ extension MigrationPlanner {
                 run(index.definition, "Indexing \(move.table.name)", explanations: explain(index, of: move.table))
             }
         }
-        plan.steps.append(.restoreUserObjects)
+        plan.operations.append(.restoreUserObjects)
     }
 
     /// Foreign keys name the tables as they are called for now. SQLite carries them along as those are renamed.
@@ -93,7 +93,7 @@ extension MigrationPlanner {
         return new.index.family(of: table.name).flatMap { entity in
             entity.uniques.filter { new.tableIndex($0.map { SortKey($0) }, isUnique: true, of: entity) == index }
                 .map { keys in
-                    let changes: [SchemaChange] = leg.diff.changes.filter {
+                    let changes: [SchemaChange] = step.diff.changes.filter {
                         $0.kind == .uniqueAdded && $0.subject.name == entity.name && $0.keys == keys
                             || [.caseRenamed, .madeRequired, .typeChanged].contains($0.kind)
                                 && $0.doubts.contains {
@@ -206,7 +206,8 @@ extension MigrationPlanner {
             let aside: [(String, String)] = move.blockingColumns.sorted().map { ($0, ".old \($0)") }
             for (from, to) in aside + ordered(move.columnRenames) {
                 let sql: SQL = "ALTER TABLE \(name: move.table.name) RENAME COLUMN \(name: from) TO \(name: to)"
-                plan.steps.append(move.isInPlace ? .run(sql, activity: "Altering \(move.table.name)") : .follow(sql))
+                plan.operations.append(
+                    move.isInPlace ? .run(sql, activity: "Altering \(move.table.name)") : .follow(sql))
             }
         }
     }

@@ -1,15 +1,15 @@
 import SchemaIR
 
 extension MigrationPlan {
-    package init(_ leg: MigrationLeg) {
-        var planner: MigrationPlanner = MigrationPlanner(leg)
+    package init(_ step: MigrationStep) {
+        var planner: MigrationPlanner = MigrationPlanner(step)
         self = planner.makePlan()
     }
 }
 
 /// Works out a plan. All that reads the old tables comes first, so that the author's expressions see the old names.
 struct MigrationPlanner {
-    let leg: MigrationLeg
+    let step: MigrationStep
     let matching: SchemaMatching
     let old: StoreLayout
     let new: StoreLayout
@@ -22,16 +22,16 @@ struct MigrationPlanner {
     var transfers: [PropertyPath: LinkTransfer] = [:]
     var plan: MigrationPlan
 
-    init(_ leg: MigrationLeg) {
-        self.leg = leg
-        matching = leg.diff.matching
+    init(_ step: MigrationStep) {
+        self.step = step
+        matching = step.diff.matching
         old = StoreLayout(matching.old.schema)
         new = StoreLayout(matching.new.schema)
         oldTables = Dictionary(old.tables.map { ($0.name, $0) }) { first, _ in first }
         attributeMatches = Dictionary(grouping: matching.attributes, by: \.new?.path)
         relationshipMatches = Dictionary(grouping: matching.relationships, by: \.new?.path)
-        plan = MigrationPlan(leg: leg, old: old, new: new)
-        for change in leg.diff.changes {
+        plan = MigrationPlan(step: step, old: old, new: new)
+        for change in step.diff.changes {
             for path in change.doubts where doubts[path]?.last != change.id {
                 doubts[path, default: []].append(change.id)
             }
@@ -55,7 +55,7 @@ struct MigrationPlanner {
     }
 
     mutating func run(_ sql: SQL, _ activity: String, explanations: [RowCheck] = []) {
-        plan.steps.append(.run(sql, activity: activity, explanations: explanations))
+        plan.operations.append(.run(sql, activity: activity, explanations: explanations))
     }
 
     /// Names the changes and decisions behind a check of a property of the new schema.
@@ -69,14 +69,14 @@ struct MigrationPlanner {
     func isDoubted(_ path: PropertyPath) -> Bool { doubts[path] != nil }
 
     func isSet(_ path: PropertyPath) -> Bool {
-        leg.migration?.values.isEmpty == false
-            && new.index.family(of: path.entity).contains { leg.expression(for: path.name, of: $0.name) != nil }
+        step.migration?.values.isEmpty == false
+            && new.index.family(of: path.entity).contains { step.expression(for: path.name, of: $0.name) != nil }
     }
 
     /// The author's expression for a property of an old entity's objects. The line break ends a trailing comment.
     func expression(for property: String, ofOld entity: String) -> (sql: SQL, key: String)? {
         let successor: String = matching.entities.translate(entity)
-        return leg.expression(for: property, of: successor).map { key, written in
+        return step.expression(for: property, of: successor).map { key, written in
             let givesDecimal: Bool = new.index.attribute(at: PropertyPath(successor, property))?.type.scalar == .decimal
             let sql: String = DecimalRewriter.expression(
                 written, over: old.table(of: entity), givesDecimal: givesDecimal, in: old)
@@ -85,12 +85,12 @@ struct MigrationPlanner {
     }
 
     private mutating func planRepairs() {
-        guard let migration = leg.migration else { return }
+        guard let migration = step.migration else { return }
         let repairs: [String] =
-            migration.repairs.filter { leg.standing.action(for: .repair($0)) != .skip }
+            migration.repairs.filter { step.standing.action(for: .repair($0)) != .skip }
             + old.deletion(cascading: migration.cascades)
         if repairs.isEmpty { return }
-        plan.repairs = repairs.map(MigrationPlan.Step.repair)
+        plan.repairs = repairs.map(MigrationPlan.Operation.repair)
         for entity in old.index.schema.entities {
             let tables: [String] = old.tables(around: entity)
             for var check in old.linkChecks(of: entity) {
@@ -102,18 +102,18 @@ struct MigrationPlanner {
     }
 
     private mutating func validateExpressions() {
-        for (key, expression) in leg.migration?.values.sorted(by: { $0.key < $1.key }) ?? [] {
+        for (key, expression) in step.migration?.values.sorted(by: { $0.key < $1.key }) ?? [] {
             let entities: [String] = matching.formerEntities(within: String(key.prefix { $0 != "." }))
             for table in Set(entities.map(old.table(of:))).sorted() {
-                plan.steps.append(.validate(key: key, expression: expression, table: table))
+                plan.operations.append(.validate(key: key, expression: expression, table: table))
             }
         }
     }
 
     private mutating func checkAbstractEntities() {
-        for change in leg.diff.changes where change.kind == .abstractChanged && change.risk != .safe {
+        for change in step.diff.changes where change.kind == .abstractChanged && change.risk != .safe {
             guard let name = matching.entities.oldNames[change.subject.name] else { continue }
-            plan.steps.append(
+            plan.operations.append(
                 .check(
                     RowCheck(
                         query: old.keys(of: [name], in: old.table(of: name)), entity: change.subject.name,
@@ -123,7 +123,7 @@ struct MigrationPlanner {
 
     /// The runtime keeps keys unique in the whole store, but rows that were inserted by hand may share one.
     private mutating func checkMergedKeys() {
-        let moves: [SchemaChange] = leg.diff.changes.filter { $0.kind == .parentChanged }
+        let moves: [SchemaChange] = step.diff.changes.filter { $0.kind == .parentChanged }
         for root in new.index.schema.entities.sortedByName() where root.parent == nil && !moves.isEmpty {
             let groups: [(key: String, value: [String])] = Dictionary(
                 grouping: matching.formerEntities(within: root.name), by: old.table(of:)
@@ -137,7 +137,7 @@ struct MigrationPlanner {
                 wayOut:
                     "Give one row of each pair an \(Column.key) that no table has, and change the links to it, by hand or with a migration's 'repair'",
                 changes: moves.filter { new.table(of: $0.subject.name) == root.name }.map(\.id))
-            plan.steps.append(.check(check))
+            plan.operations.append(.check(check))
         }
     }
 
@@ -166,7 +166,7 @@ struct MigrationPlanner {
                     check.onlyIfRepaired = repaired
                     check.followsDecision = true
                 }
-                plan.steps.append(.check(check))
+                plan.operations.append(.check(check))
             }
         }
     }

@@ -14,8 +14,8 @@ package struct ValueCompletion {
     /// Whether `complete` needs the value that is replaced.
     var keepsFields: Bool { !extras.isEmpty }
 
-    init(of attribute: Owned<Attribute>, in leg: MigrationLeg) {
-        matching = leg.diff.matching
+    init(of attribute: Owned<Attribute>, in step: MigrationStep) {
+        matching = step.diff.matching
         path = attribute.path
         type = attribute.property.type
         for (name, former) in matching.enums.oldNames { names[.enumeration(name)] = matching.cases(of: former) }
@@ -23,7 +23,7 @@ package struct ValueCompletion {
             names[.structure(name)] = matching.fieldNames(of: former)
         }
         let inside: Set<ValueType> = matching.new.namedTypes(within: type)
-        for recorded in leg.migration?.to.structs ?? [] where inside.contains(.structure(recorded.name)) {
+        for recorded in step.migration?.to.structs ?? [] where inside.contains(.structure(recorded.name)) {
             let fields: [Attribute] = matching.new.structs[recorded.name]?.fields ?? []
             let unknown: Set<String> = Set(fields.map(\.name)).subtracting(recorded.fields.map(\.name))
             if !unknown.isEmpty { extras[recorded.name] = unknown }

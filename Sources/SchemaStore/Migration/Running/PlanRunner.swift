@@ -20,7 +20,7 @@ package final class PlanRunner {
     }
 
     package func run(_ plans: [MigrationPlan]) throws {
-        status.totalSteps = plans.reduce(0) { $0 + $1.repairs.count + $1.steps.count }
+        status.totalSteps = plans.reduce(0) { $0 + $1.repairs.count + $1.operations.count }
         guard let first = plans.first, let last = plans.last else { return }
         try connection.addMigrationFunctions()
         let userTables: UserTables = try UserTables(in: connection, of: first.old)
@@ -31,7 +31,7 @@ package final class PlanRunner {
             let scratch: [[SQLValue]] = try temporaryObjects()
             try connection.addConversions(plan.conversions)
             try connection.addCompletions(plan.completions)
-            for step in plan.repairs { try run(step, of: plan) }
+            for operation in plan.repairs { try run(operation, of: plan) }
             if !plan.repairs.isEmpty, let difference = try plan.old.differences(in: connection).first {
                 throw failure(of: "a repair", in: plan, "it altered the store's own tables: \(difference)")
             }
@@ -39,12 +39,12 @@ package final class PlanRunner {
             try retireKeys()
             userObjects = try UserObjects(in: connection, plan: plan)
             try userTables.check(plan)
-            for step in plan.steps { try run(step, of: plan) }
+            for operation in plan.operations { try run(operation, of: plan) }
             // A store that takes several migrations at once must not meet one's temporary tables in the next.
             for object in try temporaryObjects() where !scratch.contains(object) {
                 try connection.execute("DROP \(raw: object[0].text ?? "") IF EXISTS temp.\(name: object[1].text ?? "")")
             }
-            try recordFormerNames(plan.leg.diff.matching.entities)
+            try recordFormerNames(plan.step.diff.matching.entities)
             try observer?(.migrated(plan))
         }
         try userTables.checkKeys(into: last.new)
@@ -62,9 +62,9 @@ package final class PlanRunner {
         progress?(status)
     }
 
-    private func run(_ step: MigrationPlan.Step, of plan: MigrationPlan) throws {
+    private func run(_ operation: MigrationPlan.Operation, of plan: MigrationPlan) throws {
         defer { status.completedSteps += 1 }
-        switch step {
+        switch operation {
         case .repair(let text):
             report("Repairing rows")
             try repair(text, of: plan)
@@ -107,18 +107,18 @@ package final class PlanRunner {
         let tables: [Table] = plan.old.tables.filter { written.contains($0.name) }
         let hasChangedRows: Bool = !tables.isEmpty && connection.changedRows > 0
         try attributing("the repair '\(text)'", in: plan) { try connection.normalizeDecimals(in: tables) }
-        guard hasChangedRows, case .refuseIfChanging(let reason) = plan.leg.standing.action(for: .repair(text)) else {
+        guard hasChangedRows, case .refuseIfChanging(let reason) = plan.step.standing.action(for: .repair(text)) else {
             return
         }
         throw MigrationRefusal(
             cause: .decision,
             reason: "\(reason), so the store may be past this step, yet the repair '\(text)' would change rows",
-            wayOut: MigrationRefusal.wayOut(ofDoubtAbout: plan.leg.migration?.name ?? ""))
+            wayOut: MigrationRefusal.wayOut(ofDoubtAbout: plan.step.migration?.name ?? ""))
     }
 
     private func refuse(ifFoundBy check: RowCheck, in plan: MigrationPlan) throws {
         let found: [[SQLValue]] = try connection.rows(foundBy: check, limit: MigrationRefusal.rowLimit + 1)
-        if !found.isEmpty { throw MigrationRefusal(check, found: found, migration: plan.leg.migration?.name) }
+        if !found.isEmpty { throw MigrationRefusal(check, found: found, migration: plan.step.migration?.name) }
     }
 
     /// Lays an SQL error at the author's door. A full disk and the like stay what they are.
@@ -133,7 +133,7 @@ package final class PlanRunner {
     private func failure(of what: String, in plan: MigrationPlan, _ message: String) -> MigrationRefusal {
         MigrationRefusal(
             cause: .decision, reason: "\(what) failed: \(message)",
-            wayOut: "Correct it in the migration '\(plan.leg.migration?.name ?? "")'")
+            wayOut: "Correct it in the migration '\(plan.step.migration?.name ?? "")'")
     }
 
     /// A dropped table takes its AUTOINCREMENT mark with it, and its keys must still never come back.

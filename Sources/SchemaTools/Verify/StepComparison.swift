@@ -1,14 +1,14 @@
 import SchemaIR
 import SchemaStore
 
-/// Compares a store's contents before and after a leg. It knows which names became which, and what the author
+/// Compares a store's contents before and after a step. It knows which names became which, and what the author
 /// decided, but shares nothing with the planner or its conversions.
-struct LegComparison {
-    let leg: MigrationLeg
+struct StepComparison {
+    let step: MigrationStep
     let before: StoreContents
     let after: StoreContents
 
-    private var matching: SchemaMatching { leg.diff.matching }
+    private var matching: SchemaMatching { step.diff.matching }
 
     /// What was lost or changed without a decision. Each fault is given once, with the first row that shows it.
     func faults() -> [String] {
@@ -37,7 +37,7 @@ struct LegComparison {
         }
         return matching.new.storedAttributes(of: result.entity).compactMap { owned in
             let attribute: Attribute = owned.property
-            guard leg.expression(for: attribute.name, of: result.entity) == nil else { return nil }
+            guard step.expression(for: attribute.name, of: result.entity) == nil else { return nil }
             let value: SQLValue = result.values[attribute.name] ?? .null
             guard let former = formers[attribute.name],
                 matching.risk(from: former.type, to: attribute.type) != .destructive
@@ -106,13 +106,13 @@ struct LegComparison {
         matching.old.relationships(of: object.entity).compactMap { former in
             guard let name = matching.newName(ofProperty: former.property.name, of: object.entity),
                 let side = matching.new.relationship(at: PropertyPath(result.entity, name)),
-                leg.expression(for: name, of: result.entity) == nil,
+                step.expression(for: name, of: result.entity) == nil,
                 !matching.members(from: former.property, to: side).isRetargeted
             else { return nil }
             // A link may go only with its member, with the member's side of it, or by a decision about that side.
             func isUndecided(_ key: Int64) -> Bool {
                 guard let inverse = side.inverse, let member = after.objects[key] else { return true }
-                return leg.expression(for: inverse, of: member.entity) == nil
+                return step.expression(for: inverse, of: member.entity) == nil
             }
             let expected: [Int64] = (object.links[former.property.name] ?? []).filter { key in
                 guard let old = before.objects[key]?.entity, let member = after.objects[key] else { return false }

@@ -34,12 +34,12 @@ extension Command {
             }
         }
         console.print("Wrote \(record.path), in place of \(counted(names.count, "migration")).")
-        let lost: [String] = folder.releases.filter { !$0.migrations.contains { $0.name == last.name } }.map(\.name)
+        let tooOld: [String] = folder.releases.filter { !$0.migrations.contains { $0.name == last.name } }.map(\.name)
         console.print(
             "A store that has not had '\(last.name)' is now refused as too old"
-                + (lost.isEmpty
+                + (tooOld.isEmpty
                     ? "."
-                    : ", as are those of the release\(lost.count == 1 ? "" : "s") \(Spelling.list(lost, joinedBy: "and")).")
+                    : ", as are those of the release\(tooOld.count == 1 ? "" : "s") \(Spelling.list(tooOld, joinedBy: "and")).")
         )
         return .success
     }

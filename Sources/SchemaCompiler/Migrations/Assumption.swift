@@ -13,7 +13,8 @@ extension MigrationStep {
     /// The SQL that an entry of `assume` leaves to the migration's tests: keys of `set`, or `Assumption.repair`.
     package func sql(excusedBy id: String) -> [String] {
         if id == Assumption.repair { return [id] }
-        let paths: [PropertyPath] = diff.changes.first { $0.id == id && $0.kind != .entityRemoved }?.doubts ?? []
+        let paths: [PropertyPath] =
+            diff.changes.first { $0.id == id && $0.kind != .entityRemoved }?.propertiesToCheck ?? []
         return (migration?.values.keys.sorted() ?? []).filter { key in
             id == Assumption.id(ofSet: key)
                 || paths.contains { path in

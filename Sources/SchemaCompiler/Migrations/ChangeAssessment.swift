@@ -1,6 +1,6 @@
 import SchemaIR
 
-// The migrator checks the rows wherever a change may be in doubt. An author is asked only where valid rows can fail it.
+// The migrator checks the rows wherever a change may leave them invalid. An author is asked only where valid rows can fail it.
 extension MigrationStep {
     /// The changes that valid rows can fail, whatever their risk.
     package var conditionalChanges: [SchemaChange] { diff.changes.filter(canFail) }
@@ -26,11 +26,11 @@ extension MigrationStep {
         }
         if change.risk == .safe || change.kind == .parentChanged { return false }
         if change.kind == .abstractChanged { return true }
-        if change.doubts.allSatisfy({ matching.formerEntities(within: $0.entity).isEmpty }) { return false }
+        if change.propertiesToCheck.allSatisfy({ matching.formerEntities(within: $0.entity).isEmpty }) { return false }
         if change.risk == .conditional || change.needsValue { return !cannotBeBroken(change) }
         switch change.kind {
         case .entityRemoved: return !shortOfMembers(after: change).isEmpty
-        case .destinationChanged: return change.doubts.contains(where: needsMembers)
+        case .destinationChanged: return change.propertiesToCheck.contains(where: needsMembers)
         case .typeChanged:
             return matching.new.isUniqueKey(change.subject)
                 && matching.new.attribute(change.subject).map(repeats) == true
@@ -53,7 +53,9 @@ extension MigrationStep {
                 && migration?.cascades.contains($0.key) == true
         }.map { diff.matching.old.inverse(of: $0.side.property)?.path }
         return diff.matching.relationships.compactMap { match in
-            guard let path = match.new?.path, removal.doubts.contains(path), !deleted.contains(match.old?.path) else {
+            guard let path = match.new?.path, removal.propertiesToCheck.contains(path),
+                !deleted.contains(match.old?.path)
+            else {
                 return nil
             }
             return needsMembers(path) ? path : nil
@@ -83,7 +85,9 @@ extension MigrationStep {
         let matching: SchemaMatching = diff.matching
         if change.kind == .cardinalityChanged || change.kind == .countChanged {
             return matching.relationships.allSatisfy { match in
-                guard let before = match.old?.property, let after = match.new, after.path == change.doubts.first else {
+                guard let before = match.old?.property, let after = match.new,
+                    after.path == change.propertiesToCheck.first
+                else {
                     return true
                 }
                 let counts: ClosedRange<Int> =
@@ -92,14 +96,14 @@ extension MigrationStep {
                 return counts.clamped(to: after.property.counts) == counts
             }
         }
-        if change.kind == .relationshipAdded { return change.doubts.allSatisfy(fitsItsInverse) }
+        if change.kind == .relationshipAdded { return change.propertiesToCheck.allSatisfy(fitsItsInverse) }
         guard change.kind == .boundsChanged || change.kind == .typeChanged, change.risk == .conditional,
             let after = matching.new.attribute(change.subject)
         else { return false }
         let formers: [Attribute] =
             change.subject.section == .structs
             ? matching.formerly(change.subject).flatMap(matching.old.attribute).map { [$0] } ?? []
-            : matching.attributes.filter { $0.new?.path == change.doubts.first }.compactMap(\.old?.property)
+            : matching.attributes.filter { $0.new?.path == change.propertiesToCheck.first }.compactMap(\.old?.property)
         return formers.allSatisfy { before in
             if change.kind == .boundsChanged { return after.bounds.admits(before.effectiveBounds) }
             guard before.type.scalar?.integerRange != nil, let scalar = after.type.scalar else { return false }

@@ -119,8 +119,8 @@ extension MigrationStep {
             case .abstractChanged: isRepaired(change.subject.name)
             case .entityRemoved: shortOfMembers(after: change).allSatisfy(isDecided)
             case _ where change.needsValue: unsetProperties(after: change).allSatisfy { isRepaired($0.entity) }
-            case _ where change.subject.section == .entities: change.doubts.prefix(1).allSatisfy(isDecided)
-            default: change.doubts.allSatisfy(isDecided)
+            case _ where change.subject.section == .entities: change.propertiesToCheck.prefix(1).allSatisfy(isDecided)
+            default: change.propertiesToCheck.allSatisfy(isDecided)
             }
         return isSettled ? .sql : nil
     }
@@ -130,10 +130,11 @@ extension MigrationStep {
     package func unsetProperties(after change: SchemaChange) -> [PropertyPath] {
         guard change.needsValue else { return [] }
         let matching: SchemaMatching = diff.matching
-        guard change.subject.section == .structs else { return change.doubts.prefix(1).filter { !sets($0) } }
+        guard change.subject.section == .structs else { return change.propertiesToCheck.prefix(1).filter { !sets($0) } }
         let type: ValueType = .structure(matching.structs.oldNames[change.subject.name] ?? change.subject.name)
         return matching.attributes.compactMap { match in
-            guard let before = match.old?.property, let after = match.new, change.doubts.contains(after.path),
+            guard let before = match.old?.property, let after = match.new,
+                change.propertiesToCheck.contains(after.path),
                 matching.old.namedTypes(within: before.type).contains(type),
                 matching.risk(from: before.type, to: after.property.type) != .destructive
             else { return nil }
@@ -142,8 +143,8 @@ extension MigrationStep {
     }
 
     /// Why it is unknown whether the store needs the migration's SQL, if the author has not said what happens then.
-    package var openDoubt: String? {
-        let reasons: [String] = standing.actions.values.compactMap {
+    package var ambiguity: String? {
+        let reasons: [String] = applicability.actions.values.compactMap {
             if case .refuseIfChanging(let reason) = $0 { reason } else { nil }
         }
         guard let migration, migration.ifUnsure == nil, let reason = reasons.min() else { return nil }

@@ -67,7 +67,7 @@ package struct MigrationFile: Sendable {
     let sections: [(key: String, position: SourcePosition)]
     private let format: Int
     private let retired: [String]
-    private let ifUnsure: Migration.Presumption?
+    private let ifUnsure: Migration.UnsurePolicy?
 
     package var migration: Migration {
         var migration = Migration(

@@ -5,10 +5,13 @@ extension Schema {
     /// SQL of its own branch reads. `own` are the migrations of that branch that it has had, and `start` is where they began.
     func rebased(over others: [Migration], taking own: [Migration], since start: Schema) -> Schema {
         guard let theirs = others.last?.to else { return self }
-        let merged: Schema = SchemaHistory(self, migrations: others + own).bridged(self, applied: Set(own.map(\.name)))
-        var result: Schema = SchemaBridge(from: merged, toward: omitting(Set(others.flatMap(\.losses))), reading: nil)
-            .schema
-        // A bridge leaves each constraint as loose as either branch has it.
+        let merged: Schema = SchemaHistory(self, migrations: others + own).lastMigrationEnd(
+            for: self, applied: Set(own.map(\.name)))
+        var result: Schema = IntermediateSchema(
+            from: merged, toward: omitting(Set(others.flatMap(\.losses))), reading: nil
+        )
+        .schema
+        // An intermediate schema leaves each constraint as loose as either branch has it.
         let stages: [Schema] = others.flatMap { [$0.from, $0.to] }
         result.tighten(by: SchemaDiff(from: stages[0], to: theirs.recallingRenames(through: stages.dropLast())))
         if !own.isEmpty { result.tighten(by: SchemaDiff(from: start, to: self)) }

@@ -27,15 +27,15 @@ extension SchemaHistory {
         guard let first = migrations.first, let last = migrations.last else { return old }
         let reached: Schema = applied.contains(last.name) ? old : last.to
         var result: Schema = reached
-        for carried in [bridged(old, applied: applied), bridged(first.from, applied: [])]
+        for carried in [lastMigrationEnd(for: old, applied: applied), lastMigrationEnd(for: first.from, applied: [])]
         where SchemaDiff(from: carried, to: result).risk == .destructive {
-            result = SchemaBridge(from: carried, toward: result, reading: nil).schema
+            result = IntermediateSchema(from: carried, toward: result, reading: nil).schema
         }
         return result
     }
 
     /// Where the last migration that a store lacks leaves it.
-    func bridged(_ stored: Schema, applied: Set<String>) -> Schema {
+    func lastMigrationEnd(for stored: Schema, applied: Set<String>) -> Schema {
         SchemaHistory(Schema(name: ""), migrations: migrations).route(from: stored, applied: applied)
             .last { $0.migration != nil }?.diff.matching.new.schema ?? stored
     }

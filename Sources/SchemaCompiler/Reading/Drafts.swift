@@ -102,7 +102,7 @@ final class RelationshipDraft: Draft {
     /// Weak, since the two sides point at each other. Their entities keep them alive.
     weak var inverse: RelationshipDraft?
     /// Whether an error leaves it unknown what the inverse is.
-    var isInverseInDoubt: Bool = false
+    var isInverseUnknown: Bool = false
 
     var isToMany: Bool { cardinality != .one && cardinality != .optional }
 

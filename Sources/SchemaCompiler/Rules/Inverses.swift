@@ -4,10 +4,10 @@ extension SchemaDraft {
     func pairInverses() {
         let sides: [RelationshipDraft] = entities.flatMap(\.relationships)
         for side in sides {
-            if side.destination == nil || side.keys.hasStrayContent { side.isInverseInDoubt = true }
+            if side.destination == nil || side.keys.hasStrayContent { side.isInverseUnknown = true }
             guard side.keys["inverse"] != nil else { continue }
             guard let name = side.keys.text("inverse"), name == "none" || pair(side, with: name) else {
-                side.isInverseInDoubt = true
+                side.isInverseUnknown = true
                 continue
             }
         }
@@ -19,7 +19,7 @@ extension SchemaDraft {
         // A side that is at fault may be the one that was meant, so nothing is said of the entities that it may join.
         var unsure: Set<String> = []
         var unsurePairs: Set<[String]> = []
-        for side in sides where side.isInverseInDoubt {
+        for side in sides where side.isInverseUnknown {
             guard let owner = side.owner else { continue }
             if let other = side.likelyDestination {
                 unsurePairs.insert([owner, other].sorted())
@@ -31,7 +31,7 @@ extension SchemaDraft {
             if unsure.isDisjoint(with: ends), !unsurePairs.contains(ends) {
                 inferPair(among: group)
             } else {
-                for side in group { side.isInverseInDoubt = true }
+                for side in group { side.isInverseUnknown = true }
             }
         }
     }
@@ -56,7 +56,7 @@ extension SchemaDraft {
         if let named = other.keys["inverse"], named.text != side.name {
             // If what the other side names does not exist, that is the one error.
             guard named.text == "none" || entity(named: side.owner)?.property(named: named.text) is RelationshipDraft,
-                !other.isInverseInDoubt
+                !other.isInverseUnknown
             else { return false }
             return mismatch(
                 side, other, "that says 'inverse: \(named.text)'", fix: "make the two sides name each other")
@@ -104,7 +104,7 @@ extension SchemaDraft {
             (first.inverse, other.inverse) = (other, first)
             return
         }
-        for side in group { side.isInverseInDoubt = true }
+        for side in group { side.isInverseUnknown = true }
         let candidates: [RelationshipDraft] = Array(others.prefix(8))
         log.report(
             .ambiguousInverse,

@@ -57,7 +57,7 @@ extension SchemaDraft {
 
     /// The cascade spares what its own relationship still holds, so only other relationships can lose an object by it.
     private func warnOfOneWayCascade(_ side: RelationshipDraft, holders: [String: Int]) {
-        guard side.deleteRule == .cascade, side.inverse == nil, !side.isInverseInDoubt,
+        guard side.deleteRule == .cascade, side.inverse == nil, !side.isInverseUnknown,
             let owner = entity(named: side.owner), let destination = entity(named: side.destination),
             !destination.isIncomplete, holders[destination.name] != 1,
             side.isToMany || !owner.uniques.contains([side.name])
@@ -80,7 +80,7 @@ extension SchemaDraft {
 
     /// A count on members that only their owner deletes is the ordinary use, and gets no warning.
     private func warnOfMinCount(_ side: RelationshipDraft, cascades: [RelationshipDraft]) {
-        guard let minCount = side.relationship?.minCount, minCount > 0, !side.isInverseInDoubt else { return }
+        guard let minCount = side.relationship?.minCount, minCount > 0, !side.isInverseUnknown else { return }
         let (owner, destination): (String, String) = (side.owner ?? "", side.destination ?? "")
         let place: SourcePosition = side.position(of: "minCount")
         if side.deleteRule == .deny {

@@ -53,7 +53,7 @@ extension Migration {
         self.init(
             name: try json.text("name"), from: try Schema(json: json["from"] ?? .null),
             to: try Schema(json: json["to"] ?? .null), allowed: try json.texts("allow"), values: values,
-            repairs: try json.texts("repair"), ifUnsure: json["ifUnsure"]?.string.flatMap(Presumption.init))
+            repairs: try json.texts("repair"), ifUnsure: json["ifUnsure"]?.string.flatMap(UnsurePolicy.init))
         format = try json.optionalInteger("format") ?? 1
         cascades = try json.texts("cascade")
     }

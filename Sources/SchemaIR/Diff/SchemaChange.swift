@@ -105,7 +105,7 @@ package struct SchemaChange: Hashable, Sendable {
     /// A rename that may have been meant.
     package var suggestion: String?
     /// The properties of the new schema whose stored values this change may leave invalid.
-    package var doubts: [PropertyPath] = []
+    package var propertiesToCheck: [PropertyPath] = []
     /// Whether existing objects are left without a value that they must have, unless a migration sets one.
     package var needsValue: Bool = false
 

@@ -15,7 +15,8 @@ extension SchemaDiff {
                     "entity \(subject) is removed" + (before.isAbstract ? "" : ", with its objects"))
                 change.suggestion = suggestion(
                     renaming: before.name, toOneOf: addedByShape[before.attributes.map(\.name).sorted()] ?? [])
-                change.doubts = before.parent == nil && !old.hasChildren(before.name) ? [] : holders(of: before)
+                change.propertiesToCheck =
+                    before.parent == nil && !old.hasChildren(before.name) ? [] : holders(of: before)
                 return [change]
             }
             return nameChange(.entityRenamed, subject, from: before, to: after)
@@ -83,14 +84,14 @@ extension SchemaDiff {
             }
             let subject: SchemaChange.Subject = SchemaChange.Subject(after.path)
             guard let before = match.old else {
-                return doubting(
-                    after.path,
+                return requiringCheck(
+                    of: after.path,
                     [addition(.attributeAdded, of: after.property, subject, scope: scope(ofAddition: match))])
             }
             if before == after, after.property.type.scalar != nil { return move(from: before, to: after) }
             return nameChange(.attributeRenamed, subject, from: before.property, to: after.property)
                 + move(from: before, to: after)
-                + doubting(after.path, valueChanges(from: before.property, to: after.property, subject))
+                + requiringCheck(of: after.path, valueChanges(from: before.property, to: after.property, subject))
         }
     }
 
@@ -147,10 +148,10 @@ extension SchemaDiff {
     }
 
     /// Marks the property's rows to be checked for each change that is not safe.
-    func doubting(_ path: PropertyPath, _ changes: [SchemaChange]) -> [SchemaChange] {
+    func requiringCheck(of path: PropertyPath, _ changes: [SchemaChange]) -> [SchemaChange] {
         changes.map { change in
             var change: SchemaChange = change
-            if change.risk != .safe { change.doubts.append(path) }
+            if change.risk != .safe { change.propertiesToCheck.append(path) }
             return change
         }
     }

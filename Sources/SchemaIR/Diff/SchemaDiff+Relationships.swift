@@ -14,8 +14,8 @@ extension SchemaDiff {
             let inverseOrigins: [PropertyMatch<Relationship>] =
                 new.inverse(of: after.property).flatMap { origins[$0.path] } ?? []
             guard let before = match.old else {
-                return doubting(
-                    after.path,
+                return requiringCheck(
+                    of: after.path,
                     [addition(of: after, inverseHasLinks: !inverseOrigins.isEmpty, scope: scope(ofAddition: match))])
             }
             let subject: SchemaChange.Subject = SchemaChange.Subject(after.path)
@@ -24,16 +24,16 @@ extension SchemaDiff {
                 + move(from: before, to: after) + destinationChange(from: before.property, to: after.property, subject)
                 + shapeChanges(from: before.property, to: after.property, subject)
                 + inverseChange(from: before.property, to: after.property, inverseOrigins: inverseOrigins, subject)
-            return doubting(after.path, changes)
+            return requiringCheck(of: after.path, changes)
         }
         // Whatever takes links from one side, or gives it some, does the same to the other.
         for (offset, change) in found.enumerated() where change.risk != .safe {
-            guard let path = change.doubts.first,
+            guard let path = change.propertiesToCheck.first,
                 let side = new.entities[path.entity]?.relationships.first(where: { $0.name == path.name }),
                 let inverse = new.inverse(of: side)
             else { continue }
             if change.kind == .destinationChanged || change.kind == .inverseChanged {
-                found[offset].doubts.append(inverse.path)
+                found[offset].propertiesToCheck.append(inverse.path)
             }
         }
         return found

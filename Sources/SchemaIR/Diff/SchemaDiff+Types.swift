@@ -21,9 +21,9 @@ extension SchemaDiff {
             let names: NameMap = isEnum ? matching.enums : matching.structs
             let name: String = change.kind.isRemoval ? names.translate(change.subject.name) : change.subject.name
             var change: SchemaChange = change
-            change.doubts = holders[isEnum ? .enumeration(name) : .structure(name)] ?? []
+            change.propertiesToCheck = holders[isEnum ? .enumeration(name) : .structure(name)] ?? []
             // No store has a value of a type that no attribute held.
-            if change.doubts.isEmpty { (change.risk, change.needsValue) = (.safe, false) }
+            if change.propertiesToCheck.isEmpty { (change.risk, change.needsValue) = (.safe, false) }
             return change
         }
     }

@@ -16,7 +16,7 @@ package struct SchemaDiff: Sendable {
         let merged: [String: SchemaChange] = Dictionary(found.map { ($0.id, $0) }) { first, second in
             var worst: SchemaChange = second.risk > first.risk ? second : first
             worst.breaksSource = first.breaksSource || second.breaksSource
-            worst.doubts = first.doubts + second.doubts
+            worst.propertiesToCheck = first.propertiesToCheck + second.propertiesToCheck
             return worst
         }
         changes = merged.map { (order: "\($1.subject) \($0)", change: $1) }.sorted { $0.order < $1.order }.map(\.change)

@@ -4,7 +4,7 @@ package struct MigrationStep: Sendable {
     /// The migration that decides this step, or nil if it is automatic. The step's schemas are `diff`'s, and may hold
     /// more than the migration's own.
     package let migration: Migration?
-    package var standing: StoreStanding = StoreStanding()
+    package var applicability: MigrationApplicability = MigrationApplicability()
 
     package init(from: Schema, to: Schema, migration: Migration? = nil) {
         diff = SchemaDiff(from: from, to: to)
@@ -24,7 +24,7 @@ package struct MigrationStep: Sendable {
     /// Whether `set` gives a value to every existing object that the change concerns.
     package func setsValues(for change: SchemaChange) -> Bool {
         let paths: [PropertyPath] =
-            change.subject.section == .entities ? Array(change.doubts.prefix(1)) : change.doubts
+            change.subject.section == .entities ? Array(change.propertiesToCheck.prefix(1)) : change.propertiesToCheck
         return migration?.values.isEmpty == false && !paths.isEmpty
             && paths.allSatisfy(sets)
     }
@@ -77,24 +77,24 @@ extension SchemaHistory {
             (migration.from, passed) = (named(recorded.from), [])
             // After a fork, a store may have taken a later migration first. What that removed must not come back.
             let later: [Migration] = migrations[offset...].filter { applied.contains($0.name) }
-            let gone: Set<String> = Set(later.flatMap(\.losses))
-            let standing: StoreStanding = StoreStanding(
+            let discarded: Set<String> = Set(later.flatMap(\.losses))
+            let applicability: MigrationApplicability = MigrationApplicability(
                 of: stages, before: migration, having: later, isEarlier: isEarlier, lacksEarlier: !steps.isEmpty,
                 current: schema)
-            let (from, to): (Schema, Schema) = (migration.from.omitting(gone), migration.to.omitting(gone))
-            let start: Schema = SchemaBridge(
-                from: present, toward: from, reading: migration, converted: standing.converted,
+            let (from, to): (Schema, Schema) = (migration.from.omitting(discarded), migration.to.omitting(discarded))
+            let start: Schema = IntermediateSchema(
+                from: present, toward: from, reading: migration, converted: applicability.converted,
                 replacesNil: { migration.format > 1 && (migration.ifUnsure == .run || staysRequired($0, from: offset)) }
             ).schema
             if !start.isStored(like: present) { steps.append(MigrationStep(from: present, to: start)) }
             let isFinal: Bool = offset == lastMissing && to.fingerprint == goal
-            present = isFinal ? to : SchemaBridge(from: start, toward: to, recordedStart: from).schema
+            present = isFinal ? to : IntermediateSchema(from: start, toward: to, recordedStart: from).schema
             var step: MigrationStep = MigrationStep(from: start, to: present, migration: migration)
-            step.standing = standing
-            step.standing.fillOnly(step.keysAlreadyPresent(recordedStart: from))
+            step.applicability = applicability
+            step.applicability.fillOnly(step.keysAlreadyPresent(recordedStart: from))
             steps.append(step)
-            stages = standing.isBehind ? [present] : stages + [start, present]
-            isEarlier = standing.isEarlier
+            stages = applicability.isBehind ? [present] : stages + [start, present]
+            isEarlier = applicability.isEarlier
         }
         if present.fingerprint != goal { steps.append(MigrationStep(from: present, to: named(schema))) }
         return steps

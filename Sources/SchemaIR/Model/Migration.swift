@@ -1,7 +1,7 @@
 /// One recorded step of a schema's history, with its author's decisions.
 package struct Migration: Hashable, Sendable {
     /// What becomes of the SQL in a store whose schema does not tell whether it is before the step or past it.
-    package enum Presumption: String, CaseIterable, Sendable { case run, skip }
+    package enum UnsurePolicy: String, CaseIterable, Sendable { case run, skip }
 
     /// One piece of the author's SQL.
     package enum Statement: Hashable, Sendable {
@@ -24,7 +24,7 @@ package struct Migration: Hashable, Sendable {
     /// SQL statements that repair rows before anything else happens.
     package var repairs: [String]
     /// Without one, such a store is refused if the SQL would change it.
-    package var ifUnsure: Presumption?
+    package var ifUnsure: UnsurePolicy?
     package var format: Int = 1
     /// The cascades, as `Entity.relationship`, that fire for the objects of an entity that the step removes.
     package var cascades: [String] = []
@@ -36,7 +36,7 @@ package struct Migration: Hashable, Sendable {
 
     package init(
         name: String, from: Schema, to: Schema, allowed: [String] = [], values: [String: String] = [:],
-        repairs: [String] = [], ifUnsure: Presumption? = nil
+        repairs: [String] = [], ifUnsure: UnsurePolicy? = nil
     ) {
         self.name = name
         self.from = from

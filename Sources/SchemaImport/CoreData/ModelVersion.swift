@@ -5,7 +5,7 @@ import SchemaCompiler
 package struct ModelVersion {
     let path: String
     /// Why this version was taken, where the model does not say which is current.
-    private(set) var doubt: String?
+    private(set) var fallbackReason: String?
 
     init(file path: String) throws {
         let data: Data = try contents(of: path)
@@ -43,7 +43,7 @@ package struct ModelVersion {
             versions.first { $0 == named } ?? versions.first { $0.lowercased() == named?.lowercased() }
         try self.init(folder: prefix + (current ?? highest))
         guard current == nil, named != nil || versions.count > 1 else { return }
-        doubt =
+        fallbackReason =
             (named.map { "the model's current version, '\($0)', is missing" } ?? "the model names no current version")
             + ", so this is '\(highest)', which has the highest number; give an .xcdatamodel to choose another"
     }
@@ -54,7 +54,7 @@ package struct ModelVersion {
         let hasRenames: Bool = model.children.contains { $0.isRenamed || $0.children.contains(where: \.isRenamed) }
         var reader: ModelReader = ModelReader(
             path: path, name: name, history: RenameHistory(versions: hasRenames ? earlierVersions : []))
-        if let doubt { reader.draft.changed(doubt) }
+        if let fallbackReason { reader.draft.changed(fallbackReason) }
         try reader.read(model)
         return try reader.draft.finished(as: output)
     }

@@ -127,10 +127,10 @@ struct DatabaseReader {
         // A link follows its object, as ON UPDATE CASCADE does.
         let updates: [String] = plan.references.map(\.key).filter { $0.onUpdate.hasPrefix("SET") }
             .map { "ON UPDATE \($0.onUpdate) on \(plan.table.list($0.columns))" }
-        let lost: [String] =
+        let unsupported: [String] =
             unusable + definition.checks + collations.map { "COLLATE \($0), so text is compared by its bytes" }
             + conflicts.map { "ON CONFLICT \($0), so a conflict fails the save" } + updates
-        for message in lost { draft.dropped(message, at: place(of: plan)) }
+        for message in unsupported { draft.dropped(message, at: place(of: plan)) }
     }
 
     private mutating func reportTriggers() throws {

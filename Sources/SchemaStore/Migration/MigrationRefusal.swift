@@ -75,7 +75,7 @@ extension MigrationRefusal {
     }
 
     /// For a store whose schema does not tell whether it is from before a migration or after it.
-    static func wayOut(ofDoubtAbout migration: String) -> String {
+    static func wayOut(whenUnsureOf migration: String) -> String {
         "In the migration '\(migration)', write 'ifUnsure: run' if such stores still need its SQL, or "
             + "'ifUnsure: skip' if their values are already as it leaves them"
     }

@@ -168,7 +168,9 @@ package struct Migrator {
         }
         if case .outdated(stored, applied, _) = earlier { return earlier }
         let steps: [MigrationStep] = history.route(from: stored, applied: Set(applied))
-        if let obstacle = steps.compactMap(\.standing.obstacle).first { throw MigrationRefusal(obstacle: obstacle) }
+        if let obstacle = steps.compactMap(\.applicability.obstacle).first {
+            throw MigrationRefusal(obstacle: obstacle)
+        }
         let uncovered: [SchemaChange] = allowsDestructive ? [] : steps.flatMap(\.uncovered)
         guard uncovered.isEmpty else { throw MigrationRefusal(uncovered: uncovered) }
         return .outdated(stored, applied: applied, steps: steps)

@@ -107,7 +107,7 @@ struct AncestorSearch {
             let migration: Migration = past.migrations[offset]
             let end: Schema = PossibleAncestors(of: migration.to, since: migration.from).withNils(in: subjects.contains)
             guard end != migration.to else { continue }
-            let ahead: Schema = SchemaBridge(from: migration.from, toward: end, reading: nil).schema
+            let ahead: Schema = IntermediateSchema(from: migration.from, toward: end, reading: nil).schema
             found.append(Ancestor(schema: ahead, applied: names(before: offset)))
         }
         return found

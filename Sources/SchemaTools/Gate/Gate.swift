@@ -39,7 +39,7 @@ package struct Gate {
     private func check(_ old: Revision) throws {
         let errors: Int = log.errorCount
         let applied: [String] = old.applied(in: history)
-        checkStanding(of: old, applied: applied)
+        checkAge(of: old, applied: applied)
         let past: SchemaHistory = try pastHistory(of: old, applied: Set(applied))
         guard log.errorCount == errors else { return }
         checkRoute(from: old, applied: Set(applied))
@@ -49,7 +49,7 @@ package struct Gate {
     }
 
     /// Reports what makes the migrator refuse a store before it looks at its schema.
-    private func checkStanding(of old: Revision, applied: [String]) {
+    private func checkAge(of old: Revision, applied: [String]) {
         let known: Set<String> = Set(history.names)
         for name in applied where !known.contains(name) {
             log.report(
@@ -125,16 +125,16 @@ package struct Gate {
         var reported: Set<String> = []
         for step in steps {
             guard let file = folder.file(named: step.migration?.name) else { continue }
-            if let obstacle = step.standing.obstacle {
+            if let obstacle = step.applicability.obstacle {
                 log.report(
                     .migrationSQL, "a store of \(old.label) would be refused: \(obstacle)", at: file.source.start,
                     fix:
                         "rewrite its SQL for such stores, after: \(folder.command(recording: file.name, from: old.argument))"
                 )
             }
-            if let doubt = step.openDoubt {
+            if let ambiguity = step.ambiguity {
                 log.report(
-                    .migrationUndecided, "for \(old.label), \(doubt)", at: file.source.start,
+                    .migrationUndecided, "for \(old.label), \(ambiguity)", at: file.source.start,
                     fix:
                         "write 'ifUnsure: run' if its stores still need the SQL, or 'ifUnsure: skip' if they are past it"
                 )

@@ -10,7 +10,7 @@ extension Provenance {
         var computed: [String: Value] = [:]
         for (offset, reading) in SQLReading.all(in: migration).enumerated() {
             let effect = RepairEffect(of: reading.text)
-            let action: StoreStanding.Action = step.standing.action(for: reading.statement)
+            let action: MigrationApplicability.Action = step.applicability.action(for: reading.statement)
             // Unless the author has said so, a store that only looks past a `set` is compared with those that run it.
             if action == .skip, migration.ifUnsure != .skip { continue }
             let isExempt: Bool = action != .run && action != .fillOnly

@@ -56,7 +56,7 @@ struct RouteDifference: Hashable {
     private static func refusals(on steps: [MigrationStep]) -> [RouteDifference] {
         steps.flatMap { step in
             step.uncovered.map { RouteDifference(subject: $0.subject, cause: .refusal($0.summary)) }
-                + (step.standing.obstacle.map {
+                + (step.applicability.obstacle.map {
                     [RouteDifference(subject: SchemaChange.Subject(.schema, ""), cause: .refusal($0))]
                 } ?? [])
         }

@@ -23,7 +23,7 @@ struct SkippedReleaseCheck {
         if old.isOnRecord(among: releases, in: history) { return report(for: ancestors) }
         let possible: [Ancestor] = search.possible
         let returns: [SchemaChange] = returns(since: search.recorded)
-        if !returns.isEmpty || !doubts(of: possible).isEmpty || !differences(of: possible, in: history).isEmpty {
+        if !returns.isEmpty || !ambiguities(of: possible).isEmpty || !differences(of: possible, in: history).isEmpty {
             if let known = try old.ancestors() {
                 ancestors += search.among(known)
             } else {
@@ -41,15 +41,15 @@ struct SkippedReleaseCheck {
     }
 
     /// Under the name of each migration that cannot tell whether an older store needs it, the reason.
-    private func doubts(of ancestors: [Ancestor]) -> [String: String] {
+    private func ambiguities(of ancestors: [Ancestor]) -> [String: String] {
         var found: [String: String] = [:]
         for ancestor in ancestors {
             let before: [MigrationStep] = past.route(from: ancestor.schema, applied: ancestor.applied)
             for step in history.route(from: ancestor.schema, applied: ancestor.applied) {
                 guard let migration = step.migration, migration.ifUnsure == nil,
-                    let reason = step.openDoubt ?? step.keptNil,
+                    let reason = step.ambiguity ?? step.keptNil,
                     !before.contains(where: {
-                        $0.migration?.name == migration.name && $0.openDoubt ?? $0.keptNil != nil
+                        $0.migration?.name == migration.name && $0.ambiguity ?? $0.keptNil != nil
                     })
                 else { continue }
                 found[migration.name] = found[migration.name] ?? "for \(stores(of: ancestor)), \(reason)"
@@ -72,10 +72,10 @@ struct SkippedReleaseCheck {
 
     /// Tries each way out in turn, and reports a difference with the first that removes it.
     private func report(for ancestors: [Ancestor]) {
-        let doubts: [String: String] = doubts(of: ancestors)
+        let ambiguities: [String: String] = ambiguities(of: ancestors)
         var mended: SchemaHistory = history
         for (offset, migration) in history.migrations.enumerated() {
-            guard let reason = doubts[migration.name], let file = gate.folder.file(named: migration.name) else {
+            guard let reason = ambiguities[migration.name], let file = gate.folder.file(named: migration.name) else {
                 continue
             }
             mended.migrations[offset].ifUnsure = .run

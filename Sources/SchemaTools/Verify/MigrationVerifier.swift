@@ -180,11 +180,11 @@ package struct MigrationVerifier {
                 $0.subject
             )
         }
-        if let obstacle = step.standing.obstacle {
+        if let obstacle = step.applicability.obstacle {
             found.append((obstacle, MigrationRefusal(obstacle: obstacle).wayOut, nil))
         }
-        if let doubt = step.openDoubt {
-            found.append((doubt, "say which with 'ifUnsure: run' or 'ifUnsure: skip'", nil))
+        if let ambiguity = step.ambiguity {
+            found.append((ambiguity, "say which with 'ifUnsure: run' or 'ifUnsure: skip'", nil))
         }
         return found.map {
             var failure = VerificationFailure("a store would be refused: \($0.reason)", in: step.migration?.name)

@@ -26,7 +26,9 @@ struct Planter {
         (self.change, self.step, self.layout, self.spared, self.seed) = (change, step, layout, spared, seed)
         var finder = BreakingValues(for: change, in: matching, seed: seed)
         for match in matching.attributes where change.risk == .conditional && !change.needsValue {
-            guard let before = match.old, let after = match.new, change.doubts.contains(after.path) else { continue }
+            guard let before = match.old, let after = match.new, change.propertiesToCheck.contains(after.path) else {
+                continue
+            }
             values.append((before, match.entities, finder.values(of: before.property, becoming: after.property)))
         }
     }
@@ -34,7 +36,7 @@ struct Planter {
     /// The old side that holds the links which the change limits, and whether it is the limited side itself.
     private var limited: (side: Owned<Relationship>, isOwn: Bool, counts: ClosedRange<Int>)? {
         guard [.countChanged, .cardinalityChanged, .madeRequired, .relationshipAdded].contains(change.kind),
-            let path = change.doubts.first, let side = matching.new.relationship(at: path)
+            let path = change.propertiesToCheck.first, let side = matching.new.relationship(at: path)
         else { return nil }
         func origin(of path: PropertyPath?) -> Owned<Relationship>? {
             matching.relationships.first { $0.new != nil && $0.new?.path == path && $0.old != nil }?.old
@@ -84,7 +86,9 @@ struct Planter {
         }
         var planted: [Int64] = []
         for (attribute, entities, values) in values {
-            let uniqueKey: PropertyPath? = change.doubts.first { matching.new.isUniqueKey(SchemaChange.Subject($0)) }
+            let uniqueKey: PropertyPath? = change.propertiesToCheck.first {
+                matching.new.isUniqueKey(SchemaChange.Subject($0))
+            }
             if let path = uniqueKey {
                 try makeTwins(of: entities, in: connection) { $0.name != path.name && !spared.contains($0) }
             }

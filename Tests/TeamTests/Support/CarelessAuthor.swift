@@ -78,7 +78,8 @@ struct CarelessAuthor {
         let matching = step.diff.matching
         let old = StoreLayout(matching.old.schema)
         let paths =
-            change.kind == .uniqueAdded ? change.keys.map { PropertyPath(change.subject.name, $0) } : change.doubts
+            change.kind == .uniqueAdded
+            ? change.keys.map { PropertyPath(change.subject.name, $0) } : change.propertiesToCheck
         for path in change.kind == .abstractChanged ? [PropertyPath(change.subject.name, "")] : paths {
             guard
                 let entity = matching.formerEntities(within: path.entity).first

@@ -106,7 +106,7 @@ extension MigrationPlanner {
             value = "schemagen_complete(\(raw: String(plan.completions.count)), \(sql), \(replaced))"
             plan.completions.append(completion)
         }
-        let action: StoreStanding.Action = step.standing.action(for: .set(key: key))
+        let action: MigrationApplicability.Action = step.applicability.action(for: .set(key: key))
         guard action != .run, let former, let kept = carry(former, to: attribute, for: entity) else {
             return .expression(value)
         }
@@ -118,7 +118,7 @@ extension MigrationPlanner {
                 query: "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))",
                 entity: attribute.owner, property: attribute.property.name,
                 problem: "\(reason), so the store may be past this step, yet the 'set' of \(key) would change values",
-                wayOut: MigrationRefusal.wayOut(ofDoubtAbout: step.migration?.name ?? ""), followsDecision: true)
+                wayOut: MigrationRefusal.wayOut(whenUnsureOf: step.migration?.name ?? ""), followsDecision: true)
             plan.operations.append(.check(check))
             return kept
         }
@@ -162,7 +162,7 @@ extension MigrationPlanner {
             if known == nil { plan.conversions.append(conversion) }
             isChanged = "NOT schemagen_converts(\(raw: String(number)), \(value))"
         }
-        if isDoubted(attribute.path) {
+        if needsCheck(attribute.path) {
             let check: RowCheck = RowCheck(
                 query: "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))",
                 entity: attribute.owner, property: attribute.property.name,

@@ -112,7 +112,7 @@ extension MigrationPlanner {
         }
         run("CREATE INDEX temp.\(name: table + " by target") ON \(name: table) (target)", activity)
         let isNewlyPaired: Bool = step.diff.changes.contains {
-            $0.kind == .inverseChanged && $0.doubts.contains(link.first.path)
+            $0.kind == .inverseChanged && $0.propertiesToCheck.contains(link.first.path)
         }
         if isNewlyPaired && !isDecided { plan.operations += agreements.map(MigrationPlan.Operation.check) }
         for (side, owner, _) in ends where !side.property.isToMany {
@@ -136,7 +136,7 @@ extension MigrationPlanner {
             guard let (sql, key) = expression(for: side.property.name, ofOld: entity) else { return nil }
             let table: String = old.table(of: entity)
             var value: SQL = sql
-            if step.standing.action(for: .set(key: key)) != .run,
+            if step.applicability.action(for: .set(key: key)) != .run,
                 let kept = origins(of: side).first(where: { $0.entities.contains(entity) })?.side,
                 !kept.property.isToMany
             {

@@ -68,7 +68,7 @@ extension MigrationPlanner {
     }
 
     private func explain(_ column: Column, from source: ColumnSource, in table: String, _ rows: SQL?) -> [RowCheck] {
-        guard let path = column.path, isDoubted(path) || isSet(path) else { return [] }
+        guard let path = column.path, needsCheck(path) || isSet(path) else { return [] }
         let value: SQL = source.sql(in: table)
         var faults: [(SQL, String)] = column.isRequired ? [("\(value) IS NULL", "is nil, but is required")] : []
         if case .expression = source {
@@ -96,7 +96,7 @@ extension MigrationPlanner {
                     let changes: [SchemaChange] = step.diff.changes.filter {
                         $0.kind == .uniqueAdded && $0.subject.name == entity.name && $0.keys == keys
                             || [.caseRenamed, .madeRequired, .typeChanged].contains($0.kind)
-                                && $0.doubts.contains {
+                                && $0.propertiesToCheck.contains {
                                     keys.contains($0.name) && new.index.entity(entity.name, isKindOf: $0.entity)
                                 }
                     }

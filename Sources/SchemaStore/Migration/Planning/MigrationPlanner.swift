@@ -14,8 +14,8 @@ struct MigrationPlanner {
     let old: StoreLayout
     let new: StoreLayout
     let oldTables: [String: Table]
-    /// The changes that put each property of the new schema in doubt.
-    private var doubts: [PropertyPath: [String]] = [:]
+    /// Under each property of the new schema, the ids of the changes that may leave its values invalid.
+    private var changesToCheck: [PropertyPath: [String]] = [:]
     var attributeMatches: [PropertyPath?: [PropertyMatch<Attribute>]]
     var relationshipMatches: [PropertyPath?: [PropertyMatch<Relationship>]]
     /// How each link gets its pairs, under the path of its first side.
@@ -32,8 +32,8 @@ struct MigrationPlanner {
         relationshipMatches = Dictionary(grouping: matching.relationships, by: \.new?.path)
         plan = MigrationPlan(step: step, old: old, new: new)
         for change in step.diff.changes {
-            for path in change.doubts where doubts[path]?.last != change.id {
-                doubts[path, default: []].append(change.id)
+            for path in change.propertiesToCheck where changesToCheck[path]?.last != change.id {
+                changesToCheck[path, default: []].append(change.id)
             }
         }
     }
@@ -61,12 +61,12 @@ struct MigrationPlanner {
     /// Names the changes and decisions behind a check of a property of the new schema.
     func blame(_ check: RowCheck, on path: PropertyPath) -> RowCheck {
         var result: RowCheck = check
-        result.changes = doubts[path] ?? []
+        result.changes = changesToCheck[path] ?? []
         result.followsDecision = isSet(path)
         return result
     }
 
-    func isDoubted(_ path: PropertyPath) -> Bool { doubts[path] != nil }
+    func needsCheck(_ path: PropertyPath) -> Bool { changesToCheck[path] != nil }
 
     func isSet(_ path: PropertyPath) -> Bool {
         step.migration?.values.isEmpty == false
@@ -87,7 +87,7 @@ struct MigrationPlanner {
     private mutating func planRepairs() {
         guard let migration = step.migration else { return }
         let repairs: [String] =
-            migration.repairs.filter { step.standing.action(for: .repair($0)) != .skip }
+            migration.repairs.filter { step.applicability.action(for: .repair($0)) != .skip }
             + old.deletion(cascading: migration.cascades)
         if repairs.isEmpty { return }
         plan.repairs = repairs.map(MigrationPlan.Operation.repair)
@@ -148,7 +148,7 @@ struct MigrationPlanner {
             var checks: [(RowCheck?, PropertyPath)] = []
             for attribute in entity.attributes where !attribute.isTransient {
                 let owned: Owned<Attribute> = Owned(attribute, owner: entity.name)
-                if hasRepairs || isDoubted(owned.path) || isSet(owned.path) {
+                if hasRepairs || needsCheck(owned.path) || isSet(owned.path) {
                     checks.append((new.valueCheck(of: owned), owned.path))
                 }
             }
@@ -156,7 +156,7 @@ struct MigrationPlanner {
                 if isSet(side.path) { checks += new.linkChecks(of: side).map { ($0, side.path) } }
                 let inverse: PropertyPath? = new.index.inverse(of: side.property)?.path
                 let cause: PropertyPath = inverse.flatMap { isSet($0) ? $0 : nil } ?? side.path
-                if hasRepairs || isDoubted(cause) || isSet(cause) { checks.append((new.countCheck(of: side), cause)) }
+                if hasRepairs || needsCheck(cause) || isSet(cause) { checks.append((new.countCheck(of: side), cause)) }
             }
             let repaired: [String] = hasRepairs ? formerTables(around: entity) : []
             for case (let found?, let path) in checks {

@@ -30,7 +30,7 @@ package struct ValueCompletion {
         }
     }
 
-    /// Throws where a part of the value would be lost or mistaken. What is not of the type is left to the checks.
+    /// Throws where a part of the value would be missingField or mistaken. What is not of the type is left to the checks.
     /// `former` is the stored value, in the new names.
     func complete(_ value: SQLValue, replacing former: SQLValue) throws -> SQLValue {
         guard let text = value.text else { return value }
@@ -60,11 +60,12 @@ package struct ValueCompletion {
         case (.array(let elements), .array(let element)):
             let result: JSON = .array(try elements.map { try complete($0, as: element, replacing: nil) })
             // Elements may have moved, so none can be given the fields of an old one.
-            guard !elements.isEmpty, let lost = former.flatMap({ extraField(in: $0, as: type) }),
+            guard !elements.isEmpty, let missingField = former.flatMap({ extraField(in: $0, as: type) }),
                 extraField(in: result, as: type) == nil
             else { return result }
             throw StoreError(
-                .sqlite, "\(path) is set to elements without \(lost), which this store has; edit them with json_set")
+                .sqlite,
+                "\(path) is set to elements without \(missingField), which this store has; edit them with json_set")
         case (.object(let members), .dictionary(let value)):
             return .object(
                 try members.map { JSON.Member($0.key, try complete($0.value, as: value, replacing: former?[$0.key])) }

@@ -107,13 +107,14 @@ package final class PlanRunner {
         let tables: [Table] = plan.old.tables.filter { written.contains($0.name) }
         let hasChangedRows: Bool = !tables.isEmpty && connection.changedRows > 0
         try attributing("the repair '\(text)'", in: plan) { try connection.normalizeDecimals(in: tables) }
-        guard hasChangedRows, case .refuseIfChanging(let reason) = plan.step.standing.action(for: .repair(text)) else {
+        guard hasChangedRows, case .refuseIfChanging(let reason) = plan.step.applicability.action(for: .repair(text))
+        else {
             return
         }
         throw MigrationRefusal(
             cause: .decision,
             reason: "\(reason), so the store may be past this step, yet the repair '\(text)' would change rows",
-            wayOut: MigrationRefusal.wayOut(ofDoubtAbout: plan.step.migration?.name ?? ""))
+            wayOut: MigrationRefusal.wayOut(whenUnsureOf: plan.step.migration?.name ?? ""))
     }
 
     private func refuse(ifFoundBy check: RowCheck, in plan: MigrationPlan) throws {

@@ -54,8 +54,8 @@ struct UserObjects {
             }
         }
         let names: Set<String> = Set(try present().map(\.name))
-        if let lost = expected.first(where: { !names.contains($0.name) }) {
-            throw MigrationRefusal(userObject: "\(lost.type) \(lost.name) is on \(lost.table), which is dropped")
+        if let orphan = expected.first(where: { !names.contains($0.name) }) {
+            throw MigrationRefusal(userObject: "\(orphan.type) \(orphan.name) is on \(orphan.table), which is dropped")
         }
         // Creating a trigger or a view does not resolve its names. A rename does, for all of them.
         try UserObjects.refusingIfBroken {

@@ -1,5 +1,5 @@
 // Why a store of another branch cannot take a migration at all.
-extension StoreStanding {
+extension MigrationApplicability {
     /// A name that the migration uses for one thing, and the store for another.
     static func confusion(
         in start: SchemaMatching, recorded: SchemaDiff, of migration: Migration, readings: [SQLReading]

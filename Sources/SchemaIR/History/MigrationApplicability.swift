@@ -2,7 +2,7 @@
 ///
 /// Such a store was made before the migration was recorded, or on another branch. The SQL would read values that are
 /// converted already, or that were made up only to give it a column.
-package struct StoreStanding: Sendable {
+package struct MigrationApplicability: Sendable {
     /// What becomes of one statement in this store.
     package enum Action: Equatable, Sendable {
         case run
@@ -37,7 +37,8 @@ package struct StoreStanding: Sendable {
     ) {
         let stored: Schema = stages[0]
         let readings: [SQLReading] = SQLReading.all(in: migration)
-        obstacle = later.lazy.compactMap { StoreStanding.conflict(of: readings, in: migration, with: $0) }.first
+        obstacle =
+            later.lazy.compactMap { MigrationApplicability.conflict(of: readings, in: migration, with: $0) }.first
         guard !stored.isStored(like: migration.from) else { return }
         let recorded: SchemaDiff = SchemaDiff(from: migration.from, to: migration.to)
         let start: SchemaMatching = SchemaMatching(
@@ -53,38 +54,40 @@ package struct StoreStanding: Sendable {
         // What a migration does to a store must not depend on the releases after it, as it can in format 1.
         let keepers: [Schema] = migration.format == 1 ? [migration.to, current] : [migration.to]
         self.isEarlier = isEarlier || isBehind || recorded.changes.isEmpty || start.addsSomething(keptBy: keepers)
-        obstacle = obstacle ?? StoreStanding.confusion(in: start, recorded: recorded, of: migration, readings: readings)
+        obstacle =
+            obstacle
+            ?? MigrationApplicability.confusion(in: start, recorded: recorded, of: migration, readings: readings)
         if migration.format > 1 && lacksEarlier { isBehind = true }
         if readings.isEmpty || migration.format > 1 && lacksEarlier { return }
-        func counts(_ sign: Sign) -> Bool { sign.isCertain || migration.ifUnsure != .run }
-        let signs: [Sign] =
+        func counts(_ item: Evidence) -> Bool { item.isCertain || migration.ifUnsure != .run }
+        let evidence: [Evidence] =
             (conversions(in: recorded.matching, of: migration, start: start, rest: rest.matching)
             + removals(in: recorded, start: start)).filter(counts)
-        func unsure(_ sign: Sign) -> Action {
-            migration.ifUnsure == .skip ? .skip : .refuseIfChanging(reason: sign.reason)
+        func unsure(_ item: Evidence) -> Action {
+            migration.ifUnsure == .skip ? .skip : .refuseIfChanging(reason: item.reason)
         }
-        converted = Set(signs.filter(\.isConversion).map(\.subject))
+        converted = Set(evidence.filter(\.isConversion).map(\.subject))
         for reading in readings {
             guard let key = reading.key else {
-                actions[reading.statement] = signs.first { reading.reads($0.subject) }.map(unsure)
+                actions[reading.statement] = evidence.first { reading.reads($0.subject) }.map(unsure)
                 continue
             }
             let own: [PropertyMatch<Attribute>] = rest.matching.attributes.filter { rest.matching.sets(key, $0) }
-            let found: [Sign] =
-                signs.filter { $0.keys.contains(key) || reading.reads($0.subject) }
-                + fieldSigns(of: own.compactMap(\.new?.property.type), in: recorded, pending: pending).filter(counts)
-            guard let sign = found.first(where: \.isCertain) ?? found.first else { continue }
+            let found: [Evidence] =
+                evidence.filter { $0.keys.contains(key) || reading.reads($0.subject) }
+                + fieldEvidence(of: own.compactMap(\.new?.property.type), in: recorded, pending: pending).filter(counts)
+            guard let item = found.first(where: \.isCertain) ?? found.first else { continue }
             if own.contains(where: { $0.old == nil }) {
                 // There is no value to keep or to lose, but neither can one be worked out from what was converted.
                 guard let read = found.first(where: \.isConversion) else { continue }
                 obstacle =
                     obstacle ?? "the migration '\(migration.name)' sets \(key) from old values, but \(read.reason)"
-            } else if sign.isCertain {
+            } else if item.isCertain {
                 actions[.set(key: key)] = .skip
-            } else if sign.isConversion
+            } else if item.isConversion
                 || !own.contains(where: { rest.matching.retypes($0) || isAdded($0, in: recorded) })
             {
-                actions[.set(key: key)] = unsure(sign)
+                actions[.set(key: key)] = unsure(item)
             }
         }
     }
@@ -97,7 +100,7 @@ package struct StoreStanding: Sendable {
     }
 
     /// A change of the migration that the store shows already.
-    private struct Sign {
+    private struct Evidence {
         var subject: SchemaChange.Subject
         var reason: String
         /// Whether only a store that is past the change looks like this. Otherwise one from long before it may too.
@@ -114,7 +117,7 @@ package struct StoreStanding: Sendable {
     private func conversions(
         in recorded: SchemaMatching, of migration: Migration, start: SchemaMatching, rest: SchemaMatching
     )
-        -> [Sign]
+        -> [Evidence]
     {
         recorded.attributes.filter(recorded.retypes).compactMap { match in
             let keys: [String] = migration.values.keys.filter { recorded.sets($0, match) }
@@ -124,14 +127,14 @@ package struct StoreStanding: Sendable {
             else { return nil }
             // Any other change of type may have been applied with no migration, in either direction.
             let isLossy: Bool = recorded.risk(from: before.property.type, to: after.property.type) == .destructive
-            return Sign(
+            return Evidence(
                 subject: SchemaChange.Subject(before.path), reason: "\(before.path) has its new type already",
                 isCertain: isLossy, isConversion: true, keys: keys)
         }
     }
 
     /// A store from before an optional property lacks it too, and there nil is its true value.
-    private func removals(in recorded: SchemaDiff, start: SchemaMatching) -> [Sign] {
+    private func removals(in recorded: SchemaDiff, start: SchemaMatching) -> [Evidence] {
         recorded.changes.compactMap { change in
             guard change.kind.isRemoval, change.subject.section == .entities else { return nil }
             var isRequired: Bool = false
@@ -148,14 +151,14 @@ package struct StoreStanding: Sendable {
                     ?? false
             }
             guard isRequired || !isEarlier else { return nil }
-            return Sign(
+            return Evidence(
                 subject: change.subject, reason: "the store has no \(change.subject)",
                 isCertain: isRequired && !isBehind)
         }
     }
 
     /// The changes to the fields inside some types, if the store shows them all.
-    private func fieldSigns(of types: [ValueType], in recorded: SchemaDiff, pending: Set<String>) -> [Sign] {
+    private func fieldEvidence(of types: [ValueType], in recorded: SchemaDiff, pending: Set<String>) -> [Evidence] {
         let inside: Set<ValueType> = Set(types.flatMap(recorded.new.namedTypes))
         let changes: [SchemaChange] = recorded.changes.filter { change in
             let name: String = change.subject.name
@@ -165,7 +168,7 @@ package struct StoreStanding: Sendable {
         }
         if changes.contains(where: { pending.contains($0.id) }) { return [] }
         return changes.filter { !isEarlier || $0.kind != .fieldRemoved }.map {
-            Sign(
+            Evidence(
                 subject: $0.subject, reason: "\($0.subject) is already as the migration leaves it",
                 isCertain: $0.needsValue)
         }

@@ -4,7 +4,7 @@
 /// from another branch. It gets the recorded names and shapes, which the migration's SQL reads, but keeps all that
 /// it has besides. Constraints that it has not met yet wait for the last step, since a repair may be what meets them. The
 /// exception is a unique constraint that the migration's SQL counts on, as `INSERT OR IGNORE` does.
-package struct SchemaBridge {
+package struct IntermediateSchema {
     private let matching: SchemaMatching
     /// The migration's recorded start, when the target is its recorded end.
     private let base: SchemaIndex?

@@ -3,7 +3,7 @@ import SchemaStore
 import Testing
 
 /// Stores that show a migration's changes without having taken it.
-struct StandingTests {
+struct ApplicabilityTests {
     private func person(_ attributes: String, types: String = "") throws -> Schema {
         try schema(
             "P: { attributes: { \(attributes) } }\nLog: { attributes: { message: String, age: Int } }", types: types)
@@ -65,8 +65,8 @@ struct StandingTests {
         #expect(try store.rows("SELECT price FROM P") == [result])
     }
 
-    @Test(arguments: [(Migration.Presumption.run, "ADA BYRON"), (.skip, "Ada Byron")])
-    func theAuthorDecidesForAStoreOnEitherSide(choice: Migration.Presumption, result: String) throws {
+    @Test(arguments: [(Migration.UnsurePolicy.run, "ADA BYRON"), (.skip, "Ada Byron")])
+    func theAuthorDecidesForAStoreOnEitherSide(choice: Migration.UnsurePolicy, result: String) throws {
         let sql = "upper(name || coalesce(last, ''))"
         for var step in try [
             joining(last: "String?", set: sql), joining(last: "String?", repair: ["UPDATE P SET name = \(sql)"]),

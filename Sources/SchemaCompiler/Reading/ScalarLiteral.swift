@@ -34,12 +34,11 @@ package enum ScalarLiteral {
     }
 
     private static func advice(for node: YAMLNode, as type: ScalarType) -> String {
-        if let range = type.integerRange {
-            return "write a whole number from \(range.lowerBound) to \(range.upperBound)"
-        }
         switch type {
         case .string: return "put the text in quotes"
         case .bool: return node.booleanAdvice
+        case .int, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32:
+            return type.integerRange.map { "write a whole number from \($0.lowerBound) to \($0.upperBound)" } ?? ""
         case .decimal: return "write a number of at most 38 digits, such as 9.99"
         case .date: return "write a fixed date, such as 2024-01-31 or 2024-01-31T09:30:00Z"
         case .uuid: return "write a UUID such as 123E4567-E89B-12D3-A456-426614174000"
@@ -47,7 +46,7 @@ package enum ScalarLiteral {
             return URL(string: node.text).map { "did you mean '\($0.absoluteString)'?" }
                 ?? "write a URL such as https://example.com"
         case .data: return "write the bytes in Base64, or \"\" for none"
-        default: return "write a finite number that \(type.rawValue) can hold, such as 1.5"
+        case .double, .float, .timeInterval: return "write a finite number that \(type.rawValue) can hold, such as 1.5"
         }
     }
 }

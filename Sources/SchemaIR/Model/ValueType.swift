@@ -54,6 +54,8 @@ package indirect enum ValueType: Hashable, Sendable {
 }
 
 /// A built-in type. The raw value is its name in a schema and in Swift.
+///
+/// Switch over it without a `default`, so that the compiler points at what a new type needs.
 package enum ScalarType: String, CaseIterable, Sendable {
     case string = "String"
     case bool = "Bool"
@@ -84,7 +86,7 @@ package enum ScalarType: String, CaseIterable, Sendable {
         case .uint8: 0...Int64(UInt8.max)
         case .uint16: 0...Int64(UInt16.max)
         case .uint32: 0...Int64(UInt32.max)
-        default: nil
+        case .string, .bool, .double, .float, .decimal, .timeInterval, .date, .uuid, .url, .data: nil
         }
     }
 

@@ -8,15 +8,33 @@ package enum StorageClass: String, Sendable {
     case blob = "BLOB"
 }
 
+extension ScalarType {
+    /// Which values of a column's type stand for a value of the scalar.
+    enum ColumnValues {
+        case all
+        /// Only those that `typeProblem` accepts.
+        case checked
+        /// Only those in a form that SQL cannot be expected to give. `schemagen_store_as` puts a result into it.
+        case canonical
+    }
+
+    var column: (type: StorageClass, values: ColumnValues) {
+        switch self {
+        case .bool, .int, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32: (.integer, .checked)
+        case .double, .timeInterval, .date: (.real, .all)
+        case .float: (.real, .canonical)
+        case .string: (.text, .all)
+        case .url: (.text, .checked)
+        case .decimal, .uuid: (.text, .canonical)
+        case .data: (.blob, .all)
+        }
+    }
+}
+
 extension ValueType {
     /// Bool is 0 or 1, Date is seconds since 2001, and an enum is its case's name. Decimal, UUID and URL are canonical
     /// text. Structs, arrays, dictionaries and external types are JSON text, as `JSONEncoder` writes it.
-    package var storageClass: StorageClass {
-        guard let scalar else { return .text }
-        if scalar == .bool || scalar.integerRange != nil { return .integer }
-        if scalar == .date || scalar.isFloatingPoint { return .real }
-        return scalar == .data ? .blob : .text
-    }
+    package var storageClass: StorageClass { scalar?.column.type ?? .text }
 
     /// The column value for a value as it stands in JSON, or nil if the JSON is of the wrong kind.
     package func columnValue(of json: JSON) -> SQLValue? {

@@ -69,7 +69,8 @@ struct ValueSampler {
             case .date: [0, -978_307_200, 700_000_000.000_001].map(SQLValue.real)
             case .decimal: ["0", "-0.01", "0.1", "1234567890123456789012345678.9012345678"].map(SQLValue.text)
             case .url: [.text("file:///a%20b"), .text("https://example.com/?q=1&r=%27#top")]
-            default:
+            case .bool, .uuid: []
+            case .int, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32:
                 scalar.integerRange.map { [$0.lowerBound, $0.upperBound, 0, -1, 1 << 53 + 1].map(SQLValue.integer) }
                     ?? []
             }
@@ -97,7 +98,9 @@ struct ValueSampler {
             return [
                 .text([0..<8, 8..<12, 12..<16, 16..<20, 20..<32].map { String(digits[$0]) }.joined(separator: "-"))
             ]
-        default: break
+        case .int, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32, .double, .float, .decimal, .timeInterval,
+            .date:
+            break
         }
         if let range = scalar.integerRange {
             let low: Int64 = max(range.lowerBound, bounds.min.flatMap { Int64($0) } ?? .min)

@@ -94,9 +94,8 @@ extension MigrationPlanner {
             let table: String = old.table(of: entity)
             return .expression("coalesce(\(kept.sql(in: table)), \(initial.sql(in: table)))")
         }
-        // SQL has no Decimal, Float or UUID, so an expression cannot be expected to give their stored forms.
         var value: SQL = sql
-        if let scalar = type.scalar, [.decimal, .float, .uuid].contains(scalar) {
+        if let scalar = type.scalar, scalar.column.values == .canonical {
             value = "schemagen_store_as('\(raw: scalar.rawValue)', \(sql))"
         } else if type.leaf.scalar == nil {
             let completion: ValueCompletion = ValueCompletion(of: attribute, in: step)

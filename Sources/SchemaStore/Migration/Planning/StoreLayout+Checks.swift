@@ -118,7 +118,7 @@ extension StoreLayout {
             return low == .min && high == .max
                 ? nil : "\(value) NOT BETWEEN \(raw: String(low)) AND \(raw: String(high))"
         }
-        let takesAnything: Bool = [.string, .data, .double, .timeInterval, .date].contains(attribute.type.scalar)
+        let takesAnything: Bool = attribute.type.scalar?.column.values == .all
         return takesAnything && attribute.bounds.isEmpty ? nil : "schemagen_problem(\(value)) IS NOT NULL"
     }
 }

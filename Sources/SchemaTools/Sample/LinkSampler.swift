@@ -26,11 +26,11 @@ struct LinkLimits {
         )
     }
 
-    /// Pairs of an owner and a member. With `isPlain`, every object has about one link; otherwise some have none and
+    /// Pairs of an owner and a member. With `hasFewLinks`, every object has about one link; otherwise some have none and
     /// others several.
-    func pairs(owners: [Int64], members: [Int64], isPlain: Bool, random: inout SampleRandom) -> [(Int64, Int64)] {
+    func pairs(owners: [Int64], members: [Int64], hasFewLinks: Bool, random: inout SampleRandom) -> [(Int64, Int64)] {
         var (owners, members): ([Int64], [Int64]) = (random.shuffled(owners), random.shuffled(members))
-        if link.isSymmetric { return mutualPairs(among: owners, isPlain: isPlain) }
+        if link.isSymmetric { return mutualPairs(among: owners, hasFewLinks: hasFewLinks) }
         let least: Int = max(
             product(owners.count, counts.owner.lowerBound), product(members.count, counts.member.lowerBound))
         func room() -> Int {
@@ -44,11 +44,11 @@ struct LinkLimits {
                 keys.removeLast(count)
             }
         }
-        if !isPlain {
+        if !hasFewLinks {
             thin(&owners, by: (owners.count + 2) / 5, counts: counts.owner, partners: members.count)
             thin(&members, by: members.count / 3, counts: counts.member, partners: owners.count)
         }
-        let total: Int = min(room(), max(least, isPlain ? min(owners.count, members.count) : 2 * owners.count))
+        let total: Int = min(room(), max(least, hasFewLinks ? min(owners.count, members.count) : 2 * owners.count))
         if total == 0 { return [] }
         // Both ends take turns, which spreads the links evenly. Shifting after each full period avoids repeats.
         let period: Int = product(owners.count / commonDivisor(owners.count, members.count), members.count)
@@ -56,9 +56,9 @@ struct LinkLimits {
     }
 
     /// Objects are linked when their places add up to less than the number wanted, counting around the circle.
-    private func mutualPairs(among keys: [Int64], isPlain: Bool) -> [(Int64, Int64)] {
-        let count: Int = counts.owner.lowerBound == 0 && !isPlain ? keys.count - keys.count / 4 : keys.count
-        let each: Int = min(count, counts.owner.upperBound, max(counts.owner.lowerBound, isPlain ? 1 : 2))
+    private func mutualPairs(among keys: [Int64], hasFewLinks: Bool) -> [(Int64, Int64)] {
+        let count: Int = counts.owner.lowerBound == 0 && !hasFewLinks ? keys.count - keys.count / 4 : keys.count
+        let each: Int = min(count, counts.owner.upperBound, max(counts.owner.lowerBound, hasFewLinks ? 1 : 2))
         return (0..<count).flatMap { place in (0..<each).map { (keys[place], keys[($0 + count - 1 - place) % count]) } }
     }
 

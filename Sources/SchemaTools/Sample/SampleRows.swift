@@ -32,7 +32,7 @@ struct SampleRows {
             let link: Link = limit.link
             let pairs: [(Int64, Int64)] = limit.pairs(
                 owners: keys(within: link.first.owner), members: keys(within: link.first.property.destination),
-                isPlain: sparingly, random: &values.random)
+                hasFewLinks: sparingly, random: &values.random)
             var records: [[String: SQLValue]] = pairs.map { _ in [:] }
             for (offset, side) in [link.first, link.isSymmetric ? nil : link.second].enumerated() {
                 guard let columns = side.map(layout.pairs(of:)) else { continue }

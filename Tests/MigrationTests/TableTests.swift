@@ -1,5 +1,6 @@
 import SchemaIR
 import SchemaStore
+import SchemaTools
 import Testing
 
 /// What altering and rebuilding tables must not lose.

@@ -150,3 +150,17 @@ extension SchemaChange {
     /// The entry of `allow` which accepts that.
     package var restorationID: String { "restored-empty:\(subject)" }
 }
+
+extension SchemaDiff {
+    /// The highest risk of any change.
+    package var risk: Risk { changes.map(\.risk).max() ?? .safe }
+}
+
+extension SchemaIndex {
+    /// The stored attribute of an entity, or the field of a struct.
+    package func attribute(_ subject: SchemaChange.Subject) -> Attribute? {
+        subject.section == .structs
+            ? structs[subject.name]?.fields.first { $0.name == subject.member }
+            : attribute(at: PropertyPath(subject.name, subject.member ?? ""))
+    }
+}

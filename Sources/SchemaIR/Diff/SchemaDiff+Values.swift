@@ -141,11 +141,4 @@ extension SchemaIndex {
         subject.section == .entities
             && family(of: subject.name).contains { $0.uniques.contains { $0.contains(subject.member ?? "") } }
     }
-
-    /// The stored attribute of an entity, or the field of a struct.
-    package func attribute(_ subject: SchemaChange.Subject) -> Attribute? {
-        subject.section == .structs
-            ? structs[subject.name]?.fields.first { $0.name == subject.member }
-            : attribute(at: PropertyPath(subject.name, subject.member ?? ""))
-    }
 }

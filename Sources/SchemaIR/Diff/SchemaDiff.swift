@@ -22,9 +22,6 @@ package struct SchemaDiff: Sendable {
         changes = merged.map { (order: "\($1.subject) \($0)", change: $1) }.sorted { $0.order < $1.order }.map(\.change)
     }
 
-    /// The highest risk of any change.
-    package var risk: Risk { changes.map(\.risk).max() ?? .safe }
-
     private func headerChanges() -> [SchemaChange] {
         let (before, after): (Schema, Schema) = (old.schema, new.schema)
         let subject: SchemaChange.Subject = SchemaChange.Subject(.schema, after.name)

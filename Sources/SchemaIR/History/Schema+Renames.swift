@@ -69,14 +69,8 @@ private struct Claims {
 }
 
 extension Schema {
-    /// This schema with the names that its declarations had at the start of a route among their former ones, so that
-    /// a comparison with that start sees the renames which only the migrations remember.
-    package func recallingRenames(along steps: [MigrationStep]) -> Schema {
-        recallingRenames(
-            through: steps.map(\.diff.matching.old.schema) + steps.suffix(1).map(\.diff.matching.new.schema))
-    }
-
-    /// The same, for the schemas that a store has on its way, oldest first.
+    /// This schema with the names that its declarations had in the first of `stages` among their former ones, so that a
+    /// comparison with that one sees the renames which only the later stages remember. The stages are oldest first.
     package func recallingRenames(through stages: [Schema]) -> Schema {
         var result: Schema = self
         result.enums = recall(enums, from: stages.map(\.enums)) {

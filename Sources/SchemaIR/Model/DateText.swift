@@ -3,41 +3,6 @@
 /// Foundation's formatters round to the millisecond, accept February 30 and turn Julian before 1582. A default must
 /// come back exactly, and be the same on every platform.
 package enum DateText {
-    /// Reads `2024-01-31`, which is midnight UTC, or `2024-01-31T09:30:00.25+01:00`. A time needs its zone.
-    package static func seconds(from text: String) -> Double? {
-        var rest: Substring = text[...]
-        func take(_ marks: String) -> Character? { rest.first.map(marks.contains) == true ? rest.removeFirst() : nil }
-        func number(_ length: Int, in range: ClosedRange<Int>) -> Int? {
-            let digits: Substring = rest.prefix(length)
-            rest = rest.dropFirst(length)
-            guard digits.count == length, digits.allSatisfy(\.isNumber), let value = Int(digits) else { return nil }
-            return range.contains(value) ? value : nil
-        }
-
-        guard let year = number(4, in: 0...9999), take("-") != nil, let month = number(2, in: 1...12),
-            take("-") != nil, let day = number(2, in: 1...length(ofMonth: month, in: year))
-        else { return nil }
-        var whole: Int64 = Int64(days(beforeMonth: month, of: year) + day - 1) * 86_400
-        if rest.isEmpty { return Double(whole) }
-        guard take("Tt ") != nil, let hour = number(2, in: 0...23), take(":") != nil,
-            let minute = number(2, in: 0...59),
-            let second = take(":") == nil ? 0 : number(2, in: 0...59)
-        else { return nil }
-        whole += Int64(hour * 3600 + minute * 60 + second)
-        let fraction: Substring = take(".") == nil ? "" : rest.prefix { $0.isASCII && $0.isNumber }
-        rest = rest.dropFirst(fraction.count)
-        _ = take(" ")
-        if take("Zz") == nil {
-            guard let sign = take("+-"), let hours = number(2, in: 0...23) else { return nil }
-            _ = take(":")
-            guard let minutes = rest.isEmpty ? 0 : number(2, in: 0...59) else { return nil }
-            whole -= Int64((sign == "-" ? -1 : 1) * (hours * 3600 + minutes * 60))
-        }
-        guard rest.isEmpty else { return nil }
-        if fraction.allSatisfy({ $0 == "0" }) { return Double(whole) }
-        return Double(whole < 0 ? "-\(-whole - 1).\(complement(of: fraction))" : "\(whole).\(fraction)")
-    }
-
     /// The text that reads back as exactly this moment, or nil outside the years 0000 to 9999.
     package static func text(from seconds: Double) -> String? {
         let day: Double = (seconds.rounded(.down) / 86_400).rounded(.down)
@@ -58,19 +23,19 @@ package enum DateText {
     }
 
     /// The digits of one minus a fraction that is not zero.
-    private static func complement(of fraction: Substring) -> String {
+    package static func complement(of fraction: Substring) -> String {
         var digits: [Int] = fraction.compactMap(\.wholeNumberValue)
         while digits.last == 0 { digits.removeLast() }
         return digits.enumerated().map { String(($0 == digits.count - 1 ? 10 : 9) - $1) }.joined()
     }
 
-    private static func length(ofMonth month: Int, in year: Int) -> Int {
+    package static func length(ofMonth month: Int, in year: Int) -> Int {
         guard month == 2 else { return [4, 6, 9, 11].contains(month) ? 30 : 31 }
         return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 29 : 28
     }
 
     /// The days from 1 January 2001 to the first of a month.
-    private static func days(beforeMonth month: Int, of year: Int) -> Int {
+    package static func days(beforeMonth month: Int, of year: Int) -> Int {
         // Counted from 400 years earlier, a whole cycle, so that no division is of a negative number.
         let years: Int = year + 399
         let before: Int = years * 365 + years / 4 - years / 100 + years / 400 - 6 * 146_097

@@ -31,21 +31,6 @@ package struct MigrationPlan {
     package var droppedTables: [String] = []
     /// The old tables whose entities are all removed. What the user built on them goes with them.
     package var discardedTables: [String] = []
-
-    /// The plan as a script to read. Its checks are queries that must find no row.
-    package var script: String {
-        (repairs + operations).compactMap { operation -> String? in
-            switch operation {
-            case .repair(let text): "-- Repair\n\(text.hasSuffix(";") ? text : text + "\n;")"
-            case .check(let check) where check.onlyIfRepaired.isEmpty:
-                "-- Must find no row: \(check.problem.split(whereSeparator: \.isNewline).joined(separator: " "))\n"
-                    + check.query.readableText + ";"
-            case .run(let sql, _, _): sql.readableText + ";"
-            default: nil
-            }
-        }
-        .map { $0 + "\n" }.joined()
-    }
 }
 
 /// A query for the rows that stand in a migration's way.
@@ -69,18 +54,6 @@ package struct RowCheck {
 }
 
 extension SQL {
-    /// The text, with a comment that gives any bound values.
-    fileprivate var readableText: String {
-        let values: [String] = bindings.compactMap { binding in
-            switch binding {
-            case .value(.real(let real)): String(real)
-            case .value(.text(let text)): JSON.string(text).text
-            default: nil
-            }
-        }
-        return values.isEmpty ? text : "-- Bound: \(values.joined(separator: ", "))\n\(text)"
-    }
-
     /// A column, qualified so that it can be mistaken neither for a string nor for a column of an inner query.
     static func column(_ name: String, of table: String) -> SQL { "\(name: table).\(name: name)" }
 

@@ -28,6 +28,14 @@ import Testing
         }
     }
 
+    /// Each check above passes on a page where it finds nothing.
+    @Test func everyKindOfExampleIsFound() throws {
+        #expect(Self.pages.contains("README.md") && Self.pages.contains("docs/language.md"))
+        let pages = try Self.pages.map(DocumentPage.init)
+        #expect(pages.contains { !$0.invalidSchemas.isEmpty })
+        #expect(pages.flatMap(\.examples).contains { $0.yaml != nil && $0.swift != nil })
+    }
+
     @Test func anExampleThatHasRottedIsCaught() async throws {
         let example = try #require(try DocumentPage("docs/language.md").examples.first { $0.swift != nil })
         let schema = try Compiler.schema(try #require(example.yaml).replacing("publishedYear", with: "year"))

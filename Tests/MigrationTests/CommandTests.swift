@@ -126,6 +126,7 @@ struct CommandTests {
     }
 
     @Test func anySchemaAndItsOddNamesSurviveBeingRecorded() throws {
+        var lossCount = 0
         for seed in 0..<12 {
             let (old, new) = (
                 RandomSchema(seed: seed, name: "App").schema, RandomSchema(seed: seed + 50, name: "App").schema
@@ -138,11 +139,16 @@ struct CommandTests {
             let read = try #require(MigrationFolder(of: "App", in: map, log: log).files.first, "\(log.diagnostics)")
             #expect(
                 [read.from, read.to].map { $0.json(.recorded).text } == [old, new].map { $0.json(.recorded).text })
-            let losses = SchemaDiff(from: old, to: new).changes.filter { $0.risk == .destructive }.map {
-                "TODO " + $0.id
+            // A loss is left open under `allow`, unless it is a new type, which a `set` decides.
+            let settable = Set(read.values.map(\.key))
+            let losses = SchemaDiff(from: old, to: new).changes.filter { change in
+                let isRetyped = [.typeChanged, .destinationChanged].contains(change.kind)
+                return change.risk == .destructive && !(isRetyped && settable.contains(change.subject.description))
             }
-            #expect(read.allowed.allSatisfy { losses.contains($0.text) })
+            #expect(read.allowed.map(\.text) == losses.map { "TODO " + $0.id }, "seed \(seed)")
+            lossCount += losses.count
         }
+        #expect(lossCount > 0)
     }
 
     @Test(arguments: [

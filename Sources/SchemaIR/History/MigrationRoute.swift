@@ -1,12 +1,10 @@
-/// One stretch of a store's way to the current schema: a recorded migration, or an automatic change between two.
-package struct MigrationLeg: Sendable {
+/// One step of a store's route to the current schema: a recorded migration, or an automatic change between two.
+package struct MigrationStep: Sendable {
     package let diff: SchemaDiff
-    /// The migration that decides this leg, or nil if it is automatic. The leg's schemas are `diff`'s, and may hold
+    /// The migration that decides this step, or nil if it is automatic. The step's schemas are `diff`'s, and may hold
     /// more than the migration's own.
     package let migration: Migration?
-    /// The keys of `set` whose properties the store has already. There only nil and the default are replaced.
-    package var fillOnly: Set<String> = []
-    package var standing: StoreStanding = StoreStanding()
+    package var applicability: MigrationApplicability = MigrationApplicability()
 
     package init(from: Schema, to: Schema, migration: Migration? = nil) {
         diff = SchemaDiff(from: from, to: to)
@@ -26,7 +24,7 @@ package struct MigrationLeg: Sendable {
     /// Whether `set` gives a value to every existing object that the change concerns.
     package func setsValues(for change: SchemaChange) -> Bool {
         let paths: [PropertyPath] =
-            change.subject.section == .entities ? Array(change.doubts.prefix(1)) : change.doubts
+            change.subject.section == .entities ? Array(change.propertiesToCheck.prefix(1)) : change.propertiesToCheck
         return migration?.values.isEmpty == false && !paths.isEmpty
             && paths.allSatisfy(sets)
     }
@@ -50,9 +48,9 @@ package struct MigrationLeg: Sendable {
 }
 
 extension SchemaHistory {
-    /// The legs that take a store to the current schema, through each migration that it lacks.
-    package func route(from stored: Schema, applied: Set<String>) -> [MigrationLeg] {
-        var legs: [MigrationLeg] = []
+    /// The steps that take a store to the current schema, through each migration that it lacks.
+    package func route(from stored: Schema, applied: Set<String>) -> [MigrationStep] {
+        var steps: [MigrationStep] = []
         var present: Schema = stored
         // The last schema that the store truly had, and those since: a step that it was already past gives it only
         // made-up columns.
@@ -72,34 +70,34 @@ extension SchemaHistory {
         }
         for (offset, recorded) in migrations.enumerated() {
             guard !applied.contains(recorded.name) else {
-                if !legs.isEmpty { passed += [recorded.from, recorded.to] }
+                if !steps.isEmpty { passed += [recorded.from, recorded.to] }
                 continue
             }
             var migration: Migration = recorded
             (migration.from, passed) = (named(recorded.from), [])
             // After a fork, a store may have taken a later migration first. What that removed must not come back.
             let later: [Migration] = migrations[offset...].filter { applied.contains($0.name) }
-            let gone: Set<String> = Set(later.flatMap(\.losses))
-            let standing: StoreStanding = StoreStanding(
-                of: stages, before: migration, having: later, isEarlier: isEarlier, lacksEarlier: !legs.isEmpty,
+            let discarded: Set<String> = Set(later.flatMap(\.losses))
+            let applicability: MigrationApplicability = MigrationApplicability(
+                of: stages, before: migration, having: later, isEarlier: isEarlier, lacksEarlier: !steps.isEmpty,
                 current: schema)
-            let (from, to): (Schema, Schema) = (migration.from.omitting(gone), migration.to.omitting(gone))
-            let start: Schema = SchemaBridge(
-                from: present, toward: from, reading: migration, converted: standing.converted,
+            let (from, to): (Schema, Schema) = (migration.from.omitting(discarded), migration.to.omitting(discarded))
+            let start: Schema = IntermediateSchema(
+                from: present, toward: from, reading: migration, converted: applicability.converted,
                 replacesNil: { migration.format > 1 && (migration.ifUnsure == .run || staysRequired($0, from: offset)) }
             ).schema
-            if !start.isStored(like: present) { legs.append(MigrationLeg(from: present, to: start)) }
+            if !start.isStored(like: present) { steps.append(MigrationStep(from: present, to: start)) }
             let isFinal: Bool = offset == lastMissing && to.fingerprint == goal
-            present = isFinal ? to : SchemaBridge(from: start, toward: to, stepFrom: from).schema
-            var leg: MigrationLeg = MigrationLeg(from: start, to: present, migration: migration)
-            leg.fillOnly = leg.keysAlreadyPresent(stepFrom: from)
-            leg.standing = standing
-            legs.append(leg)
-            stages = standing.isBehind ? [present] : stages + [start, present]
-            isEarlier = standing.isEarlier
+            present = isFinal ? to : IntermediateSchema(from: start, toward: to, recordedStart: from).schema
+            var step: MigrationStep = MigrationStep(from: start, to: present, migration: migration)
+            step.applicability = applicability
+            step.applicability.fillOnly(step.keysAlreadyPresent(recordedStart: from))
+            steps.append(step)
+            stages = applicability.isBehind ? [present] : stages + [start, present]
+            isEarlier = applicability.isEarlier
         }
-        if present.fingerprint != goal { legs.append(MigrationLeg(from: present, to: named(schema))) }
-        return legs
+        if present.fingerprint != goal { steps.append(MigrationStep(from: present, to: named(schema))) }
+        return steps
     }
 
     /// For each migration from one on, the values that are required at its start and optional at some later time. A
@@ -130,9 +128,9 @@ extension SchemaHistory {
     }
 }
 
-extension MigrationLeg {
+extension MigrationStep {
     /// The keys of `set` that the migration means to bring into being, but that this store has had for a while.
-    fileprivate func keysAlreadyPresent(stepFrom recorded: Schema) -> Set<String> {
+    fileprivate func keysAlreadyPresent(recordedStart recorded: Schema) -> Set<String> {
         guard migration?.values.isEmpty == false else { return [] }
         let base: SchemaIndex = SchemaIndex(recorded)
         func keys<Property>(_ matches: [PropertyMatch<Property>], isNew: (Owned<Property>, Property) -> Bool)

@@ -120,17 +120,17 @@ struct DatabaseReader {
 
     private mutating func report(_ unusable: [String], of offset: Int) {
         let plan: TablePlan = plans[offset]
-        let definition: SQLTokens = plan.table.definition
+        let definition: SQLDefinition = plan.table.definition
         let indexed: [String] = plan.table.indexes.flatMap { $0.keys.map(\.collation) }
         let collations: [String] = Set(definition.words(after: "COLLATE") + indexed).subtracting(["BINARY"]).sorted()
         let conflicts: [String] = definition.words(after: "CONFLICT").filter { $0 == "REPLACE" || $0 == "IGNORE" }
         // A link follows its object, as ON UPDATE CASCADE does.
         let updates: [String] = plan.references.map(\.key).filter { $0.onUpdate.hasPrefix("SET") }
             .map { "ON UPDATE \($0.onUpdate) on \(plan.table.list($0.columns))" }
-        let lost: [String] =
+        let unsupported: [String] =
             unusable + definition.checks + collations.map { "COLLATE \($0), so text is compared by its bytes" }
             + conflicts.map { "ON CONFLICT \($0), so a conflict fails the save" } + updates
-        for message in lost { draft.dropped(message, at: place(of: plan)) }
+        for message in unsupported { draft.dropped(message, at: place(of: plan)) }
     }
 
     private mutating func reportTriggers() throws {

@@ -3,17 +3,17 @@ import SchemaIR
 import SchemaStore
 
 extension Provenance {
-    /// Applies a leg's repairs, and gives what each key of its `set` would be made from.
-    mutating func runSQL(of leg: MigrationLeg) -> [String: Value] {
-        guard let migration = leg.migration else { return [:] }
-        let index: SchemaIndex = leg.diff.matching.old
+    /// Applies a step's repairs, and gives what each key of its `set` would be made from.
+    mutating func runSQL(of step: MigrationStep) -> [String: Value] {
+        guard let migration = step.migration else { return [:] }
+        let index: SchemaIndex = step.diff.matching.old
         var computed: [String: Value] = [:]
         for (offset, reading) in SQLReading.all(in: migration).enumerated() {
             let effect = RepairEffect(of: reading.text)
-            let name: String = reading.key ?? reading.text
+            let action: MigrationApplicability.Action = step.applicability.action(for: reading.statement)
             // Unless the author has said so, a store that only looks past a `set` is compared with those that run it.
-            if leg.standing.kept.contains(name), migration.ifUnsure != .skip { continue }
-            let isExempt: Bool = leg.standing.kept.contains(name) || leg.standing.doubtful[name] != nil
+            if action == .skip, migration.ifUnsure != .skip { continue }
+            let isExempt: Bool = action != .run && action != .fillOnly
             let inputs: String =
                 "\(migration.name) \(offset) " + self.inputs(of: reading, seeingRows: effect.hasQuery, in: index)
             if let key = reading.key {

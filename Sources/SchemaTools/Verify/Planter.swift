@@ -8,7 +8,7 @@ struct Planter {
     static let linkLimit: Int = 20_000
 
     let change: SchemaChange
-    private let leg: MigrationLeg
+    private let step: MigrationStep
     private let layout: StoreLayout
     private let seed: UInt64
     /// The keys of the unique constraints that are assumed, as `Entity.property` in the new names.
@@ -16,17 +16,19 @@ struct Planter {
     /// For each attribute that the change concerns, the values that break it.
     private var values: [(attribute: Owned<Attribute>, entities: [String], values: [SQLValue])] = []
 
-    private var matching: SchemaMatching { leg.diff.matching }
+    private var matching: SchemaMatching { step.diff.matching }
 
-    /// `leg` goes straight from the store's schema to one that has the change.
+    /// `step` goes straight from the store's schema to one that has the change.
     init(
-        breaking change: SchemaChange, of leg: MigrationLeg, layout: StoreLayout, sparing spared: Set<PropertyPath>,
+        breaking change: SchemaChange, of step: MigrationStep, layout: StoreLayout, sparing spared: Set<PropertyPath>,
         seed: UInt64
     ) {
-        (self.change, self.leg, self.layout, self.spared, self.seed) = (change, leg, layout, spared, seed)
+        (self.change, self.step, self.layout, self.spared, self.seed) = (change, step, layout, spared, seed)
         var finder = BreakingValues(for: change, in: matching, seed: seed)
         for match in matching.attributes where change.risk == .conditional && !change.needsValue {
-            guard let before = match.old, let after = match.new, change.doubts.contains(after.path) else { continue }
+            guard let before = match.old, let after = match.new, change.propertiesToCheck.contains(after.path) else {
+                continue
+            }
             values.append((before, match.entities, finder.values(of: before.property, becoming: after.property)))
         }
     }
@@ -34,7 +36,7 @@ struct Planter {
     /// The old side that holds the links which the change limits, and whether it is the limited side itself.
     private var limited: (side: Owned<Relationship>, isOwn: Bool, counts: ClosedRange<Int>)? {
         guard [.countChanged, .cardinalityChanged, .madeRequired, .relationshipAdded].contains(change.kind),
-            let path = change.doubts.first, let side = matching.new.relationship(at: path)
+            let path = change.propertiesToCheck.first, let side = matching.new.relationship(at: path)
         else { return nil }
         func origin(of path: PropertyPath?) -> Owned<Relationship>? {
             matching.relationships.first { $0.new != nil && $0.new?.path == path && $0.old != nil }?.old
@@ -70,7 +72,7 @@ struct Planter {
         if change.kind == .uniqueAdded {
             let isCarried: Bool = change.keys.allSatisfy { key in
                 matching.formerly(SchemaChange.Subject(.entities, change.subject.name, key)) != nil
-                    && leg.expression(for: key, of: change.subject.name) == nil
+                    && step.expression(for: key, of: change.subject.name) == nil
             }
             let entities: [String] = matching.formerEntities(within: change.subject.name)
             try makeTwins(of: entities, in: connection) {
@@ -84,7 +86,9 @@ struct Planter {
         }
         var planted: [Int64] = []
         for (attribute, entities, values) in values {
-            let uniqueKey: PropertyPath? = change.doubts.first { matching.new.isUniqueKey(SchemaChange.Subject($0)) }
+            let uniqueKey: PropertyPath? = change.propertiesToCheck.first {
+                matching.new.isUniqueKey(SchemaChange.Subject($0))
+            }
             if let path = uniqueKey {
                 try makeTwins(of: entities, in: connection) { $0.name != path.name && !spared.contains($0) }
             }

@@ -87,43 +87,41 @@ extension MigrationPlanner {
     private mutating func source(of attribute: Owned<Attribute>, for entity: String) -> ColumnSource {
         let former: Owned<Attribute>? = attributeMatches[attribute.path]?.first { $0.entities.contains(entity) }?.old
         let type: ValueType = attribute.property.type
-        guard let (sql, isFillOnly) = expression(for: attribute.property.name, ofOld: entity) else {
+        guard let (sql, key) = expression(for: attribute.property.name, ofOld: entity) else {
             let initial: ColumnSource = initialValue(of: attribute.property)
             guard let former, let kept = carry(former, to: attribute, for: entity) else { return initial }
             guard attribute.property.replacesNil(of: former.property) else { return kept }
             let table: String = old.table(of: entity)
             return .expression("coalesce(\(kept.sql(in: table)), \(initial.sql(in: table)))")
         }
-        // SQL has no Decimal, Float or UUID, so an expression cannot be expected to give their stored forms.
         var value: SQL = sql
-        if let scalar = type.scalar, [.decimal, .float, .uuid].contains(scalar) {
+        if let scalar = type.scalar, scalar.column.values == .canonical {
             value = "schemagen_store_as('\(raw: scalar.rawValue)', \(sql))"
         } else if type.leaf.scalar == nil {
-            let completion: ValueCompletion = ValueCompletion(of: attribute, in: leg)
+            let completion: ValueCompletion = ValueCompletion(of: attribute, in: step)
             let stored: ColumnSource? =
                 completion.keepsFields ? former.flatMap { carry($0, to: attribute, for: entity) } : nil
             let replaced: SQL = (stored ?? .null).sql(in: old.table(of: entity))
             value = "schemagen_complete(\(raw: String(plan.completions.count)), \(sql), \(replaced))"
             plan.completions.append(completion)
         }
-        guard isFillOnly, let former, let kept = carry(former, to: attribute, for: entity) else {
+        let action: MigrationApplicability.Action = step.applicability.action(for: .set(key: key))
+        guard action != .run, let former, let kept = carry(former, to: attribute, for: entity) else {
             return .expression(value)
         }
         let table: String = old.table(of: entity)
         let present: SQL = .column(old.column(of: former.path), of: table)
-        let key: String =
-            leg.expression(for: attribute.property.name, of: matching.entities.translate(entity))?.key ?? ""
-        if let reason = leg.standing.doubtful[key] {
+        if case .refuseIfChanging(let reason) = action {
             let isChanged: SQL = "\(value) IS NOT \(kept.sql(in: table))"
             let check: RowCheck = RowCheck(
                 query: "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))",
                 entity: attribute.owner, property: attribute.property.name,
                 problem: "\(reason), so the store may be past this step, yet the 'set' of \(key) would change values",
-                wayOut: MigrationRefusal.wayOut(ofDoubtAbout: leg.migration?.name ?? ""), followsDecision: true)
-            plan.steps.append(.check(check))
+                wayOut: MigrationRefusal.wayOut(whenUnsureOf: step.migration?.name ?? ""), followsDecision: true)
+            plan.operations.append(.check(check))
             return kept
         }
-        if leg.standing.kept.contains(key) {
+        if action == .skip {
             let needsFilling: Bool = former.property.type.isOptional && !type.isOptional
             return needsFilling ? .expression("coalesce(\(kept.sql(in: table)), \(value))") : kept
         }
@@ -163,12 +161,12 @@ extension MigrationPlanner {
             if known == nil { plan.conversions.append(conversion) }
             isChanged = "NOT schemagen_converts(\(raw: String(number)), \(value))"
         }
-        if isDoubted(attribute.path) {
+        if needsCheck(attribute.path) {
             let check: RowCheck = RowCheck(
                 query: "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))",
                 entity: attribute.owner, property: attribute.property.name,
                 problem: "\(attribute.path) holds a number that its new type cannot hold exactly")
-            plan.steps.append(.check(blame(check, on: attribute.path)))
+            plan.operations.append(.check(blame(check, on: attribute.path)))
         }
         return source
     }

@@ -2,12 +2,20 @@
 ///
 /// Such a store was made before the migration was recorded, or on another branch. The SQL would read values that are
 /// converted already, or that were made up only to give it a column.
-package struct StoreStanding: Sendable {
-    /// The keys of `set` whose values stay as they are, and the repairs that are left out.
-    package private(set) var kept: Set<String> = []
-    /// The keys of `set`, and the repairs, that this store may or may not need, each with the reason. They must
-    /// change nothing.
-    package private(set) var doubtful: [String: String] = [:]
+package struct MigrationApplicability: Sendable {
+    /// What becomes of one statement in this store.
+    package enum Action: Equatable, Sendable {
+        case run
+        /// For a `set` of a property that the store has already. Only nil and the default are replaced.
+        case fillOnly
+        /// The store is past it: a repair is left out, and a `set` keeps the stored values.
+        case skip
+        /// The store may or may not be past it, so it is refused if the statement would change anything.
+        case refuseIfChanging(reason: String)
+    }
+
+    /// A statement that is missing here runs.
+    package private(set) var actions: [Migration.Statement: Action] = [:]
     /// Why the store cannot take the migration at all.
     package private(set) var obstacle: String?
     /// The attributes and fields, under their old names, that have their new type already.
@@ -29,9 +37,10 @@ package struct StoreStanding: Sendable {
     ) {
         let stored: Schema = stages[0]
         let readings: [SQLReading] = SQLReading.all(in: migration)
-        obstacle = later.lazy.compactMap { StoreStanding.conflict(of: readings, in: migration, with: $0) }.first
+        obstacle =
+            later.lazy.compactMap { MigrationApplicability.conflict(of: readings, in: migration, with: $0) }.first
         guard !stored.isStored(like: migration.from) else { return }
-        let step: SchemaDiff = SchemaDiff(from: migration.from, to: migration.to)
+        let recorded: SchemaDiff = SchemaDiff(from: migration.from, to: migration.to)
         let start: SchemaMatching = SchemaMatching(
             from: stored, to: migration.from.recallingRenames(through: stages).undoingRenames(in: stored))
         let end: Schema = migration.to.recallingRenames(through: stages + [migration.from])
@@ -41,49 +50,57 @@ package struct StoreStanding: Sendable {
         let pending: Set<String> = Set(
             rest.changes.map(start.translatedID)
                 + absent.map { "\(SchemaChange.Kind.typeChanged.rawValue):\($0.subject)" })
-        isBehind = step.changes.contains { pending.contains($0.id) }
+        isBehind = recorded.changes.contains { pending.contains($0.id) }
         // What a migration does to a store must not depend on the releases after it, as it can in format 1.
         let keepers: [Schema] = migration.format == 1 ? [migration.to, current] : [migration.to]
-        self.isEarlier = isEarlier || isBehind || step.changes.isEmpty || start.addsSomething(keptBy: keepers)
-        obstacle = obstacle ?? StoreStanding.confusion(in: start, step: step, of: migration, readings: readings)
+        self.isEarlier = isEarlier || isBehind || recorded.changes.isEmpty || start.addsSomething(keptBy: keepers)
+        obstacle =
+            obstacle
+            ?? MigrationApplicability.confusion(in: start, recorded: recorded, of: migration, readings: readings)
         if migration.format > 1 && lacksEarlier { isBehind = true }
         if readings.isEmpty || migration.format > 1 && lacksEarlier { return }
-        func counts(_ sign: Sign) -> Bool { sign.isCertain || migration.ifUnsure != .run }
-        let signs: [Sign] =
-            (conversions(in: step.matching, of: migration, start: start, rest: rest.matching)
-            + removals(in: step, start: start)).filter(counts)
-        func doubt(_ sql: String, because reason: String) {
-            if migration.ifUnsure == .skip { kept.insert(sql) } else { doubtful[sql] = reason }
+        func counts(_ item: Evidence) -> Bool { item.isCertain || migration.ifUnsure != .run }
+        let evidence: [Evidence] =
+            (conversions(in: recorded.matching, of: migration, start: start, rest: rest.matching)
+            + removals(in: recorded, start: start)).filter(counts)
+        func unsure(_ item: Evidence) -> Action {
+            migration.ifUnsure == .skip ? .skip : .refuseIfChanging(reason: item.reason)
         }
-        converted = Set(signs.filter(\.isConversion).map(\.subject))
+        converted = Set(evidence.filter(\.isConversion).map(\.subject))
         for reading in readings {
             guard let key = reading.key else {
-                if let sign = signs.first(where: { reading.reads($0.subject) }) {
-                    doubt(reading.text, because: sign.reason)
-                }
+                actions[reading.statement] = evidence.first { reading.reads($0.subject) }.map(unsure)
                 continue
             }
             let own: [PropertyMatch<Attribute>] = rest.matching.attributes.filter { rest.matching.sets(key, $0) }
-            let found: [Sign] =
-                signs.filter { $0.keys.contains(key) || reading.reads($0.subject) }
-                + fieldSigns(of: own.compactMap(\.new?.property.type), in: step, pending: pending).filter(counts)
-            guard let sign = found.first(where: \.isCertain) ?? found.first else { continue }
+            let found: [Evidence] =
+                evidence.filter { $0.keys.contains(key) || reading.reads($0.subject) }
+                + fieldEvidence(of: own.compactMap(\.new?.property.type), in: recorded, pending: pending).filter(counts)
+            guard let item = found.first(where: \.isCertain) ?? found.first else { continue }
             if own.contains(where: { $0.old == nil }) {
                 // There is no value to keep or to lose, but neither can one be worked out from what was converted.
                 guard let read = found.first(where: \.isConversion) else { continue }
                 obstacle =
                     obstacle ?? "the migration '\(migration.name)' sets \(key) from old values, but \(read.reason)"
-            } else if sign.isCertain {
-                kept.insert(key)
-            } else if sign.isConversion || !own.contains(where: { rest.matching.retypes($0) || isAdded($0, in: step) })
+            } else if item.isCertain {
+                actions[.set(key: key)] = .skip
+            } else if item.isConversion
+                || !own.contains(where: { rest.matching.retypes($0) || isAdded($0, in: recorded) })
             {
-                doubt(key, because: sign.reason)
+                actions[.set(key: key)] = unsure(item)
             }
         }
     }
 
+    package func action(for statement: Migration.Statement) -> Action { actions[statement] ?? .run }
+
+    /// Keeps the stored values under these keys of `set`, unless the store may be past them altogether.
+    mutating func fillOnly(_ keys: Set<String>) {
+        for key in keys where action(for: .set(key: key)) == .run { actions[.set(key: key)] = .fillOnly }
+    }
+
     /// A change of the migration that the store shows already.
-    private struct Sign {
+    private struct Evidence {
         var subject: SchemaChange.Subject
         var reason: String
         /// Whether only a store that is past the change looks like this. Otherwise one from long before it may too.
@@ -93,32 +110,32 @@ package struct StoreStanding: Sendable {
         var keys: [String] = []
     }
 
-    private func isAdded(_ match: PropertyMatch<Attribute>, in step: SchemaDiff) -> Bool {
-        step.matching.attributes.contains { $0.old == nil && $0.new?.path == match.new?.path }
+    private func isAdded(_ match: PropertyMatch<Attribute>, in recorded: SchemaDiff) -> Bool {
+        recorded.matching.attributes.contains { $0.old == nil && $0.new?.path == match.new?.path }
     }
 
     private func conversions(
-        in step: SchemaMatching, of migration: Migration, start: SchemaMatching, rest: SchemaMatching
+        in recorded: SchemaMatching, of migration: Migration, start: SchemaMatching, rest: SchemaMatching
     )
-        -> [Sign]
+        -> [Evidence]
     {
-        step.attributes.filter(step.retypes).compactMap { match in
-            let keys: [String] = migration.values.keys.filter { step.sets($0, match) }
+        recorded.attributes.filter(recorded.retypes).compactMap { match in
+            let keys: [String] = migration.values.keys.filter { recorded.sets($0, match) }
             guard let before = match.old, let after = match.new, !keys.isEmpty,
                 rest.attributes.contains(where: { $0.new?.path == after.path && $0.old != nil && !rest.retypes($0) }),
                 start.attributes.contains(where: { $0.new?.path == before.path && start.retypes($0) })
             else { return nil }
             // Any other change of type may have been applied with no migration, in either direction.
-            let isLossy: Bool = step.risk(from: before.property.type, to: after.property.type) == .destructive
-            return Sign(
+            let isLossy: Bool = recorded.risk(from: before.property.type, to: after.property.type) == .destructive
+            return Evidence(
                 subject: SchemaChange.Subject(before.path), reason: "\(before.path) has its new type already",
                 isCertain: isLossy, isConversion: true, keys: keys)
         }
     }
 
     /// A store from before an optional property lacks it too, and there nil is its true value.
-    private func removals(in step: SchemaDiff, start: SchemaMatching) -> [Sign] {
-        step.changes.compactMap { change in
+    private func removals(in recorded: SchemaDiff, start: SchemaMatching) -> [Evidence] {
+        recorded.changes.compactMap { change in
             guard change.kind.isRemoval, change.subject.section == .entities else { return nil }
             var isRequired: Bool = false
             if let former = start.entities.oldNames[change.subject.name] {
@@ -129,28 +146,29 @@ package struct StoreStanding: Sendable {
                 if names.contains(where: { start.newName(ofProperty: $0, of: former) == member }) { return nil }
                 let path: PropertyPath = PropertyPath(change.subject.name, member)
                 isRequired =
-                    step.old.attribute(at: path)?.lacksInitialValue ?? step.old.relationship(at: path)?.isRequired
+                    recorded.old.attribute(at: path)?.lacksInitialValue ?? recorded.old.relationship(at: path)?
+                    .isRequired
                     ?? false
             }
             guard isRequired || !isEarlier else { return nil }
-            return Sign(
+            return Evidence(
                 subject: change.subject, reason: "the store has no \(change.subject)",
                 isCertain: isRequired && !isBehind)
         }
     }
 
     /// The changes to the fields inside some types, if the store shows them all.
-    private func fieldSigns(of types: [ValueType], in step: SchemaDiff, pending: Set<String>) -> [Sign] {
-        let inside: Set<ValueType> = Set(types.flatMap(step.new.namedTypes))
-        let changes: [SchemaChange] = step.changes.filter { change in
+    private func fieldEvidence(of types: [ValueType], in recorded: SchemaDiff, pending: Set<String>) -> [Evidence] {
+        let inside: Set<ValueType> = Set(types.flatMap(recorded.new.namedTypes))
+        let changes: [SchemaChange] = recorded.changes.filter { change in
             let name: String = change.subject.name
             return change.subject.section == .structs
                 && [.fieldAdded, .fieldRemoved, .typeChanged].contains(change.kind)
-                && inside.contains(.structure(change.kind.isRemoval ? step.matching.structs.translate(name) : name))
+                && inside.contains(.structure(change.kind.isRemoval ? recorded.matching.structs.translate(name) : name))
         }
         if changes.contains(where: { pending.contains($0.id) }) { return [] }
         return changes.filter { !isEarlier || $0.kind != .fieldRemoved }.map {
-            Sign(
+            Evidence(
                 subject: $0.subject, reason: "\($0.subject) is already as the migration leaves it",
                 isCertain: $0.needsValue)
         }

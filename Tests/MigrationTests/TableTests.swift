@@ -168,6 +168,22 @@ struct TableTests {
         #expect(try store.rows("SELECT target FROM \"Shop.items\" ORDER BY source_position") == ["3", "4", "2"])
     }
 
+    @Test func thatOrderFollowsAnEnumThatTheAppHasMadeComparable() throws {
+        let yaml = "Shop: { relationships: { items: { to: [Item], orderBy: size } } }\nItem: { attributes: { size: Size } }"
+        let types = "enums: { Size: [small, medium, large] }"
+        let store = try TestStore(
+            schema(yaml, types: types),
+            rows: """
+                INSERT INTO Shop VALUES (1); INSERT INTO Item VALUES (2, 'medium'), (3, 'large'), (4, 'small');
+                INSERT INTO "Shop.items" VALUES (1, 2), (1, 3), (1, 4)
+                """)
+        let ordered = try schema(yaml.replacing("orderBy: size", with: "ordered: true"), types: types)
+        var migrator = Migrator(store.connection, to: SchemaHistory(ordered))
+        migrator.enumOrders = ["Size": ["small", "medium", "large"]]
+        try migrator.run()
+        #expect(try store.rows("SELECT target FROM \"Shop.items\" ORDER BY source_position") == ["4", "2", "3"])
+    }
+
     @Test func entitiesThatGainACommonParentMoveIntoOneTable() throws {
         let store = try TestStore(
             schema(

@@ -24,6 +24,14 @@ extension Urgency: Comparable {
         }
     }
 
+    @Test func aSortedListFollowsItToo() throws {
+        let context = try store.open()
+        context.insert(Queue(tickets: [.medium, .high, .low].map { Ticket(title: "", urgency: $0) }))
+        try store.checkTwice(context) { context throws in
+            #expect(try context.one(Queue.all).tickets.map(\.urgency) == [.high, .medium, .low])
+        }
+    }
+
     @Test func aDictionarysValuesMayBeStructsOrArrays() throws {
         let context = try store.open()
         context.insert(Ticket(title: "a", rooms: ["x": Room(number: 1)], floors: ["x": [1]]))

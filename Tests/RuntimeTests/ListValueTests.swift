@@ -132,7 +132,8 @@ import Testing
     }
 
     @Test func observersSeeAnAssignmentWhole() throws {
-        nonisolated(unsafe) let (deck, seen) = (deck, Flag())
+        nonisolated(unsafe) let deck = deck
+        let seen = Flag()
         withObservationTracking({ _ = deck.placed }, onChange: { seen.isSet = deck.placed.map(\.name) == ["F", "G"] })
         deck.placed = [Card(name: "F"), Card(name: "G")]
         #expect(seen.isSet)

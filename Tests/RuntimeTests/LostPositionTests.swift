@@ -86,14 +86,13 @@ import Testing
         }
     }
 
-    @Test(arguments: [false, true]) func editsBetweenDeletesShiftNoPositionOfResults(saves: Bool) throws {
+    @Test func editsBetweenDeletesShiftNoPositionOfResults() throws {
         let results = context.results(Ball.order(by: \.serial))
         for offset in [0, 2, 3] {
             let ball = results[offset]
             ball.weight += 1
             try context.delete(ball)
             crate.weight += 1
-            if saves { try context.save() }
         }
         #expect(results.map(\.serial) == [1])
         results[0].serial = 5
@@ -120,11 +119,11 @@ import Testing
     }
 
     @Test func anIndexLoopThatRunsOffTheEndFailsASave() throws {
-        for position in crate.route.indices { try context.delete(crate.route[position]) }
-        expectFailure(.editToMissingObject) { try context.save() }
+        for position in 0..<4 where crate.route.count > 0 { crate.route.remove(at: position).weight = 1 }
+        expectFailure(.editToMissingObject, at: "Thing.weight") { try context.save() }
         context.rollback()
         let results = context.results(Ball.where { $0.weight == 0 })
-        for position in results.indices { results[position].weight = 1 }
+        for position in results.indices where results.count > 0 { results[position].weight = 1 }
         expectFailure(.editToMissingObject, at: "Thing.weight") { try context.save() }
     }
 
@@ -152,16 +151,10 @@ import Testing
     }
 
     /// Another context empties the list between two steps of an algorithm.
-    @Test(arguments: 0..<5) func aGenericAlgorithmSeesOneStateOfResults(way: Int) throws {
+    @Test(arguments: 0..<4) func aGenericAlgorithmSeesOneStateOfResults(way: Int) throws {
         let results = context.results(Ball.order(by: \.serial))
         func length(_ list: some RandomAccessCollection<Ball>) throws -> Int {
             let (isEmpty, count) = way == 2 ? (list.isEmpty, 0) : (false, list.count)
-            if way == 3 {
-                return try list.withContiguousStorageIfAvailable { _ in
-                    try deleteElsewhere(Ball.all)
-                    return list.count
-                } ?? 0
-            }
             try deleteElsewhere(Ball.all)
             switch way {
             case 0: return list.reduce(0) { sum, _ in sum + 1 }

@@ -7,7 +7,7 @@ struct MemberOrder {
     /// Objects in no context have not arrived, and stay in the order in which they were appended.
     private let byArrival: Bool
     /// For each sort key, a value for each member.
-    private var columns: [[SQLValue]] = []
+    private var columns: [(order: ValueOrder, isDescending: Bool, values: [SQLValue])] = []
 
     init(_ relationship: RelationshipMap, in graph: ObjectGraph, byArrival: Bool) {
         self.relationship = relationship
@@ -18,9 +18,10 @@ struct MemberOrder {
     /// Takes the values that the members had at one of the `PositionClock`'s stamps.
     mutating func readSortKeys(of members: [Node], at stamp: Int) {
         for member in members { try? member.encodeBoxes() }
-        for (attribute, _) in relationship.sortKeys {
+        for (attribute, isDescending) in relationship.sortKeys {
             let former: [Int64: SQLValue] = graph.positions.values(of: attribute, at: stamp)
-            columns.append(members.map { attribute.ordinal(of: former[$0.tag] ?? $0.values[attribute.slot]) })
+            let order: ValueOrder = attribute.order
+            columns.append((order, isDescending, members.map { order.sortKey(of: former[$0.tag] ?? $0.values[attribute.slot]) }))
         }
     }
 
@@ -31,12 +32,10 @@ struct MemberOrder {
             byArrival ? graph.objects.rank(of: keys[keys.startIndex + offset], in: table) : Int64(offset)
         }
         if columns.isEmpty, (0..<keys.count).dropFirst().allSatisfy({ rank($0 - 1) < rank($0) }) { return nil }
-        let isDecimal: [Bool] = relationship.sortKeys.map { $0.attribute.declaration.type.scalar == .decimal }
-        let isDescending: [Bool] = relationship.sortKeys.map(\.isDescending)
         return Array(keys).sorted(byOffsets: { left, right in
-            for (number, column) in columns.enumerated() {
-                if column[left].precedes(column[right], isDecimal: isDecimal[number]) { return !isDescending[number] }
-                if column[right].precedes(column[left], isDecimal: isDecimal[number]) { return isDescending[number] }
+            for (order, isDescending, values) in columns {
+                if order.precedes(values[left], values[right]) { return !isDescending }
+                if order.precedes(values[right], values[left]) { return isDescending }
             }
             return rank(left) < rank(right)
         })

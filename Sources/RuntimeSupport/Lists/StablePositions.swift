@@ -31,6 +31,7 @@ struct StablePositions {
     private var generation: Int64 = 0
     /// The identity map's stamp, and how many pending deletes the table had.
     private var deletes: (stamp: Int, count: Int) = (-1, 0)
+    /// The keys, and any that have been deleted since it was made.
     private var lookup: Set<Int64>?
     private var reads: Set<Int> = []
     private var lastRead: Int?
@@ -131,14 +132,14 @@ struct StablePositions {
 
     /// Takes constant time where the deleted members stand at either end, or in another list.
     private mutating func remove(_ deleted: ArraySlice<Int64>, isDeleted: (Int64) -> Bool) {
-        var rest: Int = deleted.count
-        while let key = keys.first, isDeleted(key) { (rest, _) = (rest - 1, lookup?.remove(keys.removeFirst())) }
-        while let key = keys.last, isDeleted(key) { (rest, _) = (rest - 1, lookup?.remove(keys.removeLast())) }
-        if rest == 0 { return }
+        let (known, before): (ArraySlice<Int64>, Int) = (keys, keys.count)
+        while let key = keys.first, isDeleted(key) { keys.removeFirst() }
+        while let key = keys.last, isDeleted(key) { keys.removeLast() }
+        if before - keys.count == deleted.count { return }
         if deleted.count < keys.count {
-            let members: Set<Int64> = lookup ?? Set(keys)
+            let members: Set<Int64> = lookup ?? Set(known)
             lookup = members
-            if !deleted.contains(where: members.contains) { return }
+            if deleted.count(where: members.contains) == before - keys.count { return }
         }
         keys = keys.filter { !isDeleted($0) }[...]
     }

@@ -30,8 +30,7 @@ final class AttributeMap: Property {
     /// Whether the default is the same each time.
     var hasSteadyDefault: Bool { declaration.defaultValue != .now && declaration.defaultValue != .random }
 
-    /// What a value is sorted by.
-    func ordinal(of value: SQLValue) -> SQLValue { value }
+    var order: ValueOrder { ValueOrder(of: declaration.type, enumOrders: owner.mapping.enumOrders) }
 
     /// Throws unless the value may be saved.
     func validate(_ value: SQLValue) throws {

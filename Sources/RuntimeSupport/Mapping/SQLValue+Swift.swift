@@ -71,23 +71,15 @@ extension SQLValue {
             }
         return result as? Value
     }
-
-    /// Orders two values of one attribute as a query does: nil first, text by its bytes, decimals as numbers.
-    func precedes(_ other: SQLValue, isDecimal: Bool) -> Bool {
-        switch (self, other) {
-        case (_, .null): return false
-        case (.null, _): return true
-        case (.integer(let left), .integer(let right)): return left < right
-        case (.real(let left), .real(let right)): return left < right
-        case (.text(let left), .text(let right)):
-            if isDecimal, let left = DecimalText(left), let right = DecimalText(right) { return left < right }
-            return left.utf8.lexicographicallyPrecedes(right.utf8)
-        case (.blob(let left), .blob(let right)): return left.lexicographicallyPrecedes(right)
-        default: return false
-        }
-    }
 }
 
 extension RawRepresentable {
     fileprivate static func make(from text: String) -> Self? { (text as? RawValue).flatMap(Self.init(rawValue:)) }
+}
+
+/// The stored names of an enum that the app has made `Comparable`, in the app's order.
+func rankedCases(of type: Any.Type) -> [String]? { (type as? any (CaseIterable & Comparable).Type)?.sortedNames }
+
+extension CaseIterable where Self: Comparable {
+    fileprivate static var sortedNames: [String] { allCases.sorted().compactMap { SQLValue(scalar: $0)?.text } }
 }

@@ -6,8 +6,8 @@ import SchemaStore
 @_spi(V1)
 public final class SchemaMapping: @unchecked Sendable {
     let layout: StoreLayout
-    /// The Swift type of each enum, by its stored name.
-    let enumTypes: [String: any CaseIterable.Type]
+    /// The cases of each enum that the app has made `Comparable`, least first, under the enum's stored name.
+    let enumOrders: [String: [String]]
     private(set) var tables: [TableMap] = []
     @exclusivity(unchecked) private(set) var entities: [EntityMap] = []
     private(set) var relationships: [RelationshipMap] = []
@@ -22,11 +22,11 @@ public final class SchemaMapping: @unchecked Sendable {
             preconditionFailure("The generated code was edited or is damaged. Generate it again.")
         }
         layout = StoreLayout(schema)
-        var enumTypes: [String: any CaseIterable.Type] = [:]
+        var enumOrders: [String: [String]] = [:]
         for (type, declaration) in zip(schema.enums, definition.declarations) {
-            enumTypes[type.name] = declaration.enumeration
+            enumOrders[type.name] = declaration.enumeration.flatMap(rankedCases)
         }
-        self.enumTypes = enumTypes
+        self.enumOrders = enumOrders
         for (entity, declaration) in zip(schema.entities, definition.declarations.suffix(schema.entities.count)) {
             guard let model = declaration.model else { continue }
             let map: EntityMap = EntityMap(entity, model: model, in: self)

@@ -40,8 +40,8 @@ struct Term {
         /// The number of elements of an array or a dictionary.
         case length(Term)
         case folded(Term)
-        /// The offset of a value in a list.
-        case rank(Term, among: [SQLValue])
+        /// The offset of an enum's case in a list.
+        case rank(Term, among: [String])
         /// The members of a to-many for which a condition on the scope holds.
         case count(Path, slot: Int, scope: Int64, Term?)
 

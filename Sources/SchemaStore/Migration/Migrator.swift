@@ -33,6 +33,9 @@ package struct Migrator {
     private let metadata: StoreMetadata
     package var progress: ((MigratorProgress) -> Void)?
     package var observer: ((Stage) throws -> Void)?
+    /// The cases of each enum that the app has made `Comparable`, least first. A sorted list that becomes an ordered one
+    /// keeps that order.
+    package var enumOrders: [String: [String]] = [:]
     /// Applies destructive changes that no migration allows.
     package var allowsDestructive: Bool = false
     /// Does all the work, so that it meets every refusal, and then takes it back.
@@ -127,7 +130,7 @@ package struct Migrator {
             }
         case .outdated(let stored, _, let steps):
             try refuseIfAltered(from: stored)
-            try PlanRunner(connection, progress: progress, observer: observer).run(steps.map(MigrationPlan.init))
+            try PlanRunner(connection, progress: progress, observer: observer).run(steps.map { MigrationPlan($0, enumOrders: enumOrders) })
             try metadata.set(.revision, to: .integer((metadata.value(.revision).integer ?? 0) + 1))
             taken = steps
         }

@@ -44,7 +44,7 @@ package struct MigrationVerifier {
     package var rows: Int = 20
     package var seed: UInt64 = 1
     /// The planner under test.
-    package var planner: (MigrationStep) -> MigrationPlan = MigrationPlan.init
+    package var planner: (MigrationStep) -> MigrationPlan = { MigrationPlan($0) }
 
     package init(_ history: SchemaHistory, files: [MigrationFile] = []) {
         self.history = history

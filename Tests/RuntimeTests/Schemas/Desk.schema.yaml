@@ -13,6 +13,9 @@ entities:
     relationships:
       stickers: { to: [Sticker], inverse: none, ordered: true }
       mainSticker: { to: "Sticker?", inverse: none }
+  Queue:
+    relationships:
+      tickets: { to: [Ticket], inverse: none, orderBy: -urgency }
   Sticker:
     attributes:
       id: { type: UUID, default: random, unique: true }

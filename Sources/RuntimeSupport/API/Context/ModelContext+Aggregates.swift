@@ -85,7 +85,7 @@ extension ModelContext {
         _ choose: (Value._Unwrapped, Value._Unwrapped) -> Value._Unwrapped
     ) throws -> Value._Unwrapped? {
         let values = Field<Value._Unwrapped>(query.fields[keyPath: field].term)
-        return try reduce(values, of: query, extreme: Field<Value>.rankedCases == nil ? direction : nil, into: nil) {
+        return try reduce(values, of: query, extreme: Field<Value>.ranking == nil ? direction : nil, into: nil) {
             $0 = choose($0 ?? $1, $1)
         }.result
     }

@@ -7,8 +7,7 @@ extension QueryCompiler {
         var sql: SQL
         var type: ValueType?
 
-        /// Decimals are canonical text, which is equal when the numbers are but does not sort as they do.
-        var collation: SQL { type?.scalar == .decimal ? " COLLATE schemagen_decimal" : "" }
+        var collation: SQL { ValueOrder(of: type).collation }
     }
 
     private typealias Cost = ExpressionNesting.Cost
@@ -24,7 +23,7 @@ extension QueryCompiler {
         case .member(let parent, let name, let scalar): return try member(name, of: parent, as: scalar)
         case .length(let whole): return try call("schemagen_length", on: whole)
         case .folded(let text): return try call("schemagen_fold", on: text)
-        case .rank(let value, let cases): return try rank(of: value, among: cases)
+        case .rank(let value, let cases): return Operand(sql: ValueOrder(ranking: cases).sortKey(of: try operand(value).sql))
         case .count(let path, let slot, let scope, let test):
             return Operand(
                 sql: try nested(costing: Cost.subquery) {
@@ -77,11 +76,6 @@ extension QueryCompiler {
             return "schemagen_member(\(whole.sql), \(.text(name)), \(.text(encoding)))"
         }
         return Operand(sql: sql, type: type)
-    }
-
-    private mutating func rank(of value: Term, among cases: [SQLValue]) throws -> Operand {
-        let branches: [SQL] = cases.enumerated().map { "WHEN \(.literal($1)) THEN \(raw: String($0))" }
-        return Operand(sql: "CASE \(try operand(value).sql) \(branches.joined(" ")) END")
     }
 
     private mutating func compare(_ left: Term, _ comparison: Term.Comparison, _ right: Term) throws -> SQL {

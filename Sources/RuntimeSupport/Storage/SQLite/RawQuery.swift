@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// Readies an app's own SQL to run, so that it means what it seems to.

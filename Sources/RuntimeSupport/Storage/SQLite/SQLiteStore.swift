@@ -41,6 +41,7 @@ final class SQLiteStore: Sendable {
         if isCurrent != true {
             var migrator = Migrator(connection, to: try definition.history())
             migrator.progress = progress
+            migrator.enumOrders = definition.mapping().enumOrders
             try migrator.run(mayMigrate: mayMigrate)
         }
         identity = try metadata.value(.identity).text ?? ""

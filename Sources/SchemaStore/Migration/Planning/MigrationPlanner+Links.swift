@@ -157,7 +157,7 @@ extension MigrationPlanner {
         let destination: String = origin.side.property.destination
         var position: SQL = side.property.order == .manual ? "position" : "NULL"
         if side.property.order == .manual, case .sorted(let keys) = origin.side.property.order {
-            let order: SQL = old.ordering(keys, ofMembersOf: destination, key: "pair.member")
+            let order: SQL = old.ordering(keys, ofMembersOf: destination, key: "pair.member", enumOrders: enumOrders)
             position =
                 "row_number() OVER (PARTITION BY owner ORDER BY \(order)) * \(raw: String(PairColumns.positionGap))"
         }
@@ -188,15 +188,16 @@ extension MigrationPlanner {
 
 extension StoreLayout {
     /// The terms of an ORDER BY that sorts the objects with the given key as an `orderBy` does.
-    package func ordering(_ keys: [SortKey], ofMembersOf entity: String, key: SQL) -> SQL {
+    package func ordering(_ keys: [SortKey], ofMembersOf entity: String, key: SQL, enumOrders: [String: [String]] = [:]) -> SQL {
         let attributes: [Owned<Attribute>] = index.storedAttributes(of: entity)
         let terms: [SQL] = keys.compactMap { sortKey in
             guard let attribute = attributes.first(where: { $0.property.name == sortKey.property }) else { return nil }
-            let collation: String = attribute.property.type.scalar == .decimal ? " COLLATE schemagen_decimal" : ""
-            return """
+            let order = ValueOrder(of: attribute.property.type, enumOrders: enumOrders)
+            let value: SQL = """
                 (SELECT sorted.\(name: column(of: attribute.path)) FROM \(name: table(of: entity)) AS sorted \
-                WHERE sorted.\(name: Column.key) = \(key))\(raw: collation)\(raw: sortKey.isDescending ? " DESC" : "")
+                WHERE sorted.\(name: Column.key) = \(key))
                 """
+            return "\(order.sortKey(of: value))\(order.collation)\(raw: sortKey.isDescending ? " DESC" : "")"
         }
         return (terms + [key]).joined()
     }

@@ -1,8 +1,8 @@
 import SchemaIR
 
 extension MigrationPlan {
-    package init(_ step: MigrationStep) {
-        var planner: MigrationPlanner = MigrationPlanner(step)
+    package init(_ step: MigrationStep, enumOrders: [String: [String]] = [:]) {
+        var planner: MigrationPlanner = MigrationPlanner(step, enumOrders: enumOrders)
         self = planner.makePlan()
     }
 }
@@ -10,6 +10,7 @@ extension MigrationPlan {
 /// Works out a plan. All that reads the old tables comes first, so that the author's expressions see the old names.
 struct MigrationPlanner {
     let step: MigrationStep
+    let enumOrders: [String: [String]]
     let matching: SchemaMatching
     let old: StoreLayout
     let new: StoreLayout
@@ -22,8 +23,9 @@ struct MigrationPlanner {
     var transfers: [PropertyPath: LinkTransfer] = [:]
     var plan: MigrationPlan
 
-    init(_ step: MigrationStep) {
+    init(_ step: MigrationStep, enumOrders: [String: [String]]) {
         self.step = step
+        self.enumOrders = enumOrders
         matching = step.diff.matching
         old = StoreLayout(matching.old.schema)
         new = StoreLayout(matching.new.schema)

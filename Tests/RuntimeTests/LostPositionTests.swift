@@ -111,9 +111,9 @@ import Testing
 
     @Test(arguments: [false, true]) func aRollbackOrRefreshBeforeADeleteEndsNoHold(refreshes: Bool) throws {
         let results = context.results(Ball.order(by: \.serial))
-        let first = results[0]
+        #expect(results.count == 4)
         if refreshes { try context.refresh() } else { context.rollback() }
-        try context.delete(first)
+        try context.delete(results[0])
         try context.delete(results[2])
         #expect(results.map(\.serial) == [1, 3])
     }

@@ -94,7 +94,7 @@ import Testing
         try store.seed(Topic(name: "c"))
         try await eventually { results.map(\.name) == ["a", "b", "c"] }
         topic.rank = -1
-        #expect(results[1].name == "c")
+        #expect(results[1] === topic && results.count == 2 && results[1].name == "c")
         context.rollback()
         #expect(results.count == 3)
     }

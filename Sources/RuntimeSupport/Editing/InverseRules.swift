@@ -15,6 +15,9 @@ struct InverseRules {
         if relationship.inverse == nil { member.isHeldOneWay = true }
         if !relationship.isToMany { return assign(member, to: relationship, of: owner) }
         if let foreignKey = relationship.foreignKey { return assign(owner, to: foreignKey, of: member) }
+        // Freezing may load a list, which then knows whether it has the pair.
+        graph.copies.freeze(relationship, of: owner, in: graph)
+        if let inverse = relationship.inverse { graph.copies.freeze(inverse, of: member, in: graph) }
         if knownMembership(of: member, in: relationship, of: owner) == true { return }
         append(member, to: relationship, of: owner)
         if let inverse = relationship.inverse, inverse !== relationship || owner !== member {
@@ -45,7 +48,10 @@ struct InverseRules {
             {
                 remove(owner, from: inverse, of: former)
             }
-            if let destination { append(owner, to: inverse, of: destination) }
+            if let destination {
+                graph.copies.freeze(inverse, of: destination, in: graph)
+                append(owner, to: inverse, of: destination)
+            }
         } else if let inverse = relationship.inverse {
             if let partner = ToOneReader(graph, relationship, of: owner).linkedNode() { release(inverse, of: partner) }
             if let destination {
@@ -110,7 +116,6 @@ struct InverseRules {
     }
 
     private func append(_ member: Node, to relationship: RelationshipMap, of owner: Node) {
-        graph.copies.freeze(relationship, of: owner, in: graph)
         let list: MemberList = owner.makeList(relationship)
         if list.isComplete, !graph.freshness.isLoaded(list, of: owner), list.contains(member.key) {
             // A list from an earlier epoch is sure only of its own edits, and an earlier append keeps its place.

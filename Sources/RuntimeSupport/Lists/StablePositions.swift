@@ -133,8 +133,8 @@ struct StablePositions {
     /// Takes constant time where the deleted members stand at either end, or in another list.
     private mutating func remove(_ deleted: ArraySlice<Int64>, isDeleted: (Int64) -> Bool) {
         let (known, before): (ArraySlice<Int64>, Int) = (keys, keys.count)
-        while let key = keys.first, isDeleted(key) { keys.removeFirst() }
-        while let key = keys.last, isDeleted(key) { keys.removeLast() }
+        while let key = keys.first, isDeleted(key) { keys = keys.dropFirst() }
+        while let key = keys.last, isDeleted(key) { keys = keys.dropLast() }
         if before - keys.count == deleted.count { return }
         if deleted.count < keys.count {
             let members: Set<Int64> = lookup ?? Set(known)

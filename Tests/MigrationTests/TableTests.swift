@@ -169,7 +169,8 @@ struct TableTests {
     }
 
     @Test func thatOrderFollowsAnEnumThatTheAppHasMadeComparable() throws {
-        let yaml = "Shop: { relationships: { items: { to: [Item], orderBy: size } } }\nItem: { attributes: { size: Size } }"
+        let yaml =
+            "Shop: { relationships: { items: { to: [Item], orderBy: size } } }\nItem: { attributes: { size: Size } }"
         let types = "enums: { Size: [small, medium, large] }"
         let store = try TestStore(
             schema(yaml, types: types),

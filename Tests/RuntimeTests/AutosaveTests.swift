@@ -39,7 +39,8 @@ import Testing
             }
         }
         let kinds: [PersistenceError.Kind] = [
-            .invalidValue, .uniqueViolation, .linkToDeletedObject, .linkToDeletedObject, .conflict, .invalidStoredValue, .wrongContext,
+            .invalidValue, .uniqueViolation, .linkToDeletedObject, .linkToDeletedObject, .conflict, .invalidStoredValue,
+            .wrongContext,
         ]
         #expect(context.saveError?.kind == kinds[way])
         let before = try saved()
@@ -104,7 +105,8 @@ import Testing
             context.insert(bad)
         }
         try await turn { try context.delete(cards[1]) }
-        #expect(try savedCards() == "ACDE" && deck.placed.map(\.name) == ["C", "D", "E"] && context.count(Card.all) == 3)
+        #expect(
+            try savedCards() == "ACDE" && deck.placed.map(\.name) == ["C", "D", "E"] && context.count(Card.all) == 3)
         context.rollback()
         #expect(deck.placed.map(\.name) == ["A", "C", "D", "E"])
     }
@@ -115,7 +117,8 @@ import Testing
         }
         let lines = String(decoding: result.standardErrorContent, as: UTF8.self).split(separator: "\n")
             .filter { $0.hasPrefix("schemagen: ") }
-        #expect(lines.map { $0.split(separator: ": ")[1] } == ["uniqueViolation", "invalidStoredValue", "wrongContext"])
+        #expect(
+            lines.map { $0.split(separator: ": ")[1] } == ["uniqueViolation", "invalidStoredValue", "wrongContext"])
         #expect(!lines.contains { $0.contains("secret") })
     }
 

@@ -33,7 +33,9 @@ import Testing
     @Test(arguments: [false, true]) func aDeletedOwnerShowsWhatItsCascadeTakes(removes: Bool) throws {
         let deck = list.deck
         try context.delete(deck)
-        #expect(deck.placed.map(\.name).joined() == "ABCDE" && deck.placed.allSatisfy { $0.isDeleted && $0.placedIn === deck })
+        #expect(
+            deck.placed.map(\.name).joined() == "ABCDE"
+                && deck.placed.allSatisfy { $0.isDeleted && $0.placedIn === deck })
         for _ in 0..<9 where !deck.placed.isEmpty {
             if removes { deck.placed.removeLast() } else { try context.delete(deck.placed[0]) }
         }
@@ -60,7 +62,7 @@ import Testing
         let token = try context.one(Deck.all).token
         context.insert(Deck(name: "new", isOpen: true))
         try context.save()
-        context.graph.objects.sweep(keepingCaches: false)
+        Loader(graph: context.graph).sweep(keepingCaches: false)
         #expect(try context.fetch(Deck.all).map(\.isOpen) == [true, true] && context.one(Deck.all).token == token)
         #expect(try list.store.open().one(Deck.all).isOpen == false)
     }

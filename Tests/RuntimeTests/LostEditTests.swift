@@ -140,9 +140,12 @@ import Testing
         let (crate, context) = try missing(Crate(serial: 9), in: web)
         let ball = try context.one(Ball.all)
         let changes: [() -> Void] = [
-            { crate.route.append(ball) }, { crate.route.insert(ball, at: 0) }, { crate.route.remove(ball) }, { crate.route.remove(at: 0) },
-            { crate.route.removeAll() }, { crate.route.removeAll { _ in true } }, { crate.route.replaceAll(with: [ball]) },
-            { crate.route.move(from: 0, to: 1) }, { crate.route.move(fromOffsets: [0], toOffset: 2) }, { crate.route.swapAt(0, 1) },
+            { crate.route.append(ball) }, { crate.route.insert(ball, at: 0) }, { crate.route.remove(ball) },
+            { crate.route.remove(at: 0) },
+            { crate.route.removeAll() }, { crate.route.removeAll { _ in true } },
+            { crate.route.replaceAll(with: [ball]) },
+            { crate.route.move(from: 0, to: 1) }, { crate.route.move(fromOffsets: [0], toOffset: 2) },
+            { crate.route.swapAt(0, 1) },
             { crate.route.sort { $0.serial < $1.serial } }, { crate.route.reverse() },
         ]
         for change in changes {

@@ -19,7 +19,7 @@ import Testing
         #expect(try context.one(Writer.all) === writer && writer?.id == id)
         let handle = try JSONDecoder().decode(PersistentID.self, from: JSONEncoder().encode(writer?.persistentID))
         writer = nil
-        context.graph.objects.sweep()
+        Loader(graph: context.graph).sweep()
         #expect(try context.one(Writer.all).id == id)
         #expect(try store.open().model(for: handle, as: Writer.self)?.name == "Ann")
         #expect(try context.model(for: handle, as: Topic.self) == nil)

@@ -5,7 +5,9 @@ import Testing
 
 /// A position names the member that stood there when the app last counted or iterated the list.
 @Suite struct PositionTests {
-    @Test(arguments: CardList.Kind.allCases, 0..<4) func deletingByOffsetsDeletesTheChosen(kind: CardList.Kind, way: Int) throws {
+    @Test(arguments: CardList.Kind.allCases, 0..<4) func deletingByOffsetsDeletesTheChosen(
+        kind: CardList.Kind, way: Int
+    ) throws {
         let list = try CardList(kind)
         if way & 1 == 1 { #expect(list.count == 5) }
         for offset in IndexSet([0, 1]) { try list.context.delete(list[offset]) }
@@ -39,7 +41,8 @@ import Testing
     }
 
     /// Linear time shows as no statement beyond the deletes' own, and as members that are never copied.
-    @Test(arguments: CardList.Kind.allCases, 0..<3) func emptyingAListReadsItOnce(kind: CardList.Kind, way: Int) throws {
+    @Test(arguments: CardList.Kind.allCases, 0..<3) func emptyingAListReadsItOnce(kind: CardList.Kind, way: Int) throws
+    {
         let list = try CardList(kind, names: (0..<1000).map { "card \($0 + 1000)" })
         var steps = 0
         let sql = try list.store.sql {
@@ -67,7 +70,9 @@ import Testing
         try list.expect("BCDE")
     }
 
-    @Test(arguments: CardList.Kind.allCases, 0..<6) func aDeleteThatIsNotInDoubtGoesAhead(kind: CardList.Kind, way: Int) throws {
+    @Test(arguments: CardList.Kind.allCases, 0..<6) func aDeleteThatIsNotInDoubtGoesAhead(kind: CardList.Kind, way: Int)
+        throws
+    {
         let list = try CardList(kind)
         let (context, third) = (list.context, try list.card("C"))
         try context.delete(way == 0 ? list.card("A") : list[0])
@@ -112,7 +117,9 @@ import Testing
         #expect(list[0] === first && list[1] === second && list[2].name == "C")
     }
 
-    @Test(arguments: CardList.Kind.allCases, [false, true]) func aSaveOrRollbackMovesPositionsOn(kind: CardList.Kind, saves: Bool) throws {
+    @Test(arguments: CardList.Kind.allCases, [false, true]) func aSaveOrRollbackMovesPositionsOn(
+        kind: CardList.Kind, saves: Bool
+    ) throws {
         let list = try CardList(kind)
         try list.context.delete(list[0])
         if !saves { #expect(list.count == 4) }

@@ -114,7 +114,8 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
 
     init(unreadable property: Property, key: Int64) {
         let type: String =
-            (property as? AttributeMap)?.declaration.type.spelling ?? property.owner.relationship(at: property.slot).declaration.spelling
+            (property as? AttributeMap)?.declaration.type.spelling
+            ?? property.owner.relationship(at: property.slot).declaration.spelling
         self.init(.invalidStoredValue, at: property, rule: "type", "is not a valid \(type) in row \(key)")
     }
 

@@ -50,7 +50,9 @@ final class ChangeLog {
     func addLink(_ relationship: RelationshipMap, from owner: Node, to member: Int64, isLinked: Bool) {
         if isQueueing, relationship.pairs.isJoin { enqueue(relationship, owner.key, member, isLinked) }
         // Such a link protects its destination, which has no relationship of its own to find it by.
-        if isLinked, relationship.inverse == nil, relationship.isRequired || relationship.declaration.deleteRule == .cascade {
+        if isLinked, relationship.inverse == nil,
+            relationship.isRequired || relationship.declaration.deleteRule == .cascade
+        {
             newHolders[relationship.number, default: [:]][member, default: []].append(owner.key)
         }
     }
@@ -107,7 +109,8 @@ final class ChangeLog {
 
 extension ChangeLog: UnsavedChangeSource {
     func takeUnsavedChanges(all: Bool) throws -> UnsavedChanges {
-        var changes: UnsavedChanges = all ? UnsavedChanges(pairs: unsavedPairs(), deletes: objects.deletes.groups) : queued
+        var changes: UnsavedChanges =
+            all ? UnsavedChanges(pairs: unsavedPairs(), deletes: objects.deletes.groups) : queued
         let nodes: [Node] = all ? dirty : queuedNodes
         stopQueueing()
         isQueueing = true
@@ -131,7 +134,8 @@ extension ChangeLog: UnsavedChangeSource {
         for node in dirty where node.hasAttachments {
             for relationship in node.entity.toManys where relationship.writesPairs {
                 func add(_ member: Int64, isLinked: Bool) {
-                    pairs.append(.init(relationship: relationship, source: node.key, target: member, isLinked: isLinked))
+                    pairs.append(
+                        .init(relationship: relationship, source: node.key, target: member, isLinked: isLinked))
                 }
                 for key in node.list(relationship)?.removed ?? [] { add(key, isLinked: false) }
                 for key in node.unsavedMembers(relationship) { add(key, isLinked: true) }

@@ -80,7 +80,9 @@ final class DeferredErrors {
     }
 
     /// Why the first of some nodes that holds a refused link cannot be saved.
-    func refusal(where isSaved: (Node) -> Bool) -> PersistenceError? { refusedLinks.first { isSaved($0.holder) }?.error }
+    func refusal(where isSaved: (Node) -> Bool) -> PersistenceError? {
+        refusedLinks.first { isSaved($0.holder) }?.error
+    }
 
     func hasRefusedLink(_ property: Property, of node: Node) -> Bool {
         refusedLinks.contains { $0.holder === node && $0.relationship === property }
@@ -92,7 +94,8 @@ final class DeferredErrors {
         refusedLinks.removeAll { link in
             let isMeant: Bool =
                 (link.holder === node && link.relationship === relationship && link.other === member ?? link.other)
-                || (link.other === node && link.relationship === relationship.inverse && link.holder === member ?? link.holder)
+                || (link.other === node && link.relationship === relationship.inverse
+                    && link.holder === member ?? link.holder)
             if isMeant { holders.append(link.holder) }
             return isMeant
         }

@@ -14,7 +14,9 @@ struct DeleteRules {
     private var objects: IdentityMap { graph.objects }
 
     /// Adds the roots and all that they take along, and returns what is newly marked. A throw adds nothing.
-    func apply(to roots: [KeyGroup], in deletes: inout PendingDeletes, sparing: Set<Membership> = []) throws -> [KeyGroup] {
+    func apply(to roots: [KeyGroup], in deletes: inout PendingDeletes, sparing: Set<Membership> = []) throws
+        -> [KeyGroup]
+    {
         var spared: Set<Membership> = sparing
         var keepers: [Membership: [Int64]] = [:]
         var found: [KeyGroup] = []
@@ -47,7 +49,9 @@ struct DeleteRules {
     }
 
     /// Follows every cascade to its end, by key and without recursion. Returns what each one-way one has marked.
-    private func followCascades(from found: inout [KeyGroup], in deletes: inout PendingDeletes, sparing: Set<Membership>)
+    private func followCascades(
+        from found: inout [KeyGroup], in deletes: inout PendingDeletes, sparing: Set<Membership>
+    )
         throws -> [Int: [Int64]]
     {
         var shareable: [Int: [Int64]] = [:]
@@ -83,18 +87,22 @@ struct DeleteRules {
             Set(keys.filter { survives($0, in: table, deletes) }).count
         }
         for relationship in group.table.outgoing where relationship.declaration.deleteRule == .deny {
-            let count: Int = survivors(try destinations(relationship, of: group.keys), in: relationship.destination.table)
+            let count: Int = survivors(
+                try destinations(relationship, of: group.keys), in: relationship.destination.table)
             guard count > 0 else { continue }
             throw PersistenceError(
                 .deleteDenied, at: relationship, rule: "deny",
-                "has the delete rule deny, and still holds \(count) \(relationship.destination.name) that would not be deleted")
+                "has the delete rule deny, and still holds \(count) \(relationship.destination.name) that would not be deleted"
+            )
         }
         for relationship in group.table.incoming where relationship.isRequired && relationship.inverse == nil {
-            let count: Int = survivors(try owners(relationship, of: group.keys).map(\.owner), in: relationship.owner.table)
+            let count: Int = survivors(
+                try owners(relationship, of: group.keys).map(\.owner), in: relationship.owner.table)
             guard count > 0 else { continue }
             throw PersistenceError(
                 .deleteDenied, at: relationship, rule: "required",
-                "is required, and \(count) \(relationship.owner.name) would be left without its \(relationship.destination.name)")
+                "is required, and \(count) \(relationship.owner.name) would be left without its \(relationship.destination.name)"
+            )
         }
     }
 
@@ -102,7 +110,9 @@ struct DeleteRules {
     /// rest on those.
     @inline(__always)
     private func dirtyOwner(_ key: Int64, of relationship: RelationshipMap) -> Node? {
-        guard !graph.changes.dirty.isEmpty, let node = objects.node(key, in: relationship.owner.table) else { return nil }
+        guard !graph.changes.dirty.isEmpty, let node = objects.node(key, in: relationship.owner.table) else {
+            return nil
+        }
         return node.isDirty && node.entity.has(relationship) ? node : nil
     }
 
@@ -125,7 +135,8 @@ struct DeleteRules {
     }
 
     /// Who holds each of some members through a one-way relationship. A pair may come twice.
-    private func owners(_ relationship: RelationshipMap, of members: [Int64]) throws -> [(owner: Int64, member: Int64)] {
+    private func owners(_ relationship: RelationshipMap, of members: [Int64]) throws -> [(owner: Int64, member: Int64)]
+    {
         var pairs: [(owner: Int64, member: Int64)] = []
         try forEachStoredLink(relationship, at: .member, members) { pairs.append(($0, $1)) }
         guard let newHolders = graph.changes.newHolders(through: relationship) else { return pairs }
@@ -144,7 +155,9 @@ struct DeleteRules {
 
     private func unsavedLinks(_ relationship: RelationshipMap, of owner: Node) -> [Int64] {
         if relationship.isToMany { return owner.unsavedMembers(relationship) }
-        guard owner.state == .inserted || owner.isEdited(relationship.slot), let key = owner[relationship] else { return [] }
+        guard owner.state == .inserted || owner.isEdited(relationship.slot), let key = owner[relationship] else {
+            return []
+        }
         return [key]
     }
 
@@ -155,7 +168,8 @@ struct DeleteRules {
         try session.loadLinks(relationship, at: end, keys) { key, member in
             let owner: Node? = dirtyOwner(key, of: relationship)
             let isUndone: Bool? =
-                relationship.isToMany ? owner?.list(relationship)?.removed.contains(member) : owner?.isEdited(relationship.slot)
+                relationship.isToMany
+                ? owner?.list(relationship)?.removed.contains(member) : owner?.isEdited(relationship.slot)
             if key.isRowKey, member.isRowKey, isUndone != true { body(key, member) }
         }
     }

@@ -24,15 +24,16 @@ struct Deleter {
         guard let session = graph.session else { return }
         try graph.notifier.operation {
             graph.copies.freezeAll(in: graph)
+            let asksStore: Bool = root.table.hasDeleteRules
             var marked: [KeyGroup] = []
             func mark(at version: StoreVersion?) throws {
                 try objects.addDeletes { deletes in
                     let isFirst: Bool = deletes.isEmpty
                     marked = try DeleteRules(graph: graph, session: session).apply(to: [root], in: &deletes)
-                    if isFirst || root.table.hasDeleteRules { deletes.version = isFirst || deletes.version == version ? version : nil }
+                    if isFirst || asksStore { deletes.version = isFirst || deletes.version == version ? version : nil }
                 }
             }
-            try root.table.hasDeleteRules ? session.reading(mark) : mark(at: graph.freshness.version)
+            try asksStore ? session.reading(mark) : mark(at: graph.freshness.version)
             graph.changes.addDelete(of: root, marking: marked)
             graph.notifier.noteEdit()
             // An object that a cascade took leaves its deleted owner's list when it is deleted itself.
@@ -67,9 +68,12 @@ struct Deleter {
         result.keepers = objects.deletes.keepers.filter { membership, keepers in
             let relationship: RelationshipMap = graph.mapping.relationships[membership.relationship]
             return !objects.isDeleted(membership.member, in: relationship.destination.table)
-                && keepers.contains { objects.node($0, in: relationship.owner.table).map { $0.isDirty && $0.isManaged } == true }
+                && keepers.contains {
+                    objects.node($0, in: relationship.owner.table).map { $0.isDirty && $0.isManaged } == true
+                }
         }
-        _ = try DeleteRules(graph: graph, session: session).apply(to: roots, in: &result, sparing: Set(result.keepers.keys))
+        _ = try DeleteRules(graph: graph, session: session).apply(
+            to: roots, in: &result, sparing: Set(result.keepers.keys))
         return result
     }
 

@@ -52,7 +52,7 @@ struct Inserter {
             for relationship in node.entity.toManys {
                 guard let list = node.list(relationship) else { continue }
                 graph.copies.freeze(relationship, of: node, in: graph)
-                list.view.outdate()
+                list.view?.outdate()
             }
         }
         graph.changes.insert(node)
@@ -61,6 +61,7 @@ struct Inserter {
     }
 
     private func refuse(_ node: Node, _ kind: PersistenceError.Kind, _ text: String) {
-        graph.errors.record(PersistenceError(kind, "the inserted \(node.entity.name) \(text)", entity: node.entity.name))
+        graph.errors.record(
+            PersistenceError(kind, "the inserted \(node.entity.name) \(text)", entity: node.entity.name))
     }
 }

@@ -16,12 +16,12 @@ struct InverseRules {
         if !relationship.isToMany { return assign(member, to: relationship, of: owner) }
         if let foreignKey = relationship.foreignKey { return assign(owner, to: foreignKey, of: member) }
         // Freezing may load a list, which then knows whether it has the pair.
-        graph.copies.freeze(relationship, of: owner, in: graph)
-        if let inverse = relationship.inverse { graph.copies.freeze(inverse, of: member, in: graph) }
-        if knownMembership(of: member, in: relationship, of: owner) == true { return }
-        append(member, to: relationship, of: owner)
-        if let inverse = relationship.inverse, inverse !== relationship || owner !== member {
-            append(owner, to: inverse, of: member)
+        let own: MemberList = listToChange(relationship, of: owner)
+        let other: MemberList? = relationship.inverse.map { listToChange($0, of: member) }
+        if knownMembership(of: member, other, in: owner, own) == true { return }
+        append(member, to: own, relationship, of: owner)
+        if let other, other !== own, let inverse = relationship.inverse {
+            append(owner, to: other, inverse, of: member)
         }
         if owner.isManaged { graph.changes.addLink(relationship, from: owner, to: member.key, isLinked: true) }
     }
@@ -32,9 +32,11 @@ struct InverseRules {
             if member[foreignKey] == owner.key { assign(nil, to: foreignKey, of: member) }
             return
         }
-        if knownMembership(of: member, in: relationship, of: owner) == false { return }
-        remove(member, from: relationship, of: owner)
-        if let inverse = relationship.inverse { remove(owner, from: inverse, of: member) }
+        let own: MemberList = listToChange(relationship, of: owner)
+        let other: MemberList? = relationship.inverse.map { listToChange($0, of: member) }
+        if knownMembership(of: member, other, in: owner, own) == false { return }
+        remove(member, from: own, relationship, of: owner)
+        if let other, let inverse = relationship.inverse { remove(owner, from: other, inverse, of: member) }
         if owner.isManaged { graph.changes.addLink(relationship, from: owner, to: member.key, isLinked: false) }
     }
 
@@ -46,16 +48,15 @@ struct InverseRules {
             if let key = owner[relationship], let former = graph.objects.node(key, in: relationship.destination.table),
                 former.entity.has(inverse)
             {
-                remove(owner, from: inverse, of: former)
+                remove(owner, from: listToChange(inverse, of: former), inverse, of: former)
             }
-            if let destination {
-                graph.copies.freeze(inverse, of: destination, in: graph)
-                append(owner, to: inverse, of: destination)
-            }
+            if let destination { append(owner, to: listToChange(inverse, of: destination), inverse, of: destination) }
         } else if let inverse = relationship.inverse {
             if let partner = ToOneReader(graph, relationship, of: owner).linkedNode() { release(inverse, of: partner) }
             if let destination {
-                if let rival = ToOneReader(graph, inverse, of: destination).linkedNode() { release(relationship, of: rival) }
+                if let rival = ToOneReader(graph, inverse, of: destination).linkedNode() {
+                    release(relationship, of: rival)
+                }
                 write(owner.key, to: inverse, of: destination)
             }
         }
@@ -71,7 +72,9 @@ struct InverseRules {
             guard let inverse = relationship.inverse, !inverse.isToMany,
                 let key = owner.original(at: relationship.slot)?.integer, key != owner[relationship]
             else { continue }
-            do { try loader.loadMissing([key], of: relationship.destination.table) } catch { graph.errors.record(error) }
+            do { try loader.loadMissing([key], of: relationship.destination.table) } catch {
+                graph.errors.record(error)
+            }
             if let partner = graph.objects.node(key, in: relationship.destination.table), partner.entity.has(inverse),
                 partner[inverse] == owner.key
             {
@@ -91,7 +94,9 @@ struct InverseRules {
         if let last = owner[relationship] {
             if key == nil, relationship.isRequired { owner.annotate().lastDestinations[relationship.slot] = last }
             // The save that deleted the destination emptied the column.
-            if graph.objects.tombstones.contains(relationship.destination.table.tag(last)), !owner.isEdited(relationship.slot) {
+            if graph.objects.tombstones.contains(relationship.destination.table.tag(last)),
+                !owner.isEdited(relationship.slot)
+            {
                 owner[relationship] = nil
             }
         }
@@ -99,43 +104,48 @@ struct InverseRules {
         work.markDirty(owner, at: relationship.slot)
     }
 
+    /// A to-many, with the app's copies of it frozen.
+    @inline(never)
+    private func listToChange(_ relationship: RelationshipMap, of owner: Node) -> MemberList {
+        graph.copies.freeze(relationship, of: owner, in: graph)
+        let list: MemberList = owner.makeList(relationship)
+        // A join's list with unsaved moves is brought up to date, or appending one of its members would move that to the end.
+        if list.hasMoves, relationship.pairs.isJoin { _ = ListReader(graph, relationship, of: owner).load() }
+        return list
+    }
+
     /// Whether a join table would hold the pair, if either side's list can tell without loading.
-    private func knownMembership(of member: Node, in relationship: RelationshipMap, of owner: Node) -> Bool? {
-        // A list with unsaved moves is brought up to date, or appending one of its members would move that to the end.
-        let own: MemberList = owner.makeList(relationship)
-        if own.hasMoves { _ = ListReader(graph, relationship, of: owner).load() }
+    private func knownMembership(of member: Node, _ other: MemberList?, in owner: Node, _ own: MemberList) -> Bool? {
         let isOwnLoaded: Bool = graph.freshness.isLoaded(own, of: owner)
-        if let inverse = relationship.inverse {
-            let other: MemberList = member.makeList(inverse)
-            if other.hasMoves { _ = ListReader(graph, inverse, of: member).load() }
-            if graph.freshness.isLoaded(other, of: member), !isOwnLoaded || other.roughCount < own.roughCount {
-                return other.contains(owner.key)
-            }
+        if let other, graph.freshness.isLoaded(other, of: member), !isOwnLoaded || other.roughCount < own.roughCount {
+            return other.contains(owner.key)
         }
         return isOwnLoaded ? own.contains(member.key) : nil
     }
 
-    private func append(_ member: Node, to relationship: RelationshipMap, of owner: Node) {
-        let list: MemberList = owner.makeList(relationship)
+    private func append(_ member: Node, to list: MemberList, _ relationship: RelationshipMap, of owner: Node) {
         if list.isComplete, !graph.freshness.isLoaded(list, of: owner), list.contains(member.key) {
             // A list from an earlier epoch is sure only of its own edits, and an earlier append keeps its place.
             if list.added.contains(member.key) { return }
             list.drop(member.key)
         }
         list.append(member.key, isLogged: owner.state == .stored)
-        list.view.append(member.key, isLast: standsLast(member, in: list, relationship, of: owner))
+        if let view = list.view {
+            view.append(member.key, isLast: standsLast(member, in: view, relationship, of: owner))
+        }
         work.markDirty(owner, at: relationship.slot)
     }
 
-    private func standsLast(_ member: Node, in list: MemberList, _ relationship: RelationshipMap, of owner: Node) -> Bool {
-        guard list.view.isCurrent, !relationship.isOrdered, let last = list.view.positions.keys.last else { return true }
+    private func standsLast(_ member: Node, in view: ListView, _ relationship: RelationshipMap, of owner: Node) -> Bool
+    {
+        guard view.isCurrent, !relationship.isOrdered, let last = view.positions.keys.last else { return true }
         return relationship.sortKeys.isEmpty
-            && (owner.state == .detached || graph.objects.rank(of: last, in: relationship.destination.table) < member.rank)
+            && (owner.state == .detached
+                || graph.objects.rank(of: last, in: relationship.destination.table) < member.rank)
     }
 
-    private func remove(_ member: Node, from relationship: RelationshipMap, of owner: Node) {
-        graph.copies.freeze(relationship, of: owner, in: graph)
-        owner.makeList(relationship).remove(
+    private func remove(_ member: Node, from list: MemberList, _ relationship: RelationshipMap, of owner: Node) {
+        list.remove(
             member.key, isLogged: relationship.pairs.isJoin && owner.state == .stored && member.state == .stored)
         work.markDirty(owner, at: relationship.slot)
     }

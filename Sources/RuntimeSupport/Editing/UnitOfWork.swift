@@ -45,13 +45,20 @@ struct UnitOfWork {
         graph.notifier.notify(node, slot)
     }
 
+    @inline(never)
     func markDirty(_ node: Node, of object: PersistentObject?) {
         guard node.isManaged else { return }
-        if graph.changes.add(node), let object = object ?? node.object { graph.context?.keepAlive(object) }
+        if graph.changes.add(node) { keepAlive(object ?? node.object) }
         graph.notifier.noteEdit()
         if graph.freshness.hasLiveQueries { outdateQueries(on: node.entity.table) }
     }
 
+    @inline(never)
+    private func keepAlive(_ object: consuming PersistentObject?) {
+        if let object { graph.context?.keepAlive(object) }
+    }
+
+    @inline(never)
     func outdateQueries(on table: TableMap) {
         graph.freshness.outdateQueries(on: table)
         graph.notifier.notify(table)
@@ -120,12 +127,14 @@ struct UnitOfWork {
         if !graph.objects.isDeleted(owner) {
             let name: String = member.entity.name
             let (kind, text): (PersistenceError.Kind, String) =
-                isMemberDeleted ? (.linkToDeletedObject, "a deleted \(name)") : (.wrongContext, "a \(name) of another context")
+                isMemberDeleted
+                ? (.linkToDeletedObject, "a deleted \(name)") : (.wrongContext, "a \(name) of another context")
             refuse(owner, relationship, member, kind, text, inserting: isMemberDeleted && relationship.inverse != nil)
         } else if let inverse = relationship.inverse {
             let other = UnitOfWork(graph: object.makeGraph())
             other.graph.notifier.operation {
-                other.refuse(member, inverse, owner, .linkToDeletedObject, "a deleted \(owner.entity.name)", inserting: true)
+                other.refuse(
+                    member, inverse, owner, .linkToDeletedObject, "a deleted \(owner.entity.name)", inserting: true)
             }
         }
     }
@@ -135,7 +144,8 @@ struct UnitOfWork {
         _ holder: Node, _ relationship: RelationshipMap, _ other: Node, _ kind: PersistenceError.Kind, _ given: String,
         inserting: Bool
     ) {
-        graph.errors.refuseLink(from: holder, relationship, to: other, PersistenceError(kind, at: relationship, "was given \(given)"))
+        graph.errors.refuseLink(
+            from: holder, relationship, to: other, PersistenceError(kind, at: relationship, "was given \(given)"))
         if inserting, graph.session != nil { Inserter(graph: graph).insertReachable(from: holder) }
         markDirty(holder, of: nil)
     }
@@ -174,7 +184,7 @@ struct UnitOfWork {
         else { return }
         var order: [Int64] = reader.numberedKeys(of: list)
         let isWhole: Bool = order == list.keys
-        let moved: [Int64] = reordering.apply(to: &order, formerCount: list.view.positions.longestCount)
+        let moved: [Int64] = reordering.apply(to: &order, formerCount: list.makeView().positions.longestCount)
         guard !moved.isEmpty else { return }
         graph.copies.freeze(relationship, of: owner, in: graph)
         list.move(moved, asIn: order, isWhole: isWhole, isLogged: owner.state == .stored)

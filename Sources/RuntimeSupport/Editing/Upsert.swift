@@ -12,7 +12,8 @@ struct Upsert {
         let name: String = node.entity.name
         guard let unique = node.entity.uniques.first(where: { Set($0.properties.map(\.slot)) == Set(slots) }) else {
             throw PersistenceError(
-                .invalidQuery, "an upsert needs the keys of one of \(name)'s unique constraints", entity: name, rule: "unique")
+                .invalidQuery, "an upsert needs the keys of one of \(name)'s unique constraints", entity: name,
+                rule: "unique")
         }
         try node.encodeBoxes()
         guard let existing = try match(among: entity, by: unique.properties) else {
@@ -45,7 +46,8 @@ struct Upsert {
     private func match(among entity: EntityMap, by keys: [Property]) throws -> PersistentObject? {
         // A key that is nil throughout would match any object that lacks it too, and a to-one that is nil because its
         // link was refused would match the wrong one.
-        guard node.key.isProvisional, !graph.objects.isDeleted(node), keys.contains(where: { node.values[$0.slot] != .null }),
+        guard node.key.isProvisional, !graph.objects.isDeleted(node),
+            keys.contains(where: { node.values[$0.slot] != .null }),
             !keys.contains(where: { new.graph?.errors.hasRefusedLink($0, of: node) == true })
         else { return nil }
         var plan = QueryPlan(limit: 1)
@@ -54,7 +56,8 @@ struct Upsert {
         for property in keys {
             let value: SQLValue = node.values[property.slot]
             guard property is RelationshipMap else {
-                plan.conditions.append(Term(.compare(Term(.attribute(path, slot: property.slot)), .equal, Term(.value(value)))))
+                plan.conditions.append(
+                    Term(.compare(Term(.attribute(path, slot: property.slot)), .equal, Term(.value(value)))))
                 continue
             }
             // A destination that has been deleted is not the same as none, and matches nothing.
@@ -73,7 +76,8 @@ struct Upsert {
             if attribute.declaration.swiftName == "id", attribute.declaration.defaultValue == .random { continue }
             let slot: Int = attribute.slot
             existing.apply(
-                attribute.codec == nil ? .setValue(node.values[slot], slot: slot) : .setBox(node[attachment: slot], slot: slot))
+                attribute.codec == nil
+                    ? .setValue(node.values[slot], slot: slot) : .setBox(node[attachment: slot], slot: slot))
         }
     }
 
@@ -100,7 +104,8 @@ struct Upsert {
                     if holder[relationship] == node.key { graph.object(for: holder).link(relationship, to: existing) }
                 } else if holder.unsavedMembers(relationship).contains(node.key) {
                     let members: [PersistentObject] = ListReader(graph, relationship, of: holder).snapshot()
-                    ListEditor(relationship, of: graph.object(for: holder)).replaceAll(with: members.map { $0 === new ? existing : $0 })
+                    ListEditor(relationship, of: graph.object(for: holder)).replaceAll(
+                        with: members.map { $0 === new ? existing : $0 })
                 }
             }
         }

@@ -1,10 +1,11 @@
 /// One call that changes a list. It can be applied to an array, or to the model.
 enum ListEdit {
+    case none
     case append(PersistentObject)
     /// Without a position, they are appended.
-    case insert([PersistentObject], at: Int?)
-    case remove([PersistentObject])
-    case reorder(Reordering)
+    indirect case insert([PersistentObject], at: Int?)
+    indirect case remove([PersistentObject])
+    indirect case reorder(Reordering)
 }
 
 /// Turns a change to one to-many of one object into edits of its links.
@@ -21,23 +22,30 @@ struct ListEditor {
     private var reader: ListReader { ListReader(owner.makeGraph(), relationship, of: owner.node) }
 
     /// The caller makes it one operation.
-    func apply(_ edit: ListEdit) {
-        var isAppend: Bool = false
+    @inline(__always)
+    static func apply(_ edit: borrowing ListEdit, to relationship: RelationshipMap, of owner: PersistentObject) {
+        // Appending is what loops do, and this spares it the references that an editor holds.
         switch edit {
-        case .append(let member):
-            append(member)
-            isAppend = true
+        case .append(let member): append(member, to: relationship, of: owner)
+        default: ListEditor(relationship, of: owner).apply(copy edit)
+        }
+    }
+
+    private func apply(_ edit: ListEdit) {
+        switch edit {
+        case .none: return
+        case .append(let member): return append(member)
         case .insert(let members, let position):
             for member in members { append(member) }
-            if let position { owner.apply(.reorder(relationship, .place(keys(of: members), at: position))) }
-            isAppend = position == nil
+            guard let position else { return }
+            owner.apply(.reorder(relationship, .place(keys(of: members), at: position)))
         case .remove(let members):
             for member in members { owner.apply(.remove(member, from: relationship)) }
         case .reorder(let reordering):
             if case .reverse = reordering { noteOwnEdit() }
             owner.apply(.reorder(relationship, reordering))
         }
-        noteOwnEdit(isAppend: isAppend)
+        noteOwnEdit()
     }
 
     /// Edits only what differs.
@@ -52,33 +60,40 @@ struct ListEditor {
             work.withdrawRefusedLinks(relationship, of: owner.node)
             let present: [PersistentObject] = reader.snapshot()
             let kept = Set(wanted.map(key))
-            for member in present where !kept.contains(key(of: member)) { owner.apply(.remove(member, from: relationship)) }
+            for member in present where !kept.contains(key(of: member)) {
+                owner.apply(.remove(member, from: relationship))
+            }
             // A member that has been deleted is still linked, and to name it changes nothing.
             let list: MemberList? = reader.load()
-            for member in wanted where member.graph !== owner.graph || list?.contains(key(of: member)) != true { append(member) }
+            for member in wanted where member.graph !== owner.graph || list?.contains(key(of: member)) != true {
+                append(member)
+            }
             noteOwnEdit()
             if relationship.isOrdered { owner.apply(.reorder(relationship, .arrange(keys(of: wanted)))) }
             noteOwnEdit()
         }
     }
 
-    private func append(_ member: PersistentObject) {
-        if member.node.unloadedKey(in: relationship, of: owner.node) == nil { owner.link(relationship, to: member) }
+    private static func append(_ member: PersistentObject, to relationship: RelationshipMap, of owner: PersistentObject)
+    {
+        if member.node.annotations != nil, member.node.unloadedKey(in: relationship, of: owner.node) != nil { return }
+        owner.link(relationship, to: member)
+        owner.node.list(relationship)?.view?.positions.noteOwnEdit(isAppend: true)
     }
 
-    private func noteOwnEdit(isAppend: Bool = false) {
-        owner.node.list(relationship)?.view.positions.noteOwnEdit(isAppend: isAppend)
-    }
+    private func append(_ member: PersistentObject) { ListEditor.append(member, to: relationship, of: owner) }
+
+    private func noteOwnEdit() { owner.node.list(relationship)?.view?.positions.noteOwnEdit(isAppend: false) }
 
     /// One of this list's own placeholders goes by the member that it stands for.
     private func key(of member: PersistentObject) -> Int64 {
-        member.node.unloadedKey(in: relationship, of: owner.node) ?? (member.graph === owner.graph ? member.node.key : -1)
+        member.node.unloadedKey(in: relationship, of: owner.node)
+            ?? (member.graph === owner.graph ? member.node.key : -1)
     }
 
     /// The keys of those that are members, each once.
     private func keys(of members: [PersistentObject]) -> [Int64] {
         guard let list = reader.load() else { return [] }
-        var seen: Set<Int64> = []
-        return members.map(key).filter { list.contains($0) && seen.insert($0).inserted }
+        return members.map(key).filter(list.contains).withoutRepeats()
     }
 }

@@ -25,63 +25,55 @@ struct ListReader {
         return graph.freshness.isLoaded(list, of: owner) ? list : nil
     }
 
-    func count() -> Int {
-        guard let list = load() else { return 0 }
-        renumber(list, isCount: true)
-        return list.view.positions.keys.count
-    }
+    func count() -> Int { load().map { renumber($0, isCount: true).positions.keys.count } ?? 0 }
+
+    /// Whether the list has been as long as this.
+    func hadCount(_ count: Int) -> Bool { count <= owner.list(relationship)?.view?.positions.longestCount ?? .max }
+
+    /// Notes that a search has given the app a position.
+    func noteFound(_ position: Int?) { owner.list(relationship)?.view?.positions.noteFound(position) }
 
     func contains(_ member: PersistentObject) -> Bool {
-        member.graph === graph && member.node.entity.table === table && !isHidden(member.node.key)
+        member.graph === graph && member.node.entity.table === table && !shown([member.node.key]).isEmpty
             && member.node.state != .deleted && load()?.contains(member.node.key) == true
     }
 
     /// The present members' keys, in order. It counts the list.
     func keys(withRows: Bool) -> ArraySlice<Int64> {
         guard let list = load(withRows: withRows || isSorted) else { return [] }
-        renumber(list, isCount: true)
-        sort(list)
-        list.view.positions.noteIteration(by: graph.positions)
-        return list.view.positions.keys
+        let view: ListView = renumber(list, isCount: true)
+        view.positions.noteIteration(by: graph.positions)
+        return sortedKeys(of: view)
     }
 
     /// The present members, leaving the positions as the app knows them.
     func snapshot() -> [PersistentObject] {
         guard let list = load(withRows: true) else { return [] }
-        let known: ListView = list.view
-        renumber(list, isCount: false)
-        sort(list)
-        let keys: ArraySlice<Int64> = list.view.positions.keys
-        list.view = known
         var members: [PersistentObject] = []
-        forEachMember(keys) { members.append($0) }
+        forEachMember(sortedKeys(of: renumber(list, in: list.makeView().copy(), isCount: false))) { members.append($0) }
         return members
     }
 
     /// The keys at the positions that the app knows.
     func numberedKeys(of list: MemberList) -> [Int64] {
-        if !list.view.positions.isHeld(by: graph.positions) { renumber(list, isCount: false) }
-        sort(list)
-        return Array(list.view.positions.keys)
+        let view: ListView = list.makeView()
+        return Array(sortedKeys(of: view.positions.isHeld(by: graph.positions) ? view : renumber(list, isCount: false)))
     }
 
     /// The member that a position names. For an edit, no read of a deleted member's position moves the others up.
     func member(at position: Int, isForEdit: Bool = false) -> PersistentObject {
-        var list: MemberList? = owner.list(relationship)
-        if let held = list, holds(position, in: held, isForEdit: isForEdit) {
-            if isBehind(held.view) { graph.notifier.observe(.positions) }
-        } else {
-            list = load(withRows: isSorted)
-            if let list { renumber(list, isCount: false) }
+        guard
+            let view = heldView(at: position, isForEdit: isForEdit)
+                ?? load(withRows: isSorted).map({ renumber($0, isCount: false) })
+        else { return pastTheEnd(position, formerCount: .max) }
+        let keys: ArraySlice<Int64> = sortedKeys(of: view)
+        if let key = isForEdit
+            ? view.positions.key(at: position) : view.positions.read(position, of: table, by: graph.positions)
+        {
+            return member(key, at: position, among: keys)
         }
-        guard let list else { return pastTheEnd(position, formerCount: .max) }
-        sort(list)
-        guard let key = isForEdit ? list.view.positions.key(at: position) : list.view.positions.read(position, of: table, by: graph.positions)
-        else {
-            let formerCount: Int = max(list.view.positions.longestCount, list.roughCount)
-            return pastTheEnd(position, formerCount: graph.objects.isDeleted(owner) ? .max : formerCount)
-        }
-        return member(key, at: position, among: list.view.positions.keys)
+        let formerCount: Int = max(view.positions.longestCount, owner.list(relationship)?.roughCount ?? 0)
+        return pastTheEnd(position, formerCount: graph.objects.isDeleted(owner) ? .max : formerCount)
     }
 
     /// One member. Only its page of the list is loaded.
@@ -90,7 +82,9 @@ struct ListReader {
         let start: Int = position / Batch.size * Batch.size
         loader.loadLazily(relationship, of: owner) { owners in
             var page = Array(keys.dropFirst(start).prefix(Batch.size))
-            for sibling in owners.dropFirst() { page += sibling.list(relationship)?.keys.dropFirst(start).prefix(Batch.size) ?? [] }
+            for sibling in owners.dropFirst() {
+                page += sibling.list(relationship)?.keys.dropFirst(start).prefix(Batch.size) ?? []
+            }
             do { try loader.loadMissing(page, of: table) } catch {
                 // A neighbour's bad row is no failure until the app asks for it.
                 try loader.loadMissing([key], of: table)
@@ -102,19 +96,22 @@ struct ListReader {
     /// Hands over an object for every key. One whose row is missing is a placeholder, so that a list never changes its
     /// length while it is being read.
     func forEachMember(_ keys: ArraySlice<Int64>, _ body: (PersistentObject) -> Void) {
+        let (objects, table): (IdentityMap, TableMap) = (graph.objects, table)
+        let epoch: Int32 = graph.freshness.epoch
         var hasLoaded: Bool = false
         for key in keys {
-            var node: Node? = loader.usableNode(key, in: table)
-            if node == nil, !hasLoaded {
+            if !table.isShared, let node = objects.node(key, in: table), node.valueEpoch == epoch {
+                body(graph.object(for: node))
+                continue
+            }
+            if !hasLoaded, loader.usableNode(key, in: table) == nil {
                 hasLoaded = true
                 loader.loadLazily(relationship, of: owner) { try loader.loadMembers(relationship, of: $0) }
-                node = loader.usableNode(key, in: table)
             }
-            body(object(for: node, key))
+            body(object(for: loader.usableNode(key, in: table), key))
         }
     }
 
-    @inline(__always)
     private func object(for node: Node?, _ key: Int64) -> PersistentObject {
         if let node, !table.isShared || ToOneReader(graph, relationship, of: owner).checked(node) != nil {
             return graph.object(for: node)
@@ -129,47 +126,58 @@ struct ListReader {
     }
 
     /// An owner whose own delete is pending still shows the members that go with it.
-    private func isHidden(_ key: Int64) -> Bool {
-        graph.objects.isDeleted(owner) ? graph.positions.isDeletedByName(key, in: table) : graph.objects.isDeleted(key, in: table)
+    private func shown(_ keys: [Int64]) -> [Int64] {
+        let (objects, table): (IdentityMap, TableMap) = (graph.objects, table)
+        guard objects.hasDeleted else { return keys }
+        if objects.isDeleted(owner) { return keys.filter { !graph.positions.isDeletedByName($0, in: table) } }
+        return keys.filter { !objects.isDeleted($0, in: table) }
     }
 
-    private func holds(_ position: Int, in list: MemberList, isForEdit: Bool) -> Bool {
-        if isForEdit { return list.view.positions.isHeld(by: graph.positions) && list.view.positions.key(at: position) != nil }
-        let isCurrent: Bool = list.view.isCurrent
-        return list.view.positions.holds(position, by: graph.positions) {
-            graph.positions.isDeletedByName($0, in: table) || (!isCurrent && !list.contains($0))
+    /// The view, if a position may go by its last count.
+    private func heldView(at position: Int, isForEdit: Bool) -> ListView? {
+        guard let list = owner.list(relationship), let view = list.view else { return nil }
+        if isForEdit {
+            return view.positions.isHeld(by: graph.positions) && view.positions.key(at: position) != nil ? view : nil
         }
-    }
-
-    private func isBehind(_ view: borrowing ListView) -> Bool {
-        !view.isCurrent || (isSorted && view.sortStamp != graph.positions.sortStamp)
+        let holds: Bool = view.positions.holds(position, by: graph.positions) {
+            graph.positions.isDeletedByName($0, in: table) || (!view.isCurrent && !list.contains($0))
+        }
+        guard holds else { return nil }
+        if !view.isCurrent || (isSorted && view.sortStamp != graph.positions.sortStamp)
             || view.positions.isBehind(in: table, of: graph.objects)
+        {
+            graph.notifier.observe(.positions)
+        }
+        return view
     }
 
-    private func renumber(_ list: MemberList, isCount: Bool) {
+    /// Gives the list's members their present positions, in its own view unless another is given.
+    private func renumber(_ list: MemberList, in other: ListView? = nil, isCount: Bool) -> ListView {
+        let view: ListView = other ?? list.makeView()
         var present: [Int64]?
-        if !list.view.isCurrent || !list.view.positions.canFollowDeletes(in: graph.objects) || graph.objects.isDeleted(owner) {
-            present = graph.objects.hasDeleted ? list.keys.filter { !isHidden($0) } : list.keys
-            (list.view.isCurrent, list.view.needsSort) = (true, !relationship.isOrdered)
+        if !view.isCurrent || !view.positions.canFollowDeletes(in: graph.objects) || graph.objects.isDeleted(owner) {
+            present = shown(list.keys)
+            (view.isCurrent, view.needsSort) = (true, !relationship.isOrdered)
         }
-        list.view.positions.renumber(to: present, of: table, by: graph.positions, isCount: isCount)
-        guard isSorted else { return }
-        if list.view.sortStamp != graph.positions.sortStamp {
-            (list.view.needsSort, list.view.sortStamp) = (true, graph.positions.sortStamp)
+        view.positions.renumber(to: present, of: table, by: graph.positions, isCount: isCount)
+        guard isSorted else { return view }
+        if view.sortStamp != graph.positions.sortStamp {
+            (view.needsSort, view.sortStamp) = (true, graph.positions.sortStamp)
         }
-        if list.view.needsSort { graph.positions.keepFormerValues() }
+        if view.needsSort { graph.positions.keepFormerValues() }
+        return view
     }
 
-    private func sort(_ list: MemberList) {
-        guard list.view.needsSort else { return }
-        list.view.needsSort = false
-        let keys: ArraySlice<Int64> = list.view.positions.keys
-        var order = MemberOrder(relationship, in: graph, byArrival: owner.state != .detached)
+    private func sortedKeys(of view: ListView) -> ArraySlice<Int64> {
+        guard view.needsSort else { return view.positions.keys }
+        view.needsSort = false
+        var sorter = MemberSorter(relationship, in: graph, byArrival: owner.state != .detached)
         if isSorted {
             var members: [Node] = []
-            forEachMember(keys) { members.append($0.node) }
-            order.readSortKeys(of: members, at: list.view.sortStamp)
+            forEachMember(view.positions.keys) { members.append($0.node) }
+            sorter.readSortKeys(of: members, at: view.sortStamp)
         }
-        if let sorted = order.sorted(keys) { list.view.positions.sort(as: sorted) }
+        if let sorted = sorter.sorted(view.positions.keys) { view.positions.sort(as: sorted) }
+        return view.positions.keys
     }
 }

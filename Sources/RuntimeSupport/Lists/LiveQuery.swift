@@ -101,7 +101,9 @@ final class LiveQuery {
         } ?? false
     }
 
-    private func object(_ key: Int64) -> PersistentObject? { entity.flatMap { graph.objects.node(key, in: $0.table)?.object } }
+    private func object(_ key: Int64) -> PersistentObject? {
+        entity.flatMap { graph.objects.node(key, in: $0.table)?.object }
+    }
 
     private func observe() {
         signals.access(0)

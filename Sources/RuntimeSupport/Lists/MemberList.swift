@@ -12,7 +12,8 @@ final class MemberList {
     @exclusivity(unchecked) private(set) var removed: Set<Int64> = []
     /// The members whose place in `keys` is the app's and not the store's.
     @exclusivity(unchecked) private(set) var moved: Set<Int64> = []
-    @exclusivity(unchecked) var view: ListView = ListView()
+    /// Nil until the list is first read.
+    @exclusivity(unchecked) private(set) var view: ListView?
     @exclusivity(unchecked) private var members: [Int64] = []
     @exclusivity(unchecked) private var appended: [Int64] = []
     /// Removals wait here, so that emptying a list one member at a time is linear.
@@ -37,6 +38,11 @@ final class MemberList {
     var roughCount: Int { members.count }
     var hasMoves: Bool { !moved.isEmpty }
     var hasEdits: Bool { !added.isEmpty || !removed.isEmpty || !moved.isEmpty }
+
+    func makeView() -> ListView {
+        if view == nil { view = ListView() }
+        return view.unsafelyUnwrapped
+    }
 
     /// Whether a complete list holds the key.
     func contains(_ key: Int64) -> Bool {
@@ -64,15 +70,18 @@ final class MemberList {
         dropped.insert(key)
         moved.remove(key)
         lookup?.remove(key)
-        view.outdate()
-        view.positions.noteLinkChange()
+        view?.outdate()
+        view?.positions.noteLinkChange()
     }
 
     /// Moves members to where they stand in `order`. Unless that `isWhole`, it may lack members or have former ones.
     func move(_ keys: [Int64], asIn order: [Int64], isWhole: Bool, isLogged: Bool) {
-        members = isWhole ? order : self.keys.placing(Set(keys), asIn: order)
+        members =
+            isWhole
+            ? order
+            : keys.count > 4 ? self.keys.placing(Set(keys), asIn: order) : self.keys.placing(few: keys, asIn: order)
         if isLogged { moved.formUnion(isWhole ? keys : keys.filter(contains)) }
-        view.outdate()
+        view?.outdate()
     }
 
     /// Takes the store's members, which must already include the appended ones. Unsaved moves stay.
@@ -80,7 +89,7 @@ final class MemberList {
         compact()
         members = moved.isEmpty ? stored : stored.placing(moved.union(appended), asIn: members)
         (isComplete, lookup, self.epoch) = (true, nil, epoch)
-        view.outdate()
+        view?.outdate()
     }
 
     /// Takes out keys that no longer mean anything here.
@@ -89,8 +98,8 @@ final class MemberList {
         members.removeAll(where: isMeaningless)
         appended.removeAll(where: isMeaningless)
         lookup = nil
-        view.positions.noteShift(where: isMeaningless)
-        view.outdate()
+        view?.positions.noteShift(where: isMeaningless)
+        view?.outdate()
     }
 
     /// Swaps provisional keys for saved ones. Most are at the end, so a long list with one new member is quick.
@@ -103,7 +112,7 @@ final class MemberList {
             guard savedKey != key else { continue }
             members[offset] = savedKey
             if lookup?.remove(key) != nil { lookup?.insert(savedKey) }
-            view.outdate()
+            view?.outdate()
             remaining -= 1
         }
     }
@@ -119,7 +128,7 @@ final class MemberList {
     func revert() {
         clearEdits()
         (isComplete, members, lookup) = (false, [], nil)
-        view.outdate()
+        view?.outdate()
     }
 
     @inline(__always)
@@ -136,30 +145,18 @@ final class MemberList {
     }
 }
 
-/// A to-many's members as the app sees them: in order, and without the deleted ones.
-struct ListView {
-    var positions: StablePositions = StablePositions()
-    /// Whether the positions have all the list's members and no others, but for pending deletes.
-    var isCurrent: Bool = false
-    /// A count needs no order, so sorting waits for a member to be read. It then goes by the values at `sortStamp`.
-    var needsSort: Bool = false
-    var sortStamp: Int = 0
-
-    mutating func outdate() { isCurrent = false }
-
-    mutating func append(_ key: Int64, isLast: Bool) {
-        if isCurrent, isLast, !needsSort { return positions.append(key) }
-        if isCurrent, positions.isUnread {
-            positions.append(key)
-            needsSort = true
-        } else {
-            outdate()
-        }
-        positions.noteLinkChange()
-    }
-}
-
 extension [Int64] {
+    /// The same as `placing`, without hashing every key.
+    fileprivate func placing(few placed: [Int64], asIn order: [Int64]) -> [Int64] {
+        var result: [Int64] = self
+        result.removeAll(where: placed.contains)
+        for offset in order.indices where placed.contains(order[offset]) && contains(order[offset]) {
+            let anchor: Int? = order[..<offset].reversed().lazy.compactMap(result.firstIndex).first
+            result.insert(order[offset], at: anchor.map { $0 + 1 } ?? 0)
+        }
+        return result
+    }
+
     /// Puts each of some keys behind the nearest other key that precedes it in `order`, or first if there is none.
     fileprivate func placing(_ placed: Set<Int64>, asIn order: [Int64]) -> [Int64] {
         let present = Set(self)

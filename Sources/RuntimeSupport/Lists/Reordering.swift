@@ -29,7 +29,8 @@ enum Reordering {
         case .gather(let offsets, let destination):
             let chosen: Set<Int> = offsets.filter { !isPastTheEnd($0) }
             let moving: [Int64] = keys.indices.filter(chosen.contains).map { keys[$0] }
-            return Reordering.place(moving, at: gap(destination) - chosen.count { $0 < destination }).apply(to: &keys, formerCount: 0)
+            return Reordering.place(moving, at: gap(destination) - chosen.count { $0 < destination }).apply(
+                to: &keys, formerCount: 0)
         case .swap(let first, let second):
             guard !isPastTheEnd(first), !isPastTheEnd(second), first != second else { return [] }
             keys.swapAt(first, second)
@@ -38,9 +39,12 @@ enum Reordering {
             keys.reverse()
             return Array(keys.dropLast())
         case .place(let moving, let position):
-            let (before, chosen): ([Int64], Set<Int64>) = (keys, Set(moving))
             let target: Int = gap(position)
-            keys.removeAll(where: chosen.contains)
+            if moving.count == 1, let source = keys.lastIndex(of: moving[0]) {
+                return Reordering.move(from: source, to: min(target, count - 1)).apply(to: &keys, formerCount: 0)
+            }
+            let before: [Int64] = keys
+            keys.removeAll(where: Set(moving).contains)
             keys.insert(contentsOf: moving, at: min(target, keys.count))
             return keys == before ? [] : moving
         case .arrange(let wanted):

@@ -53,7 +53,9 @@ struct StablePositions {
             noteShift { clock.isDeleted($0, in: table) }
             (reads, lastRead) = ([], nil)
         }
-        if let known = shift, known.generation != clock.generation, isCount || known.isCounted || known.generation < clock.lastReset {
+        if let known = shift, known.generation != clock.generation,
+            isCount || known.isCounted || known.generation < clock.lastReset
+        {
             shift = nil
         }
         if isCount { shift?.isCounted = true }
@@ -93,7 +95,9 @@ struct StablePositions {
         renumbering != .never || deletes != (objects.deletionStamp, objects.deletes.keys(in: table).count)
     }
 
-    func key(at position: Int) -> Int64? { (0..<keys.count).contains(position) ? keys[keys.startIndex + position] : nil }
+    func key(at position: Int) -> Int64? {
+        (0..<keys.count).contains(position) ? keys[keys.startIndex + position] : nil
+    }
 
     /// The key at a position, noting that the app has read it.
     mutating func read(_ position: Int, of table: TableMap, by clock: PositionClock) -> Int64? {
@@ -119,7 +123,7 @@ struct StablePositions {
     }
 
     /// The app has changed the list itself, and expects positions to move as an array's do.
-    mutating func noteOwnEdit(isAppend: Bool = false) {
+    mutating func noteOwnEdit(isAppend: Bool) {
         if !isAppend || renumbering != .never { renumbering = .atAnyRead }
     }
 

@@ -28,7 +28,9 @@ final class Freshness {
     func hasLinks(_ node: Node) -> Bool { node.linkEpoch == epoch || node.state != .stored }
 
     @inline(__always)
-    func isLoaded(_ list: MemberList, of owner: Node) -> Bool { list.isComplete && (list.epoch == epoch || owner.state != .stored) }
+    func isLoaded(_ list: MemberList, of owner: Node) -> Bool {
+        list.isComplete && (list.epoch == epoch || owner.state != .stored)
+    }
 
     /// Whether a node may be handed out as it is. A stale one that nobody holds is read again, as if it had been
     /// swept, so that what an app sees does not depend on when sweeps happen.

@@ -16,9 +16,11 @@ struct Loader {
     /// Call it only where no node is in use that the app does not hold.
     @inline(__always)
     func sweepIfDue(keepingCaches: Bool = true) {
-        guard objects.isDueForSweep else { return }
-        graph.copies.forgetUnheld()
-        objects.sweep(keepingCaches: keepingCaches)
+        if objects.isDueForSweep { sweep(keepingCaches: keepingCaches) }
+    }
+
+    func sweep(keepingCaches: Bool = true) {
+        objects.sweep(keeping: graph.copies.held().compactMap(\.owner), keepingCaches: keepingCaches)
     }
 
     /// Runs a load that a getter needs, for the node and, in what looks like a loop, for its siblings. It says
@@ -27,7 +29,9 @@ struct Loader {
     func loadLazily(_ relationship: RelationshipMap, of node: Node, _ load: ([Node]) throws -> Void) -> Bool {
         if let keys = node.batch?.siblings(of: node, touching: relationship) {
             let siblings: [Node] = keys.compactMap { key in
-                objects.node(key, in: node.entity.table).flatMap { $0 !== node && $0.entity.has(relationship) ? $0 : nil }
+                objects.node(key, in: node.entity.table).flatMap {
+                    $0 !== node && $0.entity.has(relationship) ? $0 : nil
+                }
             }
             // A sibling's bad row is no reason for this object's load to fail.
             if (try? load([node] + siblings)) != nil { return true }
@@ -63,7 +67,9 @@ struct Loader {
     /// Loads the lists that are not loaded in one query, with their members' rows or with keys alone. A member
     /// that cannot be read keeps its place, and throws once the lists are loaded.
     func loadLists(_ relationship: RelationshipMap, of owners: [Node], withRows: Bool) throws {
-        let owners: [Node] = owners.filter { $0.state == .stored && !freshness.isLoaded($0.makeList(relationship), of: $0) }
+        let owners: [Node] = owners.filter {
+            $0.state == .stored && !freshness.isLoaded($0.makeList(relationship), of: $0)
+        }
         guard !owners.isEmpty else { return }
         let table: TableMap = relationship.destination.table
         let first: Int = withRows ? table.columnNames.count : 1
@@ -99,7 +105,8 @@ struct Loader {
             if relationship.isOrdered { keys = keys.sorted(byRanks: Array(positions[range])) }
             let list: MemberList = owner.makeList(relationship)
             let isAsStored: Bool = agreeingSlot != nil && list.added.isEmpty
-            list.load(isAsStored ? keys : applyingEdits(to: keys, relationship, of: owner, list), epoch: freshness.epoch)
+            list.load(
+                isAsStored ? keys : applyingEdits(to: keys, relationship, of: owner, list), epoch: freshness.epoch)
         }
         if let firstUnreadable { throw firstUnreadable }
     }
@@ -118,14 +125,20 @@ struct Loader {
     func prefetch(_ paths: [[Int]], from nodes: [Node], of entity: EntityMap) throws {
         for relationship in entity.relationships where paths.contains(where: { $0.first == relationship.slot }) {
             try relationship.isToMany ? loadMembers(relationship, of: nodes) : loadDestinations(relationship, of: nodes)
-            let rest: [[Int]] = paths.filter { $0.count > 1 && $0[0] == relationship.slot }.map { Array($0.dropFirst()) }
+            let rest: [[Int]] = paths.filter { $0.count > 1 && $0[0] == relationship.slot }.map {
+                Array($0.dropFirst())
+            }
             guard !rest.isEmpty else { continue }
             let destination: EntityMap = relationship.destination
             var seen: KeyMap<Void> = KeyMap()
             var reached: [Node] = []
             for owner in nodes {
-                for key in relationship.isToMany ? owner.list(relationship)?.keys ?? [] : owner[relationship].map({ [$0] }) ?? [] {
-                    guard let node = objects.node(key, in: destination.table), seen.insert((), at: node.tag) else { continue }
+                for key in relationship.isToMany
+                    ? owner.list(relationship)?.keys ?? [] : owner[relationship].map({ [$0] }) ?? []
+                {
+                    guard let node = objects.node(key, in: destination.table), seen.insert((), at: node.tag) else {
+                        continue
+                    }
                     if node.entity.isKind(of: destination) { reached.append(node) }
                 }
             }
@@ -139,15 +152,17 @@ struct Loader {
         for node in stale { node.linkEpoch = freshness.epoch }
     }
 
-    private func applyingEdits(to stored: [Int64], _ relationship: RelationshipMap, of owner: Node, _ list: MemberList) -> [Int64] {
+    private func applyingEdits(to stored: [Int64], _ relationship: RelationshipMap, of owner: Node, _ list: MemberList)
+        -> [Int64]
+    {
         guard let foreignKey = relationship.foreignKey else {
             if !list.hasEdits { return stored }
-            var seen: Set<Int64> = []
-            return (stored.filter { !list.removed.contains($0) } + list.added).filter { seen.insert($0).inserted }
+            return (stored.filter { !list.removed.contains($0) } + list.added).withoutRepeats()
         }
         let added = Set(list.added)
         let kept: [Int64] = stored.filter { key in
-            guard let member = objects.node(key, in: relationship.destination.table), member.entity.has(foreignKey) else { return true }
+            guard let member = objects.node(key, in: relationship.destination.table), member.entity.has(foreignKey)
+            else { return true }
             if !freshness.hasLinks(member), !member.isEdited(foreignKey.slot) { member[foreignKey] = owner.key }
             return member[foreignKey] == owner.key && (added.isEmpty || !added.contains(key))
         }

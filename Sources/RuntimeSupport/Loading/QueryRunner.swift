@@ -11,13 +11,15 @@ struct QueryRunner {
     @discardableResult
     func fetch(_ entity: EntityMap, _ plan: QueryPlan, collect: (PersistentObject) -> Void) throws -> [TableMap] {
         let table: TableMap = entity.table
-        let batch = Batch()
+        // One object has no siblings.
+        let batch: Batch? = plan.limit == 1 && plan.prefetches.isEmpty ? nil : Batch()
         var reached: [TableMap] = []
         func read() throws {
             reached = try select(.rows, of: entity, plan) { row in
-                let node: Node = try RowReader(graph: graph).node(for: row, key: row.integer(at: 0), of: table, .unedited)
+                let node: Node = try RowReader(graph: graph).node(
+                    for: row, key: row.integer(at: 0), of: table, .unedited)
                 guard !graph.objects.isDeleted(node) else { return }
-                batch.add(node)
+                batch?.add(node)
                 collect(graph.object(for: node))
             }
         }
@@ -25,7 +27,7 @@ struct QueryRunner {
             if plan.prefetches.isEmpty { return try read() }
             try graph.session?.reading { _ in
                 try read()
-                let nodes: [Node] = batch.keys.compactMap { graph.objects.node($0, in: table) }
+                let nodes: [Node] = (batch?.keys ?? []).compactMap { graph.objects.node($0, in: table) }
                 try Loader(graph: graph).prefetch(plan.prefetches, from: nodes, of: entity)
             }
         }
@@ -33,7 +35,9 @@ struct QueryRunner {
     }
 
     /// Calls `body` with the value of each row of a query that gives no objects.
-    func scan(_ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, each body: (SQLValue) throws -> Void) throws {
+    func scan(_ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, each body: (SQLValue) throws -> Void)
+        throws
+    {
         _ = try graph.notifier.operation { try select(output, of: entity, plan) { try body($0[0]) } }
     }
 
@@ -50,7 +54,8 @@ struct QueryRunner {
                     present.insert((), at: node.tag)
                 }
                 for key in keys {
-                    guard let node = graph.objects.node(key, in: entity.table), present.contains(node.tag) || node.state == .inserted,
+                    guard let node = graph.objects.node(key, in: entity.table),
+                        present.contains(node.tag) || node.state == .inserted,
                         !graph.objects.isDeleted(node), node.entity.isKind(of: entity)
                     else { continue }
                     found.append(node)
@@ -75,7 +80,9 @@ struct QueryRunner {
         }
     }
 
-    private func select(_ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, each body: (any StoredRow) throws -> Void)
+    private func select(
+        _ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, each body: (any StoredRow) throws -> Void
+    )
         throws -> [TableMap]
     {
         Loader(graph: graph).sweepIfDue()

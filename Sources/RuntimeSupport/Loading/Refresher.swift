@@ -11,7 +11,7 @@ struct Refresher {
 
     /// Has every relationship read again when it is next touched.
     func outdateLinks() {
-        graph.copies.freezeLoaded(in: graph)
+        graph.copies.freezeAll(in: graph, onlyLoaded: true)
         graph.freshness.startEpoch()
         graph.notifier.notify(graph.mapping.relationships)
     }
@@ -19,8 +19,7 @@ struct Refresher {
     /// Reads every object in memory again. With `.all`, edits stay on top and will overwrite what was read.
     func refresh(_ policy: RowReader.Policy) throws {
         try graph.notifier.operation {
-            graph.copies.forgetUnheld()
-            graph.objects.sweep()
+            Loader(graph: graph).sweep()
             graph.positions.advance(.reset)
             // One that throws has still seen that the store is newer.
             graph.freshness.editsAreBehind = !graph.changes.dirty.isEmpty
@@ -47,15 +46,21 @@ struct Refresher {
             if policy == .all { rebaseEdits(at: version) }
         }
         // A node that is only cached is stale now, and fails when it is next asked for.
-        for (node, error) in unreadable where !graph.objects.isDeleted(node) && graph.freshness.isUsable(node) { throw error }
+        for (node, error) in unreadable where !graph.objects.isDeleted(node) && graph.freshness.isUsable(node) {
+            throw error
+        }
     }
 
     /// Returns the nodes whose rows cannot be read.
-    private func refresh(_ nodes: [Node], of table: TableMap, _ policy: RowReader.Policy) throws -> [(node: Node, error: any Error)] {
+    private func refresh(_ nodes: [Node], of table: TableMap, _ policy: RowReader.Policy) throws -> [(
+        node: Node, error: any Error
+    )] {
         UnitOfWork(graph: graph).outdateQueries(on: table)
         var present: KeyMap<Void> = KeyMap()
         var unreadable: [(node: Node, error: any Error)] = []
-        for row in try RowReader(graph: graph).loadReadable(nodes.map(\.key), of: table, policy, each: { present.insert((), at: $0.tag) }) {
+        for row in try RowReader(graph: graph).loadReadable(
+            nodes.map(\.key), of: table, policy, each: { present.insert((), at: $0.tag) })
+        {
             present.insert((), at: table.tag(row.key))
             if let node = graph.objects.node(row.key, in: table) { unreadable.append((node, row.error)) }
         }
@@ -74,10 +79,14 @@ struct Refresher {
     private func rebaseEdits(at version: StoreVersion) {
         graph.errors.clearFailures()
         guard !graph.changes.isEmpty else { return }
-        for node in graph.changes.dirty where node.state == .stored { InverseRules(graph: graph).rebaseOneToOnes(of: node) }
+        for node in graph.changes.dirty where node.state == .stored {
+            InverseRules(graph: graph).rebaseOneToOnes(of: node)
+        }
         // If the deletes are now denied they stay as they were, and the save says why.
         let deleter = Deleter(graph: graph)
-        if let current = try? deleter.deletes(from: graph.objects.deletes.roots, at: version) { deleter.replaceDeletes(with: current) }
+        if let current = try? deleter.deletes(from: graph.objects.deletes.roots, at: version) {
+            deleter.replaceDeletes(with: current)
+        }
         // The main context can try again what it holds back.
         graph.notifier.noteEdit()
     }

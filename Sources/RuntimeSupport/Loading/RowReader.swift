@@ -19,12 +19,13 @@ struct RowReader {
     let graph: ObjectGraph
 
     /// The node for a row that begins with the table's `columnNames`.
+    @inline(__always)
     func node(for row: any StoredRow, key: Int64, of table: TableMap, _ policy: Policy) throws -> Node {
         if let node = graph.objects.node(key, in: table), node.key == key {
             if !graph.freshness.hasValues(node) { try update(node, from: row, policy) }
             return node
         }
-        let node: Node = try read(row, key: key, of: table)
+        let node: Node = try read(row, key: key, of: table, in: graph.freshness.epoch)
         graph.objects.add(node)
         return node
     }
@@ -47,18 +48,25 @@ struct RowReader {
         return unreadable
     }
 
-    private func read(_ row: any StoredRow, key: Int64, of table: TableMap) throws -> Node {
-        let kind: EntityMap? = table.isShared ? row[1].text.flatMap(graph.mapping.entity(named:)) : table.root
-        guard let entity = kind, entity.table === table, key.isRowKey else {
+    private func read(_ row: any StoredRow, key: Int64, of table: TableMap, in epoch: Int32) throws -> Node {
+        let node = Node(
+            table.isShared || !key.isRowKey ? try entity(of: row, key: key, in: table) : table.root, key: key,
+            state: .stored)
+        (node.valueEpoch, node.linkEpoch) = (epoch, epoch)
+        let cells: UnsafeBufferPointer<Cell> = node.entity.cells
+        if let slot = row.copy(cells, to: node.values) { throw unreadable(slot, of: node) }
+        for cell in cells where !cell.plainlyFits(node.values[cell.slot]) { try decode(cell.slot, of: node) }
+        return node
+    }
+
+    private func entity(of row: any StoredRow, key: Int64, in table: TableMap) throws -> EntityMap {
+        guard key.isRowKey, let entity = row[1].text.flatMap(graph.mapping.entity(named:)), entity.table === table
+        else {
             throw PersistenceError(
                 .invalidStoredValue, "row \(key) of \(table.name) has an _id out of range or an unknown _entity",
                 entity: table.name)
         }
-        let node = Node(entity, key: key, state: .stored)
-        (node.valueEpoch, node.linkEpoch) = (graph.freshness.epoch, graph.freshness.epoch)
-        if let slot = row.copy(entity.cells, to: node.values) { throw unreadable(slot, of: node) }
-        for cell in entity.cells where !cell.plainlyFits(node.values[cell.slot]) { try decode(cell.slot, of: node) }
-        return node
+        return entity
     }
 
     /// Checks a value that has just been read, and keeps it decoded if its type calls for that.
@@ -85,14 +93,16 @@ struct RowReader {
         if policy == .unedited, !node.originals.isEmpty { return }
         let takesValues: Bool = policy != .unheld || !graph.freshness.isUsable(node)
         guard takesValues || !graph.freshness.hasLinks(node) else { return }
-        let fresh: Node = try read(row, key: node.key, of: node.entity.table)
+        let fresh: Node = try read(row, key: node.key, of: node.entity.table, in: graph.freshness.epoch)
         guard fresh.entity === node.entity else {
             throw PersistenceError(
                 .invalidStoredValue, "row \(node.key) is no longer a \(node.entity.name)", entity: node.entity.name)
         }
         for cell in node.entity.cells where takesValues || cell.shape == .link {
             if node.isEdited(cell.slot) {
-                if policy == .all || (policy == .attributes && cell.shape != .link) { node.take(cell.slot, from: fresh) }
+                if policy == .all || (policy == .attributes && cell.shape != .link) {
+                    node.take(cell.slot, from: fresh)
+                }
             } else if node.values[cell.slot] != fresh.values[cell.slot] {
                 // Those who watch links were told when the epoch moved.
                 if cell.shape != .link, policy != .unheld {

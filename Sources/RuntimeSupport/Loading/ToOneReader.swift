@@ -19,7 +19,9 @@ struct ToOneReader {
         guard let key = owner[relationship] else { return nil }
         if let node = loader.usableNode(key, in: table) { return checked(node) }
         if graph.objects.tombstones.contains(table.tag(key)) { return nil }
-        guard loader.loadLazily(relationship, of: owner, { try loader.loadDestinations(relationship, of: $0) }) else { return nil }
+        guard loader.loadLazily(relationship, of: owner, { try loader.loadDestinations(relationship, of: $0) }) else {
+            return nil
+        }
         if let node = loader.usableNode(key, in: table) { return checked(node) }
         // Another writer deleted the destination, and so must have moved or deleted the owner too.
         guard owner.state == .stored, !owner.isEdited(relationship.slot) else { return nil }
@@ -38,7 +40,8 @@ struct ToOneReader {
     /// The destination as the app sees it. A deleted one is hidden, unless the owner's own delete is pending too.
     func destination() -> Node? {
         guard owner.state != .deleted, let node = linkedNode(), node.state != .deleted else { return nil }
-        return !graph.objects.isDeleted(node) || relationship.outlastsDestination || graph.objects.isDeleted(owner) ? node : nil
+        return !graph.objects.isDeleted(node) || relationship.outlastsDestination || graph.objects.isDeleted(owner)
+            ? node : nil
     }
 
     /// The destination, or else the last one, or else a placeholder.

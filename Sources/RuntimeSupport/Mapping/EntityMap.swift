@@ -15,6 +15,12 @@ final class EntityMap {
     @exclusivity(unchecked) private(set) var relationships: [RelationshipMap] = []
     @exclusivity(unchecked) private(set) var toOnes: [RelationshipMap] = []
     @exclusivity(unchecked) private(set) var toManys: [RelationshipMap] = []
+    /// Copies that count no references, for the paths that run once for each row.
+    @exclusivity(unchecked) private(set) var tableNumber: Int = 0
+    @exclusivity(unchecked) private(set) var slotCount: Int = 0
+    @exclusivity(unchecked) private(set) var toManySlots: UnsafeBufferPointer<Int> = .init(start: nil, count: 0)
+    /// By slot. It means nothing for an attribute.
+    @exclusivity(unchecked) private(set) var relationshipNumbers: UnsafeBufferPointer<Int> = .init(start: nil, count: 0)
     /// One for each of `columns`.
     @exclusivity(unchecked) private(set) var cells: UnsafeBufferPointer<Cell> = .init(start: nil, count: 0)
 
@@ -34,6 +40,8 @@ final class EntityMap {
         attributes = all.compactMap { $0 as? AttributeMap }.filter { !$0.declaration.isTransient }
         relationships = all.compactMap { $0 as? RelationshipMap }
         (toOnes, toManys) = (relationships.filter { !$0.isToMany }, relationships.filter(\.isToMany))
+        (tableNumber, slotCount, toManySlots) = (table.number, all.count, .init(keeping: toManys.map(\.slot)))
+        relationshipNumbers = .init(keeping: all.map { ($0 as? RelationshipMap)?.number ?? 0 })
         cells = .init(keeping: attributes.map(Cell.init) + toOnes.map(Cell.init))
     }
 

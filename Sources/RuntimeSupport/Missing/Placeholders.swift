@@ -9,7 +9,8 @@ enum Absence: String {
     }
 
     static func error(reading position: Int, of list: String) -> PersistenceError {
-        PersistenceError(.ambiguousPosition, "\(list) no longer has a position \(position), so a placeholder was read there")
+        PersistenceError(
+            .ambiguousPosition, "\(list) no longer has a position \(position), so a placeholder was read there")
     }
 }
 
@@ -50,7 +51,8 @@ struct Placeholders {
 
     func member(_ key: Int64, in relationship: RelationshipMap, of owner: Node) -> PersistentObject {
         let object: PersistentObject = blank(relationship.destination, .unloaded)
-        object.node.annotate().standsFor = UnloadedMember(key: key, relationship: relationship, owner: owner, epoch: graph.freshness.epoch)
+        object.node.annotate().standsFor = UnloadedMember(
+            key: key, relationship: relationship, owner: owner, epoch: graph.freshness.epoch)
         return object
     }
 
@@ -69,7 +71,8 @@ struct Placeholders {
         if node.annotations?.absence == .pastTheEnd {
             let name: String = node.entity.name
             graph.errors.dropEdit(
-                PersistenceError(.editToMissingObject, "the deleted \(name) is \(Absence.pastTheEnd.rawValue)", entity: name))
+                PersistenceError(
+                    .editToMissingObject, "the deleted \(name) is \(Absence.pastTheEnd.rawValue)", entity: name))
         }
         dismiss(node)
     }

@@ -64,7 +64,9 @@ struct Adoption {
                 if tags.insert(other.tag).inserted { cluster.append(other) }
             }
             if isTied { return nil }
-            guard next == cluster.count, graph.mapping.relationships.contains(where: { $0.inverse == nil }) else { continue }
+            guard next == cluster.count, graph.mapping.relationships.contains(where: { $0.inverse == nil }) else {
+                continue
+            }
             for holder in graph.objects.detached {
                 holder.forEachLink { relationship, key in
                     if tags.contains(relationship.destination.table.tag(key)), tags.insert(holder.tag).inserted {

@@ -39,7 +39,9 @@ final class IdentityMap {
 
     /// Where a row sorts by its arrival.
     @inline(__always)
-    func rank(of key: Int64, in table: TableMap) -> Int64 { key.isProvisional ? node(key, in: table)?.rank ?? key : key }
+    func rank(of key: Int64, in table: TableMap) -> Int64 {
+        key.isProvisional ? node(key, in: table)?.rank ?? key : key
+    }
 
     func earlyID(of node: Node) -> ModelID? { earlyIDs[node.tag] }
 
@@ -95,9 +97,12 @@ final class IdentityMap {
     }
 
     /// Without `keepingCaches`, an unchanged stored object stays only if the app holds that very object.
-    func sweep(keepingCaches: Bool = true) {
+    func sweep(keeping others: [Node], keepingCaches: Bool) {
         let all: [Node] = nodes.values
-        var kept: [Node] = all.filter { $0.isDirty || $0.object != nil || ($0.hasTransientValue && $0.isManaged) }
+        for node in others { node.isReachable = true }
+        var kept: [Node] = all.filter {
+            $0.isReachable || $0.isDirty || $0.object != nil || ($0.hasTransientValue && $0.isManaged)
+        }
         for node in kept { node.isReachable = true }
         func keep(_ relationship: RelationshipMap, _ key: Int64) {
             guard let other = node(key, in: relationship.destination.table), !other.isReachable,

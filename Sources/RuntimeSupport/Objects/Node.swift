@@ -71,10 +71,10 @@ final class Node {
         self.key = key
         self.state = state
         rank = key
-        tableNumber = UInt16(truncatingIfNeeded: entity.table.number)
-        slotCount = UInt16(entity.properties.count)
+        tableNumber = UInt16(truncatingIfNeeded: entity.tableNumber)
+        slotCount = UInt16(entity.slotCount)
         values = .allocate(capacity: Int(slotCount))
-        values.initialize(repeating: .null, count: Int(slotCount))
+        for slot in 0..<Int(slotCount) { (values + slot).initialize(to: .null) }
     }
 
     deinit {
@@ -93,7 +93,7 @@ final class Node {
         // A value that cannot be encoded counts as an edit, and fails the save.
         if needsEncoding { try? encodeBoxes() }
         return state == .inserted || !originals.isEmpty
-            || hasAttachments && entity.toManys.contains { list($0)?.hasEdits == true }
+            || hasAttachments && entity.toManySlots.contains { list(at: $0)?.hasEdits == true }
     }
 
     func annotate() -> Annotations {
@@ -111,7 +111,7 @@ final class Node {
 
     func markDeleted() {
         (state, originals, hasTransientValue) = (.deleted, [], false)
-        for relationship in entity.toManys { self[attachment: relationship.slot] = nil }
+        for slot in entity.toManySlots { self[attachment: slot] = nil }
     }
 
     // MARK: Values
@@ -121,7 +121,11 @@ final class Node {
         set {
             if attachments.isEmpty {
                 if newValue == nil { return }
-                attachments = Array(repeating: nil, count: Int(slotCount))
+                // `init(repeating:count:)` would retain each nil.
+                attachments = Array(unsafeUninitializedCapacity: Int(slotCount)) { buffer, count in
+                    for slot in 0..<Int(slotCount) { buffer.initializeElement(at: slot, to: nil) }
+                    count = Int(slotCount)
+                }
             }
             attachments[slot] = newValue
         }
@@ -173,7 +177,7 @@ final class Node {
     func clearEdits() {
         originals = []
         guard hasAttachments else { return }
-        for relationship in entity.toManys { list(relationship)?.clearEdits() }
+        for slot in entity.toManySlots { list(at: slot)?.clearEdits() }
     }
 
     /// Brings the column values up to date with the boxes. Only then is it known which of them are edits.
@@ -215,9 +219,8 @@ final class Node {
         set { values[relationship.slot] = newValue.map(SQLValue.integer) ?? .null }
     }
 
-    func list(_ relationship: RelationshipMap) -> MemberList? {
-        self[attachment: relationship.slot].map { unsafeDowncast($0, to: MemberList.self) }
-    }
+    func list(at slot: Int) -> MemberList? { self[attachment: slot].map { unsafeDowncast($0, to: MemberList.self) } }
+    func list(_ relationship: RelationshipMap) -> MemberList? { list(at: relationship.slot) }
 
     func makeList(_ relationship: RelationshipMap) -> MemberList {
         if let list = list(relationship) { return list }
@@ -250,14 +253,12 @@ final class Node {
 
     /// Swaps the provisional keys that it holds for saved ones.
     func rekeyLinks(by saved: SavedKeys) {
-        for relationship in entity.relationships {
-            if relationship.isToMany {
-                list(relationship)?.rekey(isLogged: state == .stored, by: saved)
-            } else if let key = self[relationship] {
-                if key.isProvisional { self[relationship] = saved[key] }
-            } else if let key = annotations?.lastDestinations[relationship.slot] {
-                annotations?.lastDestinations[relationship.slot] = saved[key]
-            }
+        for cell in entity.cells where cell.shape == .link {
+            if let key = values[cell.slot].integer, key.isProvisional { values[cell.slot] = .integer(saved[key]) }
         }
+        for slot in entity.toManySlots where hasAttachments {
+            list(at: slot)?.rekey(isLogged: state == .stored, by: saved)
+        }
+        if let annotations { annotations.lastDestinations = annotations.lastDestinations.mapValues { saved[$0] } }
     }
 }

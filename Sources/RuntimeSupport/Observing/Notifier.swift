@@ -41,11 +41,13 @@ final class Notifier {
         nextSignal += node.lifeSlot + 1
     }
 
-    @inline(__always)
-    func observe(_ relationship: RelationshipMap, of node: Node) {
-        node.access(relationship.slot, through: self)
+    @inline(never)
+    func observeRelationship(at slot: Int, of node: Node) {
+        node.access(slot, through: self)
         if relationships == nil { relationships = Signals() }
-        relationships?.access(relationship.number)
+        let number: Int = node.entity.relationshipNumbers[slot]
+        // Once made, the signals are kept for life.
+        Unmanaged.passUnretained(relationships.unsafelyUnwrapped)._withUnsafeGuaranteedRef { $0.access(number) }
     }
 
     func observe(_ table: TableMap) {
@@ -109,7 +111,9 @@ extension Node {
             if let notifier = notifier() { notifier.assignSignals(to: self) } else { signals = Signals() }
         }
         // A node keeps its signals for life.
-        Unmanaged.passUnretained(signals.unsafelyUnwrapped)._withUnsafeGuaranteedRef { $0.access(Int(firstSignal) &+ slot) }
+        Unmanaged.passUnretained(signals.unsafelyUnwrapped)._withUnsafeGuaranteedRef {
+            $0.access(Int(firstSignal) &+ slot)
+        }
     }
 
     /// Changes an attribute as `@Observable` does: observers are told at once, while they can still read the old value.

@@ -56,12 +56,12 @@ struct ChangeSetBuilder {
 
     private func addUpdates(to changes: inout ChangeSet) throws {
         var offset: Int = 0
-        for node in edited {
+        for node in edited where !node.originals.isEmpty {
             do {
-                try node.encodeBoxes()
+                if node.needsEncoding { try node.encodeBoxes() }
                 guard !node.originals.isEmpty else { continue }
                 // A loop tends to change the same columns of many rows.
-                if changes.updates.isEmpty || !changes.updates[offset].suits(node) {
+                if changes.updates.isEmpty || !ChangeSetBuilder.suits(&changes.updates[offset], node) {
                     offset = changes.updates.suffix(16).firstIndex { $0.suits(node) } ?? changes.updates.count
                 }
                 if offset == changes.updates.count {
@@ -74,11 +74,18 @@ struct ChangeSetBuilder {
         }
     }
 
+    /// Takes them `inout` only so that no reference in them is counted for each row.
+    @inline(never)
+    private static func suits(_ updates: inout ChangeSet.Updates, _ node: Node) -> Bool { updates.suits(node) }
+
     private func add(_ node: Node, to updates: inout ChangeSet.Updates) throws {
         updates.keys.append(node.key)
-        for original in node.originals {
-            for cell in node.entity.cells where cell.slot == original.slot { updates.values.append(try validValue(cell, of: node)) }
-            updates.expected.append(original.value)
+        for offset in node.originals.indices {
+            let slot: Int = node.originals[offset].slot
+            for cell in node.entity.cells where cell.slot == slot {
+                updates.values.append(try validValue(cell, of: node))
+            }
+            updates.expected.append(node.originals[offset].value)
         }
     }
 
@@ -95,22 +102,26 @@ struct ChangeSetBuilder {
         if let key = node[relationship] {
             let table: TableMap = relationship.destination.table
             guard isDeleted(key, in: table) else { return .integer(key) }
-            if relationship.outlastsDestination, deletes.contains(table.tag(key)) { throw PersistenceError(dangling: relationship) }
+            if relationship.outlastsDestination, deletes.contains(table.tag(key)) {
+                throw PersistenceError(dangling: relationship)
+            }
         }
         guard relationship.isRequired else { return .null }
         throw PersistenceError(
-            .missingRelationship, at: relationship, rule: "required", "is required, and has no \(relationship.destination.name)")
+            .missingRelationship, at: relationship, rule: "required",
+            "is required, and has no \(relationship.destination.name)")
     }
 
     private func addLists(of owner: Node, to changes: inout ChangeSet) {
-        for relationship in owner.entity.toManys where relationship.isOrdered || relationship.writesPairs {
-            guard let list = owner.list(relationship), list.hasEdits || owner.state == .inserted else { continue }
-            let added: [Int64] = surviving(owner.unsavedMembers(relationship), in: relationship)
+        for slot in owner.entity.toManySlots {
+            guard let list = owner.list(at: slot), list.hasEdits || owner.state == .inserted else { continue }
+            let relationship: RelationshipMap = owner.entity.relationship(at: slot)
+            guard relationship.isOrdered || relationship.writesPairs else { continue }
+            let added: [Int64] = surviving(owner.state == .stored ? list.added : list.keys, in: relationship)
             if relationship.writesPairs {
                 let offset: Int = changes.pairs.firstIndex { $0.relationship === relationship } ?? changes.pairs.count
                 if offset == changes.pairs.count { changes.pairs.append(ChangeSet.Pairs(relationship: relationship)) }
-                for key in list.removed { changes.pairs[offset].removed.append(owner.key, key) }
-                for key in added { changes.pairs[offset].added.append(owner.key, key) }
+                changes.pairs[offset].add(added, removing: list.removed, of: owner.key)
             }
             guard relationship.isOrdered else { continue }
             var order = ChangeSet.Order(relationship: relationship, owner: owner.key, added: added)
@@ -147,14 +158,19 @@ struct ChangeSetBuilder {
 }
 
 extension ChangeSet.Updates {
+    @inline(__always)
     fileprivate func suits(_ node: Node) -> Bool {
-        entity === node.entity && slots.elementsEqual(node.originals) { $0 == $1.slot }
+        entity === node.entity && slots.count == node.originals.count
+            && slots.indices.allSatisfy { slots[$0] == node.originals[$0].slot }
     }
 }
 
-extension [Int64] {
-    fileprivate mutating func append(_ source: Int64, _ target: Int64) {
-        append(source)
-        append(target)
+extension ChangeSet.Pairs {
+    fileprivate mutating func add(_ members: [Int64], removing former: Set<Int64>, of owner: Int64) {
+        for key in members {
+            added.append(owner)
+            added.append(key)
+        }
+        if !former.isEmpty { removed += former.flatMap { [owner, $0] } }
     }
 }

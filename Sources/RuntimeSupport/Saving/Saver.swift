@@ -61,7 +61,8 @@ struct Saver {
         let isDetailed: Bool = database.hub.wantsDetails
         let receipt: Receipt = try session.commit { version in
             builder = ChangeSetBuilder(
-                graph, dirty: dirty, inserted: turn.map { graph.changes.inserted.filter($0.contains) } ?? graph.changes.inserted,
+                graph, dirty: dirty,
+                inserted: turn.map { graph.changes.inserted.filter($0.contains) } ?? graph.changes.inserted,
                 deletes: try deletes(of: turn, at: version))
             var changes: ChangeSet = try builder.build()
             changes.listsDeletedRows = isDetailed
@@ -70,9 +71,12 @@ struct Saver {
         func ids(_ nodes: [Node]) -> Set<PersistentID> {
             Set((isDetailed ? nodes : []).filter(\.hasChanges).map { id($0.entity.name, receipt.keys[$0.key]) })
         }
-        func id(_ entity: String, _ key: Int64) -> PersistentID { PersistentID(store: database.store.identity, entity: entity, key: key) }
+        func id(_ entity: String, _ key: Int64) -> PersistentID {
+            PersistentID(store: database.store.identity, entity: entity, key: key)
+        }
         change = StoreChange(
-            inserted: ids(builder.inserted), updated: ids(builder.edited), deleted: Set(receipt.deletedRows.map(id)), isExternal: false)
+            inserted: ids(builder.inserted), updated: ids(builder.edited), deleted: Set(receipt.deletedRows.map(id)),
+            isExternal: false)
         accept(builder, keys: receipt.keys)
         if turn != nil, !builder.deletes.isEmpty { graph.objects.addDeletes { $0.subtract(builder.deletes) } }
         if receipt.before != graph.freshness.version { Refresher(graph: graph).outdateLinks() }
@@ -82,9 +86,11 @@ struct Saver {
     private func deletes(of turn: Turn?, at version: StoreVersion) throws -> PendingDeletes {
         let pending: PendingDeletes = graph.objects.deletes
         if pending.isEmpty || (turn == nil && pending.version == version) { return pending }
-        let current: PendingDeletes = try Deleter(graph: graph).deletes(from: turn?.pendingRoots(in: graph) ?? pending.roots, at: version)
+        let current: PendingDeletes = try Deleter(graph: graph).deletes(
+            from: turn?.pendingRoots(in: graph) ?? pending.roots, at: version)
         // Another writer may have put an edited or new object in the way of a cascade, and its edits would go unnoticed.
-        for node in graph.changes.dirty where current.contains(node.tag) && !pending.contains(node.tag) && node.hasChanges {
+        for node in graph.changes.dirty
+        where current.contains(node.tag) && !pending.contains(node.tag) && node.hasChanges {
             let name: String = node.entity.name
             throw PersistenceError(
                 .conflict, "another writer has linked an edited \(name) to an object whose delete would take it along",
@@ -105,16 +111,19 @@ struct Saver {
             (node.valueEpoch, node.linkEpoch) = (epoch, epoch)
             graph.notifier.notify(node, node.lifeSlot)
             guard node.hasAttachments else { continue }
-            node.clearEdits()
-            for relationship in node.entity.toManys { node.list(relationship)?.epoch = epoch }
+            for slot in node.entity.toManySlots { node.list(at: slot)?.epoch = epoch }
         }
         for node in saved.edited { node.clearEdits() }
         // Another writer may have changed what the cascades reach.
-        if graph.objects.deletes.version != saved.deletes.version { Deleter(graph: graph).outdate(graph.objects.deletes.groups) }
+        if graph.objects.deletes.version != saved.deletes.version {
+            Deleter(graph: graph).outdate(graph.objects.deletes.groups)
+        }
         for group in saved.deletes.groups {
             Deleter(graph: graph).outdate([KeyGroup(table: group.table, keys: [])])
             for key in group.keys {
-                if let node = graph.objects.markDeleted(key, in: group.table) { graph.notifier.notify(node, node.lifeSlot) }
+                if let node = graph.objects.markDeleted(key, in: group.table) {
+                    graph.notifier.notify(node, node.lifeSlot)
+                }
             }
         }
     }

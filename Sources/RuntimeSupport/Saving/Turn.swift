@@ -22,7 +22,9 @@ struct Turn {
     /// The deletes that have not been taken back.
     func pendingRoots(in graph: ObjectGraph) -> [KeyGroup] { roots.filtered(graph.objects.deletes.isRoot) }
 
-    func hasChanges(in graph: ObjectGraph) -> Bool { nodes.values.contains(where: \.hasChanges) || !pendingRoots(in: graph).isEmpty }
+    func hasChanges(in graph: ObjectGraph) -> Bool {
+        nodes.values.contains(where: \.hasChanges) || !pendingRoots(in: graph).isEmpty
+    }
 
     mutating func add(_ node: Node) { nodes.insert(node, at: node.tag) }
 
@@ -45,7 +47,9 @@ struct Turn {
             footprint.changed.insert(node.tag)
             if node.state == .inserted { footprint.addedOrDeleted.insert(node.tag) }
             for relationship in node.entity.relationships {
-                for key in node.changedLinks(relationship) { footprint.linked.insert(relationship.destination.table.tag(key)) }
+                for key in node.changedLinks(relationship) {
+                    footprint.linked.insert(relationship.destination.table.tag(key))
+                }
             }
         }
         return footprint

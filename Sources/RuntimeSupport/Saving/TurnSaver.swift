@@ -37,7 +37,10 @@ struct TurnSaver {
 
     /// Adds a turn, joined with all that it overlaps.
     private mutating func hold(_ turn: Turn, in graph: ObjectGraph) {
-        guard !held.isEmpty else { return held = [turn] }
+        guard !held.isEmpty else {
+            held = [turn]
+            return
+        }
         var (turn, footprint): (Turn, Footprint) = (turn, turn.footprint(in: graph))
         var footprints: [Footprint] = held.map { $0.footprint(in: graph) }
         while let offset = footprints.firstIndex(where: footprint.overlaps) {

@@ -26,7 +26,7 @@ extension Migration {
         JSON([
             "name": .string(name),
             "allow": .strings(allowed),
-            "set": .object(values.sorted { $0.key < $1.key }.map { JSON.Member($0.key, .string($0.value)) }),
+            "set": .object(values.sorted(on: \.key).map { JSON.Member($0.key, .string($0.value)) }),
             "repair": .strings(repairs),
             "ifUnsure": ifUnsure.map { .string($0.rawValue) },
             "format": format == 1 ? nil : .integer(format),
@@ -64,8 +64,8 @@ private struct SchemaEncoder {
             "schema": .string(schema.name),
             "version": schema.version.map(JSON.integer),
             "access": detail == .identity || schema.access == .internal ? nil : .string(schema.access.rawValue),
-            "imports": detail == .identity ? nil : list(schema.imports.sorted().map(JSON.string)),
-            "externalTypes": list(schema.externalTypes.sorted().map(JSON.string)),
+            "imports": detail == .identity ? nil : list(schema.imports.alphabetical().map(JSON.string)),
+            "externalTypes": list(schema.externalTypes.alphabetical().map(JSON.string)),
             "enums": list(schema.enums) { JSON(["cases": list($0.cases) { _ in .object([]) }]) },
             "structs": list(schema.structs) { JSON(["fields": list($0.fields, encode)]) },
             "entities": list(schema.entities, encode),
@@ -132,7 +132,10 @@ private struct SchemaEncoder {
     }
 
     private func groups(_ groups: [[String]]) -> JSON? {
-        list(groups.sorted { $0.lexicographicallyPrecedes($1) }.map(JSON.strings))
+        list(
+            sortedOffsets(below: groups.count) { groups[$0].lexicographicallyPrecedes(groups[$1]) }.map {
+                .strings(groups[$0])
+            })
     }
 
     private func list(_ elements: [JSON]) -> JSON? { elements.isEmpty ? nil : .array(elements) }

@@ -10,7 +10,7 @@ package struct NameMap: Sendable {
     init(old: [Naming], new: [Naming]) {
         var unclaimed: Set<String> = Set(old.map(\.name))
         let renamed: [Naming] = new.filter { !$0.renamedFrom.isEmpty }
-        let sorted: [Naming] = alphabeticalOrder(of: renamed.map(\.name)).map { renamed[$0] }
+        let sorted: [Naming] = renamed.sorted(on: \.name)
         while let (former, name) = nextRename(among: sorted, unclaimed: unclaimed) {
             pair(former, name)
             unclaimed.remove(former)

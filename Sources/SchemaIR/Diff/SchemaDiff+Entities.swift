@@ -4,7 +4,7 @@ extension SchemaDiff {
             old: old.schema.entities, new: new.schema.entities)
         var addedByShape: [[String]: [String]] = [:]
         for case (nil, let entity?) in pairs {
-            addedByShape[entity.attributes.map(\.name).sorted(), default: []].append(entity.name)
+            addedByShape[entity.attributes.map(\.name).alphabetical(), default: []].append(entity.name)
         }
         return pairs.flatMap { before, after -> [SchemaChange] in
             let subject: SchemaChange.Subject = SchemaChange.Subject(.entities, after?.name ?? before?.name ?? "")
@@ -14,7 +14,7 @@ extension SchemaDiff {
                     .entityRemoved, subject, before.isAbstract ? .safe : .destructive, breaksSource: true,
                     "entity \(subject) is removed" + (before.isAbstract ? "" : ", with its objects"))
                 change.suggestion = suggestion(
-                    renaming: before.name, toOneOf: addedByShape[before.attributes.map(\.name).sorted()] ?? [])
+                    renaming: before.name, toOneOf: addedByShape[before.attributes.map(\.name).alphabetical()] ?? [])
                 change.propertiesToCheck =
                     before.parent == nil && !old.hasChildren(before.name) ? [] : holders(of: before)
                 return [change]

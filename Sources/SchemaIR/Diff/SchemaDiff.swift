@@ -19,7 +19,7 @@ package struct SchemaDiff: Sendable {
             worst.propertiesToCheck = first.propertiesToCheck + second.propertiesToCheck
             return worst
         }
-        changes = merged.map { (order: "\($1.subject) \($0)", change: $1) }.sorted { $0.order < $1.order }.map(\.change)
+        changes = merged.map { (order: "\($1.subject) \($0)", change: $1) }.sorted(on: \.order).map(\.change)
     }
 
     private func headerChanges() -> [SchemaChange] {
@@ -70,7 +70,7 @@ package struct SchemaDiff: Sendable {
     /// Renames are never guessed. This only points at what could be one.
     func suggestion(renaming name: String, toOneOf candidates: [String]) -> String? {
         if candidates.isEmpty { return nil }
-        let names: String = candidates.sorted().prefix(3).joined(separator: " or ")
+        let names: String = candidates.alphabetical().prefix(3).joined(separator: " or ")
         return "if it was renamed to \(names), write 'renamedFrom: \(name)' there to keep its data"
     }
 }

@@ -43,7 +43,7 @@ package struct IntermediateSchema {
         let stored: Schema = matching.old.schema
         var result: Schema = matching.new.schema
         result.version = stored.version
-        result.externalTypes = Set(result.externalTypes + stored.externalTypes).sorted()
+        result.externalTypes = Array(Set(result.externalTypes + stored.externalTypes)).alphabetical()
         result.enums = result.enums.map(blend) + extras(stored.enums, matching.enums, result.enums, base?.schema.enums)
         result.structs =
             result.structs.map(blend)

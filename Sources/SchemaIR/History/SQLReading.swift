@@ -23,7 +23,7 @@ package struct SQLReading {
                 .filter { old.entities[$0]?.isAbstract == false }.map { old.root(of: $0).lowercased() }
         }
         let repairs: [SQLReading] = migration.repairs.map { SQLReading(key: nil, text: $0, over: [], in: old) }
-        let values: [SQLReading] = migration.values.sorted { $0.key < $1.key }
+        let values: [SQLReading] = migration.values.sorted(on: \.key)
             .map { SQLReading(key: $0.key, text: $0.value, over: tables(of: $0.key), in: old) }
         // A temporary table carries the columns of the tables that it is made from.
         let copied: [String] = repairs.filter { !$0.identifiers.isDisjoint(with: ["temp", "temporary"]) }

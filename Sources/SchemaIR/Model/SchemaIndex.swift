@@ -47,7 +47,7 @@ package final class SchemaIndex: Sendable {
         for entity in schema.entities {
             if let parent = entity.parent { children[parent, default: []].append(entity.name) }
         }
-        self.children = children.mapValues { $0.sorted() }
+        self.children = children.mapValues { $0.alphabetical() }
         externalHolders = schema.externalTypesAndHolders { $0 }
         possibleExternalHolders = schema.externalTypesAndHolders(through: \.leaf)
     }
@@ -103,7 +103,7 @@ package final class SchemaIndex: Sendable {
     /// The names of the entity's properties in the order by which generated code and the runtime number them.
     /// It does not depend on declared order, and an inherited property has the same number in every subclass.
     package func numberedProperties(of name: String) -> [String] {
-        lineage(of: name).flatMap { ($0.attributes.map(\.name) + $0.relationships.map(\.name)).sorted() }
+        lineage(of: name).flatMap { ($0.attributes.map(\.name) + $0.relationships.map(\.name)).alphabetical() }
     }
 }
 
@@ -113,12 +113,5 @@ extension Sequence where Element: Declaration {
         Dictionary(map { ($0.name, $0) }, uniquingKeysWith: { first, _ in first })
     }
 
-    package func sortedByName() -> [Element] {
-        let items: [Element] = Array(self)
-        return alphabeticalOrder(of: items.map(\.name)).map { items[$0] }
-    }
+    package func sortedByName() -> [Element] { Array(self).sorted(on: \.name) }
 }
-
-/// The places of some names, as they are when sorted. It is not generic, so that an app has one copy of the sort.
-@inline(never)
-func alphabeticalOrder(of names: [String]) -> [Int] { names.indices.sorted { names[$0] < names[$1] } }

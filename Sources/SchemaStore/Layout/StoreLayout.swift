@@ -76,7 +76,7 @@ package struct StoreLayout: Sendable {
         }
         let uniqueKeys: Set<[SortKey]> = Set(table.indexes.filter { $0.isUnique && $0.entities.isEmpty }.map(\.keys))
         table.indexes = Set(table.indexes).filter { $0.isUnique || !uniqueKeys.contains($0.keys) }
-            .sorted { $0.name < $1.name }
+            .sorted(on: \.name)
         return table
     }
 

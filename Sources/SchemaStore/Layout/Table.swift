@@ -16,7 +16,7 @@ package struct Table: Hashable, Sendable {
 }
 
 package struct Column: Hashable, Sendable {
-    package enum Role: Hashable, Sendable {
+    package indirect enum Role: Hashable, Sendable {
         /// The row's identity. Keys are drawn from one sequence for the whole store, and never reused.
         case key
         /// The name of the row's entity, in a table that several entities share.

@@ -11,7 +11,7 @@ package struct MigratorProgress: Sendable {
 /// Brings a store to a schema, for the command line and the runtime alike.
 package struct Migrator {
     /// A moment inside the transaction at which the tables are exactly those of a layout.
-    package enum Stage {
+    package indirect enum Stage {
         /// Nothing of the plan has run yet.
         case starting(MigrationPlan)
         /// The repairs have run, and the tables are still the plan's old ones.
@@ -22,7 +22,7 @@ package struct Migrator {
     private enum State {
         case empty
         case current
-        case outdated(Schema, applied: [String], steps: [MigrationStep])
+        indirect case outdated(Schema, applied: [String], steps: [MigrationStep])
     }
 
     /// Another process may be migrating a large store. This many busy timeouts make ten minutes.
@@ -130,7 +130,8 @@ package struct Migrator {
             }
         case .outdated(let stored, _, let steps):
             try refuseIfAltered(from: stored)
-            try PlanRunner(connection, progress: progress, observer: observer).run(steps.map { MigrationPlan($0, enumOrders: enumOrders) })
+            try PlanRunner(connection, progress: progress, observer: observer).run(
+                steps.map { MigrationPlan($0, enumOrders: enumOrders) })
             try metadata.set(.revision, to: .integer((metadata.value(.revision).integer ?? 0) + 1))
             taken = steps
         }

@@ -35,7 +35,7 @@ extension StoreLayout {
         let telling: Set<String> = [
             "CHECK", "COLLATE", "UNIQUE", "AUTOINCREMENT", "DEFERRED", "ON", "AS", "STRICT", "ROWID",
         ]
-        return SQLToken.all(in: definition).map { $0.text.uppercased() }.filter(telling.contains).sorted()
+        return SQLToken.all(in: definition).map { $0.text.uppercased() }.filter(telling.contains).alphabetical()
     }
 }
 
@@ -63,6 +63,6 @@ extension Table {
             }
             if actual != expected { found.append("column \(name).\(column.name) is not \(column.definition.text)") }
         }
-        return found + real.keys.sorted().map { "column \(name).\($0) is no part of the schema" }
+        return found + Array(real.keys).alphabetical().map { "column \(name).\($0) is no part of the schema" }
     }
 }

@@ -1,3 +1,5 @@
+import SchemaIR
+
 /// A value as SQLite holds it. Text is compared by its bytes, as SQLite compares it.
 package enum SQLValue: Hashable, Sendable {
     case null
@@ -47,7 +49,7 @@ extension String {
 /// Puts the text between two marks, doubling any that it holds.
 func enclose(_ text: String, in mark: Unicode.Scalar) -> String {
     var result: String = String(mark)
-    if text.utf8.contains(UInt8(ascii: mark)) {
+    if text.containsByte(where: { $0 == UInt8(ascii: mark) }) {
         for scalar in text.unicodeScalars {
             result.unicodeScalars.append(scalar)
             if scalar == mark { result.unicodeScalars.append(mark) }

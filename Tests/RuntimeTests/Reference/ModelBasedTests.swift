@@ -6,11 +6,12 @@ import Testing
 @testable import RuntimeSupport
 
 @Suite struct ModelBasedTests {
-    /// Set SCHEMAGEN_STEPS for a longer run.
+    /// Set SCHEMAGEN_STEPS for a longer run, and SCHEMAGEN_FIRST_SEED to pick where it starts.
     @Test func randomStepsAgreeWithTheReference() throws {
         let steps = ProcessInfo.processInfo.environment["SCHEMAGEN_STEPS"].flatMap(Int.init) ?? 20_000
+        let first = ProcessInfo.processInfo.environment["SCHEMAGEN_FIRST_SEED"].flatMap(Int.init) ?? 0
         var failures = 0
-        for seed in 0..<steps / 250 where failures < 5 {
+        for seed in first..<first + steps / 250 where failures < 5 {
             let run = try Run(seed: seed)
             do {
                 for _ in 0..<250 { try run.step() }
@@ -76,7 +77,7 @@ private final class Run {
         case ...97:
             log.append("let go and sweep")
             held = held.filter { $0.key % 3 == log.count % 3 }
-            context.graph.objects.sweep(keepingCaches: random.chance(50))
+            Loader(graph: context.graph).sweep(keepingCaches: random.chance(50))
         case ...98:
             log.append("refresh")
             try context.refresh()
@@ -90,7 +91,9 @@ private final class Run {
     }
 
     func finish() throws {
-        for copy in copies { try agree(copy.value.read(), copy.members, "the copy of \(copy.owner).\(copy.relation.name)") }
+        for copy in copies {
+            try agree(copy.value.read(), copy.members, "the copy of \(copy.owner).\(copy.relation.name)")
+        }
         try compareAll()
         try save()
         try reopen()
@@ -231,7 +234,8 @@ private final class Run {
         guard let (relation, owner) = pickRelationship(where: { !$0.isToOne }) else { return }
         log.append("copy \(owner).\(relation.name)")
         if copies.count == 4 { copies.removeFirst() }
-        copies.append((try access[relation.name]!.copy!(object(owner)), relation, owner, reference.shown(owner, relation)))
+        copies.append(
+            (try access[relation.name]!.copy!(object(owner)), relation, owner, reference.shown(owner, relation)))
     }
 
     private func useCopy() throws {
@@ -351,7 +355,11 @@ private final class Run {
         log.append("save")
         let result = Result { try context.save() }
         try agree((try? result.get()) != nil, reference.canSave, "whether the save works (\(result))")
-        if reference.canSave { (saved, hasDeletedByPosition) = (reference, false) } else if random.chance(50) { rollback() }
+        if reference.canSave {
+            (saved, hasDeletedByPosition) = (reference, false)
+        } else if random.chance(50) {
+            rollback()
+        }
     }
 
     private func rollback() {

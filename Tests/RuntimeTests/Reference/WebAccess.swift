@@ -84,7 +84,8 @@ struct WebAccess {
     }
 
     static func ordered<Owner: WebObject, Other: WebObject>(
-        _ path: ReferenceWritableKeyPath<Owner, OrderedToMany<Other>>, _ test: @escaping (Fields<Owner>, Int) -> Condition
+        _ path: ReferenceWritableKeyPath<Owner, OrderedToMany<Other>>,
+        _ test: @escaping (Fields<Owner>, Int) -> Condition
     ) -> WebAccess {
         var access = many(path, test)
         access.insert = { ($0 as! Owner)[keyPath: path].insert($1 as! Other, at: $2) }

@@ -42,12 +42,16 @@ public final class ModelContainer: Sendable {
     public init(for schema: (some PersistentSchema).Type, readOnly url: URL, trace: (@Sendable (String) -> Void)? = nil)
         throws
     {
-        database = try Database(schema._definition) { try SQLiteStore($0, at: .readOnlyFile(url.storePath()), mayMigrate: false, progress: nil, trace: trace) }
+        database = try Database(schema._definition) {
+            try SQLiteStore($0, at: .readOnlyFile(url.storePath()), mayMigrate: false, progress: nil, trace: trace)
+        }
     }
 
     /// Creates an empty store in memory, for tests and previews. It lasts as long as anything uses it.
     public init(inMemoryFor schema: (some PersistentSchema).Type, trace: (@Sendable (String) -> Void)? = nil) throws {
-        database = try Database(schema._definition) { try SQLiteStore($0, at: .memory(name: UUID().uuidString), mayMigrate: true, progress: nil, trace: trace) }
+        database = try Database(schema._definition) {
+            try SQLiteStore($0, at: .memory(name: UUID().uuidString), mayMigrate: true, progress: nil, trace: trace)
+        }
     }
 
     /// The context for screens. It saves by itself soon after an edit, shows a failure in `saveError`, and takes in

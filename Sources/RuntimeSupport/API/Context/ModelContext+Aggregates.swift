@@ -5,7 +5,9 @@ extension ModelContext {
     /// How many objects match.
     public func count<Model>(_ query: Query<Model>) throws -> Int {
         var count: Int = 0
-        try QueryRunner(graph: graph).scan(.count, of: graph.mapping.entity(of: Model.self), query.plan) { count = Int($0.integer ?? 0) }
+        try QueryRunner(graph: graph).scan(.count, of: graph.mapping.entity(of: Model.self), query.plan) {
+            count = Int($0.integer ?? 0)
+        }
         return count
     }
 
@@ -109,7 +111,8 @@ extension ModelContext {
         _ add: (inout Result, Value) -> Void
     ) throws -> (result: Result, count: Int) {
         var total: (result: Result, count: Int) = (initial, 0)
-        let output: QueryOutput = extreme.map { .extreme(field.term, isGreatest: $0 == .descending) } ?? .values(field.term)
+        let output: QueryOutput =
+            extreme.map { .extreme(field.term, isGreatest: $0 == .descending) } ?? .values(field.term)
         try QueryRunner(graph: graph).scan(output, of: graph.mapping.entity(of: Model.self), query.plan) { stored in
             if stored == .null { return }
             guard let value = stored.scalar(as: Value.self) else {

@@ -114,7 +114,9 @@ public final class ModelContext: Observable {
     /// Visits the objects that match now, in memory that does not grow with their number. `body` may edit, delete
     /// and save. An object that is deleted before its turn is skipped.
     public func forEach<Model>(_ query: Query<Model>, _ body: (Model) throws -> Void) throws {
-        try QueryRunner(graph: graph).forEach(graph.mapping.entity(of: Model.self), query.plan) { try body(unsafeDowncast($0, to: Model.self)) }
+        try QueryRunner(graph: graph).forEach(graph.mapping.entity(of: Model.self), query.plan) {
+            try body(unsafeDowncast($0, to: Model.self))
+        }
     }
 
     /// The object for an id, or nil if it has been deleted or is not of the given type.
@@ -138,16 +140,21 @@ public final class ModelContext: Observable {
     /// - Returns: The object that is in the context.
     /// - Throws: `invalidQuery` if the keys are not those of a unique constraint.
     @discardableResult
-    public func upsert<Model: PersistentObject>(_ model: Model, by keys: PartialKeyPath<Fields<Model>>...) throws -> Model {
+    public func upsert<Model: PersistentObject>(_ model: Model, by keys: PartialKeyPath<Fields<Model>>...) throws
+        -> Model
+    {
         let fields: Fields<Model> = Query().fields
         let slots: [Int?] = keys.map { (fields[keyPath: $0] as? any KeyField)?.ownSlot }
-        let kept: PersistentObject = try Upsert(graph: graph, new: model).run(among: graph.mapping.entity(of: Model.self), by: slots)
+        let kept: PersistentObject = try Upsert(graph: graph, new: model).run(
+            among: graph.mapping.entity(of: Model.self), by: slots)
         return unsafeDowncast(kept, to: Model.self)
     }
 
-    func keepAlive(_ object: PersistentObject) { changedObjects.append(object) }
+    func keepAlive(_ object: consuming PersistentObject) { changedObjects.append(object) }
 
-    func releaseSavedObjects() { changedObjects = graph.changes.dirty.isEmpty ? [] : changedObjects.filter(\.node.isDirty) }
+    func releaseSavedObjects() {
+        changedObjects = graph.changes.dirty.isEmpty ? [] : changedObjects.filter(\.node.isDirty)
+    }
 
     private func delete(_ model: PersistentObject.Type, _ plan: QueryPlan) throws -> Int {
         let entity: EntityMap = try graph.mapping.entity(of: model)

@@ -50,7 +50,9 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     public var last: Element? { member(atEnd: true) }
 
     /// Transforms the present objects.
-    public func map<Result>(_ transform: (Element) throws -> Result) rethrows -> [Result] { try members(after: .whole).map(transform) }
+    public func map<Result>(_ transform: (Element) throws -> Result) rethrows -> [Result] {
+        try members(after: .whole).map(transform)
+    }
 
     /// The present objects, last first.
     public func reversed() -> [Element] { members(after: .whole).reversed() }
@@ -92,5 +94,7 @@ extension Results where Element: Identifiable {
 
 extension ModelContext {
     /// A list that follows a query.
-    public func results<Model>(_ query: Query<Model>) -> Results<Model> { Results(LiveQuery(Model.self, query.plan, in: graph)) }
+    public func results<Model>(_ query: Query<Model>) -> Results<Model> {
+        Results(LiveQuery(Model.self, query.plan, in: graph))
+    }
 }

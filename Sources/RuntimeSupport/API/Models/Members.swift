@@ -1,45 +1,51 @@
 /// The value of a to-many, without its element type. `ToMany` and `OrderedToMany` wrap it, and `ListCopy` explains it.
 public struct Members {
-    /// The list that the value was read from, if any.
-    private let owner: PersistentObject?
-    private let relationship: RelationshipMap?
+    /// Set if the value was read from a model.
+    private let graph: ObjectGraph?
     private var copy: ListCopy
+    /// It counts only while the copy `isEdited`.
+    private var edit: ListEdit = .none
 
     init(_ members: [PersistentObject]) {
-        (owner, relationship, copy) = (nil, nil, ListCopy([]))
-        if !members.isEmpty { copy.apply(.insert(members, at: nil)) }
+        (graph, copy) = (nil, ListCopy())
+        copy.apply(.insert(members, at: nil))
     }
 
     /// Reads a to-many. It loads nothing.
     @usableFromInline
-    init(of owner: PersistentObject, at slot: Int) {
-        guard let graph = owner.graph else {
+    init(of owner: borrowing PersistentObject, at slot: Int) {
+        graph = owner.graph
+        guard let graph else {
             // An object with no graph has never been linked.
             owner.node.access(slot, through: nil)
-            (self.owner, self.relationship, copy) = (nil, nil, ListCopy([]))
+            copy = ListCopy()
             return
         }
-        let relationship: RelationshipMap = owner.node.entity.relationship(at: slot)
-        graph.notifier.observe(relationship, of: owner.node)
-        (self.owner, self.relationship, copy) = (owner, relationship, graph.copies.copy(of: relationship, of: owner.node))
+        graph.notifier.observeRelationship(at: slot, of: owner.node)
+        copy = graph.copies.copy(of: owner.node, at: slot, in: graph)
     }
 
     /// Makes a to-many equal to this value.
     @usableFromInline
     func assign(to target: PersistentObject, at slot: Int) {
-        let list: RelationshipMap = target.node.entity.relationship(at: slot)
-        let editor = ListEditor(list, of: target)
-        guard target === owner, list === relationship, let graph = target.graph else { return editor.replaceAll(with: snapshot()) }
-        graph.notifier.operation {
-            if UnitOfWork(graph: graph).dropsEdit(to: target.node, at: slot) || copy.isLive { return }
-            let isApplied: Bool = copy.commit { edit in
-                if let edit { editor.apply(edit) }
-                return target.makeGraph().copies.copy(of: list, of: target.node)
-            }
-            if isApplied { return }
-            // A member that was deleted after the copy was made stays deleted.
-            editor.replaceAll(with: snapshot().filter { $0.node.state != .deleted || $0.node.annotations?.standsFor != nil })
+        let relationship: RelationshipMap = target.node.entity.relationship(at: slot)
+        guard let graph, copy.owner === target.node, copy.slot == slot else {
+            return replaceMembers(of: target, relationship)
         }
+        graph.notifier.operation {
+            guard !UnitOfWork(graph: graph).dropsEdit(to: target.node, at: slot), copy.isEdited else { return }
+            copy.isEdited = false
+            graph.copies.exempting(copy) { ListEditor.apply(edit, to: relationship, of: target) }
+            if target.graph !== graph { graph.copies.freeze(copy, in: target.makeGraph()) }
+        }
+    }
+
+    private func replaceMembers(of target: PersistentObject, _ relationship: RelationshipMap) {
+        // A member that was deleted after it was read stays deleted.
+        let wanted: [PersistentObject] = snapshot().filter {
+            graph == nil || $0.graph?.objects.isDeleted($0.node) != true || $0.node.annotations?.standsFor != nil
+        }
+        ListEditor(relationship, of: target).replaceAll(with: wanted)
     }
 
     // MARK: Reading
@@ -85,15 +91,12 @@ public struct Members {
 
     /// Notes that a search has given the app a position.
     func found(_ position: Int?) -> Int? {
-        if copy.isLive, let relationship { owner?.node.list(relationship)?.view.positions.noteFound(position) }
+        reader?.noteFound(position)
         return position
     }
 
     /// Whether the model's list has been as long as this.
-    func hadCount(_ count: Int) -> Bool {
-        guard copy.isLive, let relationship, let node = owner?.node else { return false }
-        return count <= node.list(relationship)?.view.positions.longestCount ?? .max
-    }
+    func hadCount(_ count: Int) -> Bool { reader?.hadCount(count) ?? false }
 
     /// The members, without counting the model's list.
     func snapshot() -> [PersistentObject] { reader?.snapshot() ?? own }
@@ -102,26 +105,37 @@ public struct Members {
 
     // MARK: Changing
 
-    mutating func apply(_ edit: ListEdit) {
-        if reader != nil { return copy = ListCopy(copy, changedBy: edit) }
+    @inline(__always)
+    mutating func apply(_ change: consuming ListEdit) {
+        guard let graph, copy.isLive, !copy.isEdited else { return applyToOwnMembers(change) }
+        graph.copies.makeUnique(&copy, in: graph)
+        (copy.isEdited, edit) = (true, change)
+    }
+
+    private mutating func applyToOwnMembers(_ change: ListEdit) {
+        resolveEdit()
         if !isKnownUniquelyReferenced(&copy) { copy = ListCopy(own) }
-        copy.apply(edit)
+        copy.apply(change)
     }
 
     @usableFromInline
-    mutating func append(_ member: PersistentObject) { apply(.append(member)) }
+    mutating func append(_ member: consuming PersistentObject) { apply(.append(member)) }
 
-    /// Unlike a new value, it still knows the list that it was read from.
+    /// Unlike a new value, it still counts as read from a model.
     mutating func replaceAll(with members: [PersistentObject]) { copy = Members(members).copy }
 
     /// The model's list, while the value still reads that. Otherwise the members are in `own`.
     private var reader: ListReader? {
-        guard copy.members == nil, let owner, let relationship else { return nil }
-        let reader = ListReader(owner.makeGraph(), relationship, of: owner.node)
-        if copy.isLive { return reader }
-        copy.resolve(present: reader.snapshot)
-        return nil
+        resolveEdit()
+        return graph.flatMap(copy.reader)
     }
 
-    private var own: [PersistentObject] { copy.members ?? [] }
+    private var own: [PersistentObject] { copy.members }
+
+    private func resolveEdit() {
+        guard copy.isEdited, let graph else { return }
+        graph.copies.freeze(copy, in: graph)
+        copy.isEdited = false
+        copy.apply(edit)
+    }
 }

@@ -15,6 +15,7 @@ public struct OrderedToMany<Model: PersistentObject>: RelationshipCollection {
     public var _members: Members
 
     /// Wraps a value, for the runtime's own use.
+    @inlinable
     public init(_members: Members) { self._members = _members }
 
     /// Puts an object at a position. If it is a member already it moves there, or to the end if that is nearer.
@@ -26,7 +27,9 @@ public struct OrderedToMany<Model: PersistentObject>: RelationshipCollection {
     }
 
     /// Moves one member, so that it ends up at `destination`.
-    public mutating func move(from source: Int, to destination: Int) { _members.apply(.reorder(.move(from: source, to: destination))) }
+    public mutating func move(from source: Int, to destination: Int) {
+        _members.apply(.reorder(.move(from: source, to: destination)))
+    }
 
     /// Moves members to just before the one that is now at `destination`, as SwiftUI's `onMove` asks.
     public mutating func move(fromOffsets source: some Sequence<Int>, toOffset destination: Int) {

@@ -47,7 +47,9 @@ extension PersistentObject {
     }
 
     @usableFromInline
-    final func requiredDestination(at slot: Int) -> PersistentObject { observedToOne(at: slot, in: makeGraph()).requiredDestination() }
+    final func requiredDestination(at slot: Int) -> PersistentObject {
+        observedToOne(at: slot, in: makeGraph()).requiredDestination()
+    }
 
     @usableFromInline
     final func setDestination(_ destination: PersistentObject?, at slot: Int) {
@@ -56,13 +58,16 @@ extension PersistentObject {
     }
 
     final func link(_ relationship: RelationshipMap, to other: PersistentObject) {
-        if graph == nil || graph !== other.graph { Adoption.unite(self, other) }
+        if let graph, other.graph == nil || other.graph === graph {
+            _ = Adoption(graph: graph).adopt(other)
+            return UnitOfWork(graph: graph).apply(.link(relationship, to: other), to: self)
+        }
+        Adoption.unite(self, other)
         apply(.link(relationship, to: other))
     }
 
     private final func observedToOne(at slot: Int, in graph: ObjectGraph) -> ToOneReader {
-        let relationship: RelationshipMap = node.entity.relationship(at: slot)
-        graph.notifier.observe(relationship, of: node)
-        return ToOneReader(graph, relationship, of: node)
+        graph.notifier.observeRelationship(at: slot, of: node)
+        return ToOneReader(graph, node.entity.relationship(at: slot), of: node)
     }
 }

@@ -10,9 +10,11 @@
 ///
 /// It holds an object at most once. A position names the member that stood there when the app last counted or iterated
 /// the list, so `for offset in offsets { try context.delete(trip.sights[offset]) }` deletes the chosen members.
-public protocol RelationshipCollection<Element>: RandomAccessCollection, Equatable, ExpressibleByArrayLiteral, CustomStringConvertible
+public protocol RelationshipCollection<Element>: RandomAccessCollection, Equatable, ExpressibleByArrayLiteral,
+    CustomStringConvertible
 where
-    Element: PersistentObject, Index == Int, Iterator == IndexingIterator<[Element]>, SubSequence == ArraySlice<Element>,
+    Element: PersistentObject, Index == Int, Iterator == IndexingIterator<[Element]>,
+    SubSequence == ArraySlice<Element>,
     Indices == Range<Int>, ArrayLiteralElement == Element
 {
     /// The value, for the runtime's own use.
@@ -36,6 +38,7 @@ public struct ToMany<Model: PersistentObject>: RelationshipCollection {
     public var _members: Members
 
     /// Wraps a value, for the runtime's own use.
+    @inlinable
     public init(_members: Members) { self._members = _members }
 }
 
@@ -111,7 +114,9 @@ extension RelationshipCollection {
     public mutating func append(_ member: Element) { _members.append(member) }
 
     /// Adds each of the objects that is not a member.
-    public mutating func append(contentsOf members: some Sequence<Element>) { _members.apply(.insert(members.erased(), at: nil)) }
+    public mutating func append(contentsOf members: some Sequence<Element>) {
+        _members.apply(.insert(members.erased(), at: nil))
+    }
 
     /// Adds each of the objects that is not a member.
     public static func += (list: inout Self, members: some Sequence<Element>) { list.append(contentsOf: members) }
@@ -149,7 +154,9 @@ extension RelationshipCollection {
     }
 
     /// Makes these the only members. An ordered to-many takes their order too.
-    public mutating func replaceAll(with members: some Sequence<Element>) { _members.replaceAll(with: members.erased()) }
+    public mutating func replaceAll(with members: some Sequence<Element>) {
+        _members.replaceAll(with: members.erased())
+    }
 }
 
 extension Sequence where Element: PersistentObject {

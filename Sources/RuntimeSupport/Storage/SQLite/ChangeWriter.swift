@@ -2,7 +2,7 @@ import SchemaStore
 
 /// Writes one change set inside a transaction, in an order that SQLite's row-by-row checks accept, and then checks the
 /// rules that SQLite does not know.
-struct ChangeWriter {
+final class ChangeWriter {
     private(set) var keys: SavedKeys = SavedKeys()
     private(set) var deletedRows: [(entity: String, key: Int64)] = []
     private var changes: ChangeSet = ChangeSet()
@@ -10,7 +10,7 @@ struct ChangeWriter {
 
     init(_ pooled: PooledConnection) { connection = pooled.connection }
 
-    mutating func write(_ changes: ChangeSet) throws {
+    func write(_ changes: ChangeSet) throws {
         self.changes = changes
         try assignKeys()
         if changes.listsDeletedRows { try listDeletedRows() }
@@ -36,11 +36,16 @@ struct ChangeWriter {
             for relationship in entity.toOnes {
                 guard let offset = slots.firstIndex(of: relationship.slot) else { continue }
                 links.append(
-                    (relationship, stride(from: offset, to: values.count, by: slots.count).compactMap { values[$0].integer }))
+                    (
+                        relationship,
+                        stride(from: offset, to: values.count, by: slots.count).compactMap { values[$0].integer }
+                    ))
             }
         }
         for updates in changes.updates { collect(updates.values, slots: updates.slots, of: updates.entity) }
-        for inserts in changes.inserts { collect(inserts.values, slots: inserts.entity.cells.map(\.slot), of: inserts.entity) }
+        for inserts in changes.inserts {
+            collect(inserts.values, slots: inserts.entity.cells.map(\.slot), of: inserts.entity)
+        }
         for pairs in changes.pairs {
             for (offset, relationship) in [pairs.relationship.inverse, pairs.relationship].enumerated() {
                 guard let relationship else { continue }
@@ -49,16 +54,19 @@ struct ChangeWriter {
         }
         for (relationship, members) in links {
             let stored: [Int64] = members.filter { !$0.isProvisional }
-            guard try connection.rows(relationship.destination.table.kinds(stored)).count < stored.count else { continue }
+            guard try connection.rows(relationship.destination.table.kinds(stored)).count < stored.count else {
+                continue
+            }
             return PersistenceError(
-                .conflict, at: relationship, "was given a \(relationship.destination.name) that another writer has deleted")
+                .conflict, at: relationship,
+                "was given a \(relationship.destination.name) that another writer has deleted")
         }
         return PersistenceError(.conflict, "another writer deleted an object that this save links")
     }
 
     private func saved(_ keys: [Int64]) -> [Int64] { keys.map { self.keys[$0] } }
 
-    private mutating func assignKeys() throws {
+    private func assignKeys() throws {
         guard !changes.newKeys.isEmpty else { return }
         var last: Int64 = max(0, try StoreMetadata(connection).highestKey())
         guard last < .firstProvisionalKey - 1 - Int64(changes.newKeys.count) else {
@@ -70,9 +78,11 @@ struct ChangeWriter {
         }
     }
 
-    private mutating func listDeletedRows() throws {
+    private func listDeletedRows() throws {
         for group in changes.deletes {
-            try connection.forEachRow(group.table.kinds(group.keys)) { deletedRows.append(($0[1].text ?? "", $0.integer(at: 0))) }
+            try connection.forEachRow(group.table.kinds(group.keys)) {
+                deletedRows.append(($0[1].text ?? "", $0.integer(at: 0)))
+            }
         }
     }
 
@@ -82,7 +92,9 @@ struct ChangeWriter {
         for group in changes.deletes {
             for relationship in group.table.incoming where relationship.declaration.minCount > 0 {
                 var owners: Set<Int64> = []
-                try connection.forEachRow(relationship.links(at: .member, group.keys)) { owners.insert($0.integer(at: 0)) }
+                try connection.forEachRow(relationship.links(at: .member, group.keys)) {
+                    owners.insert($0.integer(at: 0))
+                }
                 result.append((relationship, Array(owners)))
             }
         }
@@ -104,7 +116,8 @@ struct ChangeWriter {
         if order.moved.isEmpty { return try positions.append(saved(order.added)) }
         let moved: [Int64] = saved(order.moved)
         try positions.clear(moved)
-        try positions.place(Set(moved), in: order.added.contains(where: \.isProvisional) ? saved(order.members) : order.members)
+        try positions.place(
+            Set(moved), in: order.added.contains(where: \.isProvisional) ? saved(order.members) : order.members)
     }
 
     /// Deals with the surviving rows that point at deleted ones. Cascade and deny have left none.
@@ -117,7 +130,8 @@ struct ChangeWriter {
             } else if !relationship.isRequired, (relationship.inverse?.declaration.deleteRule ?? .nullify) == .nullify {
                 let column: SQL = relationship.column
                 try connection.execute(
-                    "UPDATE \(name: relationship.pairs.table) SET \(column) = NULL WHERE \(column) IN \(keys: group.keys)")
+                    "UPDATE \(name: relationship.pairs.table) SET \(column) = NULL WHERE \(column) IN \(keys: group.keys)"
+                )
             }
         }
     }
@@ -135,7 +149,8 @@ struct ChangeWriter {
     }
 
     private func checkCounts(_ relationship: RelationshipMap, of owners: [Int64]) throws {
-        guard !owners.isEmpty, let count = try connection.value(relationship.brokenCount(among: owners.sorted())).integer
+        guard !owners.isEmpty,
+            let count = try connection.value(relationship.brokenCount(among: owners.sorted(byRanks: owners))).integer
         else { return }
         let isShort: Bool = count < relationship.declaration.minCount
         throw PersistenceError(

@@ -15,7 +15,9 @@ enum ComparedTypes {
     }
 
     static subscript(number: SQLValue) -> (any (Decodable & Equatable).Type)? {
-        types.withLock { types in number.integer.flatMap { (0..<Int64(types.count)).contains($0) ? types[Int($0)] : nil } }
+        types.withLock { types in
+            number.integer.flatMap { (0..<Int64(types.count)).contains($0) ? types[Int($0)] : nil }
+        }
     }
 }
 

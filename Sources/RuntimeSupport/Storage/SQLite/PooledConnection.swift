@@ -9,7 +9,7 @@ final class PooledConnection {
     private let definition: SchemaDefinition
     @exclusivity(unchecked) private var verified: UInt32?
     /// By table.
-    @exclusivity(unchecked) private var selections: [Int: SQL] = [:]
+    @exclusivity(unchecked) private var selections: [SQL?] = []
 
     init(_ connection: Connection, definition: SchemaDefinition) throws {
         self.connection = connection
@@ -19,6 +19,7 @@ final class PooledConnection {
 
     /// The table's `selection`, which is too slow to spell out for each query.
     func selection(of table: TableMap) -> SQL {
+        if selections.isEmpty { selections = table.root.mapping.tables.map { _ in nil } }
         if let known = selections[table.number] { return known }
         selections[table.number] = table.selection
         return selection(of: table)

@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// Writes the positions of one ordered to-many. They are sparse, so that a move changes one row until a gap runs out.
@@ -53,7 +54,8 @@ struct PositionWriter {
     func place(_ moved: Set<Int64>, in order: [Int64]) throws {
         var offsets: [Int] = []
         if moved.count <= 8 {
-            offsets = moved.compactMap(order.firstIndex).sorted()
+            let found: [Int] = moved.compactMap(order.firstIndex)
+            offsets = sortedOffsets(below: found.count) { found[$0] < found[$1] }.map { found[$0] }
         } else {
             offsets = order.indices.filter { moved.contains(order[$0]) }
         }

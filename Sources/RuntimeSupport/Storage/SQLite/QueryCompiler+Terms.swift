@@ -23,7 +23,8 @@ extension QueryCompiler {
         case .member(let parent, let name, let scalar): return try member(name, of: parent, as: scalar)
         case .length(let whole): return try call("schemagen_length", on: whole)
         case .folded(let text): return try call("schemagen_fold", on: text)
-        case .rank(let value, let cases): return Operand(sql: ValueOrder(ranking: cases).sortKey(of: try operand(value).sql))
+        case .rank(let value, let cases):
+            return Operand(sql: ValueOrder(ranking: cases).sortKey(of: try operand(value).sql))
         case .count(let path, let slot, let scope, let test):
             return Operand(
                 sql: try nested(costing: Cost.subquery) {

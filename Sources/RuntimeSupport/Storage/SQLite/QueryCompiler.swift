@@ -128,7 +128,8 @@ struct QueryCompiler {
             let pair: SQL = newAlias()
             var pairs: SQL =
                 "SELECT \(pair).\(to) FROM \(name: relationship.pairs.table) AS \(pair) WHERE \(pair).\(from) = \(owner)"
-            if let writer = relationship.writesPairs ? relationship : relationship.inverse, overlay?.editedJoins.contains(writer.number) == true
+            if let writer = relationship.writesPairs ? relationship : relationship.inverse,
+                overlay?.editedJoins.contains(writer.number) == true
             {
                 let edits: SQL =
                     "SELECT e.\(to) FROM \(name: Overlay.pairs(of: writer)) AS e WHERE e.\(from) = \(owner)"
@@ -148,7 +149,8 @@ struct QueryCompiler {
         }
         // A test with subqueries stands only once, or each level would double the statement. The LIMIT keeps SQLite from
         // copying it into the branches itself.
-        let columns: [SQL] = ["_id"] + Set(slots).sorted().map { relationship.destination.properties[$0].column }
+        let columns: [SQL] =
+            ["_id"] + relationship.destination.properties.filter { slots.contains($0.slot) }.map(\.column)
         let members: SQL = source(
             table, as: alias, select: columns.map { "\(alias).\($0) AS \($0)" }.joined(), where: isMember)
         return "SELECT 1 FROM (\(members) LIMIT -1) AS \(alias) WHERE \(passes)"
@@ -179,7 +181,9 @@ struct QueryCompiler {
         let relationship: RelationshipMap = property.owner.relationship(at: last)
         let table: TableMap = relationship.destination.table
         reachedTables.append(table)
-        guard hidingDeleted, !relationship.outlastsDestination, overlay?.tablesWithDeletes.contains(table.number) == true else {
+        guard hidingDeleted, !relationship.outlastsDestination,
+            overlay?.tablesWithDeletes.contains(table.number) == true
+        else {
             return (column, relationship.destination)
         }
         return (
@@ -192,7 +196,9 @@ struct QueryCompiler {
     mutating func test(_ path: Path, endsAt row: Int64) throws -> SQL {
         let (key, end): (SQL, EntityMap) = try key(at: path, hidingDeleted: false)
         let test: SQL = "\(key) = \(.integer(row))"
-        guard overlay?.tablesWithDeletes.contains(end.table.number) == true, !outlastsDestination(path) else { return test }
+        guard overlay?.tablesWithDeletes.contains(end.table.number) == true, !outlastsDestination(path) else {
+            return test
+        }
         return "(\(test) AND \(.integer(end.table.tag(row))) NOT IN _deleted)"
     }
 

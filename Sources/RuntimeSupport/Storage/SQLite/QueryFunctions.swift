@@ -45,9 +45,7 @@ extension JSON {
         case .array(let elements): .array(elements.map(\.normalized))
         case .object(let members):
             .object(
-                members.filter { $0.value != .null }.map { Member($0.key, $0.value.normalized) }.sorted {
-                    $0.key < $1.key
-                })
+                members.filter { $0.value != .null }.map { Member($0.key, $0.value.normalized) }.sorted(on: \.key))
         case .null, .bool, .string: self
         }
     }

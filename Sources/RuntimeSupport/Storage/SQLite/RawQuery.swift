@@ -19,7 +19,8 @@ struct RawQuery {
             case .text(let text): sql.appendLiteral(text)
             case .identifier(let name): sql += .name(name)
             // A Decimal is bound as text, so the collation is all that marks it as a number.
-            case .value(let value, let isDecimal): sql += "\(value)\(raw: isDecimal ? " COLLATE schemagen_decimal" : "")"
+            case .value(let value, let isDecimal):
+                sql += "\(value)\(raw: isDecimal ? " COLLATE schemagen_decimal" : "")"
             }
         }
         self.sql = sql

@@ -128,7 +128,8 @@ struct RowWriter {
                 edits[property.columnName] = saved(
                     updates.values[row * updates.slots.count + offset], isLink: property is RelationshipMap)
             }
-            try connection.forEachRow("DELETE FROM \(table) WHERE _id = \(.integer(updates.keys[row])) RETURNING *") { old in
+            try connection.forEachRow("DELETE FROM \(table) WHERE _id = \(.integer(updates.keys[row])) RETURNING *") {
+                old in
                 let names: [String] = old.columnNames
                 let values: [SQL] = names.indices.map { "\(edits[names[$0]] ?? old[$0])" }
                 inserts.append("INSERT INTO \(table) (\(names.map(SQL.name).joined())) VALUES (\(values.joined()))")
@@ -142,7 +143,8 @@ extension StoreError {
     /// Names the unique constraint that SQLite reports by its columns.
     func explainingDuplicate(in mapping: SchemaMapping) -> PersistenceError {
         func isBroken(_ properties: [Property]) -> Bool {
-            message.hasSuffix(": " + properties.map { "\($0.owner.table.name).\($0.columnName)" }.joined(separator: ", "))
+            message.hasSuffix(
+                ": " + properties.map { "\($0.owner.table.name).\($0.columnName)" }.joined(separator: ", "))
         }
         for entity in mapping.entities {
             for (owner, properties) in entity.uniques where isBroken(properties) {
@@ -154,7 +156,8 @@ extension StoreError {
             }
         }
         if let relationship = mapping.relationships.first(where: { !$0.isToMany && isBroken([$0]) }) {
-            return PersistenceError(.conflict, at: relationship, "was given a destination that another writer has taken")
+            return PersistenceError(
+                .conflict, at: relationship, "was given a destination that another writer has taken")
         }
         return PersistenceError(.uniqueViolation, message, rule: "unique")
     }

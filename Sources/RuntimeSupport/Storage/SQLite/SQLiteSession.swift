@@ -84,7 +84,7 @@ final class SQLiteSession: StoreSession {
         try store.requireWritable()
         let pooled: PooledConnection = try hold()
         defer { release() }
-        var writer = ChangeWriter(pooled)
+        let writer = ChangeWriter(pooled)
         var receipt: Receipt!
         try withConnection { _ in
             store.files?.prepareToWrite(pooled.connection)

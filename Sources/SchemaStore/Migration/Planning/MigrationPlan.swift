@@ -2,7 +2,7 @@ import SchemaIR
 
 /// What takes a store along one step. It is worked out from the two schemas alone, without looking at a store.
 package struct MigrationPlan {
-    package enum Operation {
+    package indirect enum Operation {
         /// One of the author's own statements.
         case repair(String)
         case check(RowCheck)

@@ -2,7 +2,7 @@ import SchemaIR
 
 // Finds the source of every column of the new layout, and which tables can be altered in place.
 extension MigrationPlanner {
-    mutating func planMoves(links: [Link]) -> [TableMove] {
+    func planMoves(links: [Link]) -> [TableMove] {
         let joins: [String: Link] = Dictionary(links.map { ($0.first.path.description, $0) }) { first, _ in first }
         var moves: [TableMove] = []
         var claimed: Set<String> = []
@@ -18,7 +18,7 @@ extension MigrationPlanner {
         return moves
     }
 
-    private mutating func entityMove(_ table: Table) -> TableMove {
+    private func entityMove(_ table: Table) -> TableMove {
         let formerRoot: String? = new.index.family(of: table.name).compactMap { matching.entities.oldNames[$0.name] }
             .first { old.table(of: $0) == $0 }
         var move: TableMove = TableMove(table: table, predecessor: formerRoot.flatMap { oldTables[$0] })
@@ -53,7 +53,7 @@ extension MigrationPlanner {
             .map(ColumnSource.copy) ?? .null
     }
 
-    private mutating func source(of column: Column, for entity: String) -> ColumnSource {
+    private func source(of column: Column, for entity: String) -> ColumnSource {
         let successor: String = matching.entities.translate(entity)
         switch column.role {
         case .key, .end: return .copy(column.name)
@@ -84,7 +84,7 @@ extension MigrationPlanner {
         }
     }
 
-    private mutating func source(of attribute: Owned<Attribute>, for entity: String) -> ColumnSource {
+    private func source(of attribute: Owned<Attribute>, for entity: String) -> ColumnSource {
         let former: Owned<Attribute>? = attributeMatches[attribute.path]?.first { $0.entities.contains(entity) }?.old
         let type: ValueType = attribute.property.type
         guard let (sql, key) = expression(for: attribute.property.name, ofOld: entity) else {
@@ -140,7 +140,7 @@ extension MigrationPlanner {
     }
 
     /// The old values in their new form, with a check that none is changed by it. Nil if they cannot be kept.
-    private mutating func carry(_ former: Owned<Attribute>, to attribute: Owned<Attribute>, for entity: String)
+    private func carry(_ former: Owned<Attribute>, to attribute: Owned<Attribute>, for entity: String)
         -> ColumnSource?
     {
         let (from, to): (ValueType, ValueType) = (former.property.type, attribute.property.type)

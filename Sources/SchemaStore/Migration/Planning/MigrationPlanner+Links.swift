@@ -28,7 +28,7 @@ extension MigrationPlanner {
         .filter { !$0.fates.isRetargeted }
     }
 
-    mutating func planTransfer(of link: Link) {
+    func planTransfer(of link: Link) {
         let isDecided: Bool = [link.first, link.second].contains { $0.map { isSet($0.path) } ?? false }
         let (firsts, seconds): ([Origin], [Origin]) = (origins(of: link.first), origins(of: link.second))
         if firsts.isEmpty && seconds.isEmpty && !isDecided {
@@ -62,7 +62,7 @@ extension MigrationPlanner {
         }
     }
 
-    private mutating func gather(_ link: Link, into table: String, isDecided: Bool) {
+    private func gather(_ link: Link, into table: String, isDecided: Bool) {
         let activity: String = "Moving the links of \(link.first.path)"
         run(
             """
@@ -172,7 +172,7 @@ extension MigrationPlanner {
     }
 
     /// A narrower destination drops no link by itself. Members that lose the inverse were allowed to by that removal.
-    private mutating func checkExcludedMembers(of origin: Origin, becoming side: Owned<Relationship>) {
+    private func checkExcludedMembers(of origin: Origin, becoming side: Owned<Relationship>) {
         let excluded: [String] = origin.fates.excluded.filter { entity in
             origin.side.property.inverse.map { matching.newName(ofProperty: $0, of: entity) != nil } ?? true
         }
@@ -188,7 +188,9 @@ extension MigrationPlanner {
 
 extension StoreLayout {
     /// The terms of an ORDER BY that sorts the objects with the given key as an `orderBy` does.
-    package func ordering(_ keys: [SortKey], ofMembersOf entity: String, key: SQL, enumOrders: [String: [String]] = [:]) -> SQL {
+    package func ordering(_ keys: [SortKey], ofMembersOf entity: String, key: SQL, enumOrders: [String: [String]] = [:])
+        -> SQL
+    {
         let attributes: [Owned<Attribute>] = index.storedAttributes(of: entity)
         let terms: [SQL] = keys.compactMap { sortKey in
             guard let attribute = attributes.first(where: { $0.property.name == sortKey.property }) else { return nil }

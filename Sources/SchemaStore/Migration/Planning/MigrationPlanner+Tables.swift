@@ -2,7 +2,7 @@ import SchemaIR
 
 // Puts the statements that change tables in order: fill the new ones, rename, swap and alter, and then index.
 extension MigrationPlanner {
-    mutating func planTables(_ moves: [TableMove]) {
+    func planTables(_ moves: [TableMove]) {
         let interimNames: [String: String] = Dictionary(moves.map { ($0.table.name, $0.interimName) }) { first, _ in
             first
         }
@@ -37,7 +37,7 @@ extension MigrationPlanner {
     }
 
     /// Foreign keys name the tables as they are called for now. SQLite carries them along as those are renamed.
-    private mutating func build(_ move: TableMove, interimNames: [String: String]) {
+    private func build(_ move: TableMove, interimNames: [String: String]) {
         var table: Table = move.table
         for offset in table.columns.indices {
             table.columns[offset].references = table.columns[offset].references.flatMap { interimNames[$0] }
@@ -45,7 +45,7 @@ extension MigrationPlanner {
         let activity: String = "\(move.batches.isEmpty ? "Creating" : "Rebuilding") \(table.name)"
         run(table.definition(named: move.interimName), activity)
         let formerTables: [String] = Set(move.batches.map(\.table) + [move.predecessor?.name].compactMap { $0 })
-            .sorted()
+            .sorted(on: \.self)
         if !table.isJoin, !formerTables.isEmpty {
             run(
                 """
@@ -173,7 +173,7 @@ extension MigrationPlanner {
         return statements
     }
 
-    private mutating func alter(_ move: TableMove, updates: [SQL]) {
+    private func alter(_ move: TableMove, updates: [SQL]) {
         let activity: String = "Altering \(move.table.name)"
         let blockers: Set<String> = move.blockingColumns
         for name in move.droppedColumns {
@@ -187,7 +187,7 @@ extension MigrationPlanner {
     }
 
     /// Even a table that is about to be replaced is renamed first, so that whatever refers to it follows.
-    private mutating func dropAndRename(_ moves: [TableMove]) {
+    private func dropAndRename(_ moves: [TableMove]) {
         let continued: Set<String?> = Set(moves.map(\.predecessor?.name))
         for table in old.tables where !continued.contains(table.name) {
             run("DROP TABLE \(name: table.name)", "Dropping \(table.name)")
@@ -203,7 +203,7 @@ extension MigrationPlanner {
             run("ALTER TABLE \(name: from) RENAME TO \(name: to)", "Renaming \(from)")
         }
         for move in moves {
-            let aside: [(String, String)] = move.blockingColumns.sorted().map { ($0, ".old \($0)") }
+            let aside: [(String, String)] = Array(move.blockingColumns).alphabetical().map { ($0, ".old \($0)") }
             for (from, to) in aside + ordered(move.columnRenames) {
                 let sql: SQL = "ALTER TABLE \(name: move.table.name) RENAME COLUMN \(name: from) TO \(name: to)"
                 plan.operations.append(

@@ -2,13 +2,12 @@ import SchemaIR
 
 extension MigrationPlan {
     package init(_ step: MigrationStep, enumOrders: [String: [String]] = [:]) {
-        var planner: MigrationPlanner = MigrationPlanner(step, enumOrders: enumOrders)
-        self = planner.makePlan()
+        self = MigrationPlanner(step, enumOrders: enumOrders).makePlan()
     }
 }
 
 /// Works out a plan. All that reads the old tables comes first, so that the author's expressions see the old names.
-struct MigrationPlanner {
+final class MigrationPlanner {
     let step: MigrationStep
     let enumOrders: [String: [String]]
     let matching: SchemaMatching
@@ -40,7 +39,7 @@ struct MigrationPlanner {
         }
     }
 
-    mutating func makePlan() -> MigrationPlan {
+    func makePlan() -> MigrationPlan {
         planRepairs()
         validateExpressions()
         checkAbstractEntities()
@@ -56,7 +55,7 @@ struct MigrationPlanner {
         return plan
     }
 
-    mutating func run(_ sql: SQL, _ activity: String, explanations: [RowCheck] = []) {
+    func run(_ sql: SQL, _ activity: String, explanations: [RowCheck] = []) {
         plan.operations.append(.run(sql, activity: activity, explanations: explanations))
     }
 
@@ -86,7 +85,7 @@ struct MigrationPlanner {
         }
     }
 
-    private mutating func planRepairs() {
+    private func planRepairs() {
         guard let migration = step.migration else { return }
         let repairs: [String] =
             migration.repairs.filter { step.applicability.action(for: .repair($0)) != .skip }
@@ -103,16 +102,16 @@ struct MigrationPlanner {
         }
     }
 
-    private mutating func validateExpressions() {
-        for (key, expression) in step.migration?.values.sorted(by: { $0.key < $1.key }) ?? [] {
+    private func validateExpressions() {
+        for (key, expression) in step.migration?.values.sorted(on: \.key) ?? [] {
             let entities: [String] = matching.formerEntities(within: String(key.prefix { $0 != "." }))
-            for table in Set(entities.map(old.table(of:))).sorted() {
+            for table in Array(Set(entities.map(old.table(of:)))).alphabetical() {
                 plan.operations.append(.validate(key: key, expression: expression, table: table))
             }
         }
     }
 
-    private mutating func checkAbstractEntities() {
+    private func checkAbstractEntities() {
         for change in step.diff.changes where change.kind == .abstractChanged && change.risk != .safe {
             guard let name = matching.entities.oldNames[change.subject.name] else { continue }
             plan.operations.append(
@@ -124,12 +123,12 @@ struct MigrationPlanner {
     }
 
     /// The runtime keeps keys unique in the whole store, but rows that were inserted by hand may share one.
-    private mutating func checkMergedKeys() {
+    private func checkMergedKeys() {
         let moves: [SchemaChange] = step.diff.changes.filter { $0.kind == .parentChanged }
         for root in new.index.schema.entities.sortedByName() where root.parent == nil && !moves.isEmpty {
             let groups: [(key: String, value: [String])] = Dictionary(
                 grouping: matching.formerEntities(within: root.name), by: old.table(of:)
-            ).sorted { $0.key < $1.key }
+            ).sorted(on: \.key)
             guard groups.count > 1 else { continue }
             let keys: SQL = groups.map { old.keys(of: $0.value, in: $0.key) }.joined(" UNION ALL ")
             let tables: String = groups.map(\.key).joined(separator: " and ")
@@ -144,7 +143,7 @@ struct MigrationPlanner {
     }
 
     /// Checks whatever a change, an expression or a repair may have left invalid, and nothing else.
-    private mutating func checkResult() {
+    private func checkResult() {
         let hasRepairs: Bool = !plan.repairs.isEmpty
         for entity in new.index.schema.entities.sortedByName() {
             var checks: [(RowCheck?, PropertyPath)] = []

@@ -69,7 +69,7 @@ package struct ValueCompletion {
         case (.object(let members), .dictionary(let value)):
             return .object(
                 try members.map { JSON.Member($0.key, try complete($0.value, as: value, replacing: former?[$0.key])) }
-                    .sorted { $0.key < $1.key })
+                    .sorted(on: \.key))
         case (.object(let members), .structure(let name)):
             return try complete(members, ofStruct: name, replacing: former)
         default: return json
@@ -114,6 +114,6 @@ package struct ValueCompletion {
             return JSON.Member(
                 field.name, value ?? (origin.map(field.replacesNil) ?? true ? field.initialValue : .null))
         }
-        return .object(completed.filter { $0.value != .null }.sorted { $0.key < $1.key })
+        return .object(completed.filter { $0.value != .null }.sorted(on: \.key))
     }
 }

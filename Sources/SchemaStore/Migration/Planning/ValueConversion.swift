@@ -82,7 +82,7 @@ package struct ValueConversion {
                 guard let value else { return nil }
                 if value != .null { members.append(JSON.Member(after.name, value)) }
             }
-            return .object(members.sorted { $0.key < $1.key })
+            return .object(members.sorted(on: \.key))
         default:
             guard !from.isStructured, from.scalar == nil || from.scalar != to.scalar,
                 let value = from.columnValue(of: json)

@@ -152,8 +152,8 @@ package final class PlanRunner {
             names[former, default: []].append(present)
         }
         guard names != before else { return }
-        let members: [JSON.Member] = names.filter { !$1.isEmpty }.sorted { $0.key < $1.key }
-            .map { JSON.Member($0, .strings(Set($1).sorted())) }
+        let members: [JSON.Member] = names.filter { !$1.isEmpty }.sorted(on: \.key)
+            .map { JSON.Member($0, .strings(Array(Set($1)).alphabetical())) }
         try metadata.set(.formerNames, to: .text(JSON.object(members).text))
     }
 }

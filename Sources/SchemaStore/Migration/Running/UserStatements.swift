@@ -1,3 +1,5 @@
+import SchemaIR
+
 /// The statements that read the user's views and fire their triggers. Each that compiled before a migration must
 /// compile after it. SQLite's own check of a rename misses a column that a trigger assigns, and a count of columns.
 struct UserStatements {
@@ -23,7 +25,7 @@ struct UserStatements {
         guard let problem = broken.first?.problem else { return }
         // A statement fires all the triggers of its table, and its error does not say which of them failed.
         let suspects: Set<String> = Set(broken.filter { $0.problem == problem }.map(\.use.object))
-        throw MigrationRefusal(userObject: "\(suspects.sorted().joined(separator: " or ")): \(problem)")
+        throw MigrationRefusal(userObject: "\(Array(suspects).alphabetical().joined(separator: " or ")): \(problem)")
     }
 
     private func outcomes() throws -> [(use: Use, problem: String?)] {

@@ -38,7 +38,7 @@ struct UserTables {
 
     /// Refuses if the migration has taken away what the user's tables point at.
     func checkKeys(into layout: StoreLayout) throws {
-        for table in Set(try keys(into: layout).map(\.table)).sorted() {
+        for table in Array(Set(try keys(into: layout).map(\.table))).alphabetical() {
             let count: Int64 = try countDanglingRows(of: table)
             guard count > danglingRows[table] ?? 0 else { continue }
             if count == .max { throw refusal(table, "a column that is removed, or is no longer unique") }

@@ -1,7 +1,7 @@
 import SchemaStore
 
 /// Sorts the members of a to-many as a query would: by its `orderBy`, and then by their arrival.
-struct MemberOrder {
+struct MemberSorter {
     private let relationship: RelationshipMap
     private let graph: ObjectGraph
     /// Objects in no context have not arrived, and stay in the order in which they were appended.
@@ -21,7 +21,8 @@ struct MemberOrder {
         for (attribute, isDescending) in relationship.sortKeys {
             let former: [Int64: SQLValue] = graph.positions.values(of: attribute, at: stamp)
             let order: ValueOrder = attribute.order
-            columns.append((order, isDescending, members.map { order.sortKey(of: former[$0.tag] ?? $0.values[attribute.slot]) }))
+            columns.append(
+                (order, isDescending, members.map { order.sortKey(of: former[$0.tag] ?? $0.values[attribute.slot]) }))
         }
     }
 
@@ -40,15 +41,4 @@ struct MemberOrder {
             return rank(left) < rank(right)
         })
     }
-}
-
-extension [Int64] {
-    /// Every sort of keys goes through here, since each use of the standard one adds its own copy to an app.
-    @inline(never)
-    func sorted(byOffsets precedes: (Int, Int) -> Bool) -> [Int64] {
-        indices.dropFirst().contains { precedes($0, $0 - 1) } ? indices.sorted(by: precedes).map { self[$0] } : self
-    }
-
-    /// Sorts by a number for each key, and then by the keys themselves.
-    func sorted(byRanks ranks: [Int64]) -> [Int64] { sorted(byOffsets: { (ranks[$0], self[$0]) < (ranks[$1], self[$1]) }) }
 }

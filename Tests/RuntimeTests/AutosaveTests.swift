@@ -87,6 +87,24 @@ import Testing
         #expect(try saved() == ["deck"] && savedCards() == "" && context.saveError?.kind == .invalidValue)
     }
 
+    @Test func twoHeldTurnsThatMendEachOtherAreSaved() async throws {
+        let other = Deck(name: "other")
+        await turn { context.insert(other) }
+        await turn { context.insert(Card(name: "")) }
+        await turn { deck.name = "other" }
+        await turn { other.name = "deck" }
+        #expect(try saved() == ["other", "deck"] && context.saveError?.kind == .invalidValue)
+    }
+
+    @Test func anotherContextsSaveMayMendAHeldTurn() async throws {
+        let container = try store.container()
+        await turn { container.mainContext.insert(Deck(name: "deck")) }
+        #expect(container.mainContext.saveError?.kind == .uniqueViolation)
+        try await container.withBackgroundContext { try $0.one(Deck.all).name = "renamed" }
+        try await eventually { container.mainContext.saveError == nil }
+        #expect(try saved() == ["renamed", "deck"])
+    }
+
     @Test func aCascadeIsNotSavedWithoutAHeldMoveOutOfItsWay() async throws {
         let context = try store.container().mainContext
         let card = try context.one(Card.all)
@@ -120,6 +138,19 @@ import Testing
         #expect(
             lines.map { $0.split(separator: ": ")[1] } == ["uniqueViolation", "invalidStoredValue", "wrongContext"])
         #expect(!lines.contains { $0.contains("secret") })
+    }
+
+    @Test(arguments: [false, true]) func endingBeforeTheAutosaveIsLogged(saves: Bool) async throws {
+        let result = try await #require(processExitsWith: .success, observing: [\.standardErrorContent]) {
+            [saves = saves as Bool] in
+            try await MainActor.run {
+                let context = try ModelContainer(inMemoryFor: DeckSchema.self).mainContext
+                context.insert(Deck(name: "last"))
+                if saves { try context.save() }
+                exit(0)
+            }
+        }
+        #expect(String(decoding: result.standardErrorContent, as: UTF8.self).contains("Call save() first") == !saves)
     }
 
     private func failInSeveralWays() async throws {

@@ -56,6 +56,15 @@ import Testing
         #expect(try list.store.open().one(Deck.all).name == "Paris" && graph == nil)
     }
 
+    @Test func aCopyOfAListOutlivesItsOwnersObject() throws {
+        let context = try list.store.open()
+        let cards = try context.one(Deck.all).plain
+        Loader(graph: context.graph).sweep()
+        try context.one(Deck.all).plain.append(Card(name: "F"))
+        try context.save()
+        #expect(cards.count == 5)
+    }
+
     @Test func aTransientValueLastsAsLongAsTheContext() throws {
         let context = try list.store.open()
         try context.one(Deck.all).isOpen = true

@@ -90,6 +90,19 @@ import Testing
         #expect(made.placed == [last, first] && made.modelContext === context && names(deck.placed) == "GH")
     }
 
+    @Test func codeForArraysCompilesAndMeansTheSame() throws {
+        let cards = Array(deck.placed)
+        #expect(deck.placed == cards && type(of: deck.placed.filter(\.isRead)) == [Card].self)
+        deck.placed = deck.placed.filter { $0.name != "B" }
+        deck.placed = deck.placed.sorted { $0.name > $1.name }
+        deck.placed = [Card(name: "F")] + deck.placed
+        deck.placed = deck.placed + [Card(name: "G"), Card(name: "H"), Card(name: "I")]
+        #expect(deck.placed.popLast()?.name == "I")
+        deck.placed.removeFirst(2)
+        deck.placed.removeLast(2)
+        try expectSaved("DCA")
+    }
+
     @Test func aFunctionMayChangeAListSeveralTimes() throws {
         func rotate(_ cards: inout OrderedToMany<Card>) {
             let before = cards

@@ -46,6 +46,16 @@ import Testing
         }
     }
 
+    @Test func anEditToWhatAnUpsertDiscardedFailsOneSave() throws {
+        try store.seed(Topic(name: "a"))
+        let (context, topic) = (try store.open(), Topic(name: "a"))
+        try context.upsert(topic, by: \.name)
+        topic.rank = 1
+        expectFailure(.editToMissingObject, at: "Topic.rank") { try context.save() }
+        try context.upsert(topic, by: \.name)
+        try store.checkTwice(context) { context throws in #expect(try context.one(Topic.all).rank == 1) }
+    }
+
     @Test func aTransientIsNoEdit() throws {
         let (sample, context) = try missing(Sample(), in: store)
         sample.isSelected = false

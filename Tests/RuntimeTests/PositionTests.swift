@@ -40,7 +40,7 @@ import Testing
         try list.expect("DE")
     }
 
-    /// Linear time shows as no statement beyond the deletes' own, and as members that are never copied.
+    /// The benchmarks time it.
     @Test(arguments: CardList.Kind.allCases, 0..<3) func emptyingAListReadsItOnce(kind: CardList.Kind, way: Int) throws
     {
         let list = try CardList(kind, names: (0..<1000).map { "card \($0 + 1000)" })
@@ -148,6 +148,44 @@ import Testing
         #expect(list[1].name == "C")
         try list.context.delete(list[1])
         #expect(list.names == "BDE")
+    }
+
+    @Test(arguments: CardList.Kind.allCases) func aDeleteThrowsWhereAnInsertOrUnlinkHasShiftedThePosition(
+        kind: CardList.Kind
+    ) throws {
+        let list = try CardList(kind)
+        #expect(list.names == "ABCDE")
+        if kind == .results {
+            list.context.insert(Card(name: "0"))
+        } else {
+            list.moveAway(list[0])
+        }
+        expectFailure(.ambiguousPosition) { try list.context.delete(list[0]) }
+    }
+
+    @Test(arguments: [false, true]) func removingAnEndAfterDeletingItUnlinksNoOther(isLast: Bool) throws {
+        let list = try CardList(.placed)
+        try list.context.delete(isLast ? #require(list.last) : list[0])
+        if isLast { list.deck.placed.removeLast() } else { list.deck.placed.removeFirst() }
+        try list.expect(isLast ? "ABCD" : "BCDE")
+    }
+
+    @Test(arguments: CardList.Kind.toManys) func removingTheOffsetsAfterASaveFailsTheNextOne(kind: CardList.Kind) throws
+    {
+        let list = try CardList(kind)
+        for offset in [0, 1] { try list.context.delete(list[offset]) }
+        try list.context.save()
+        list.remove(atOffsets: [0, 1])
+        expectFailure(.ambiguousPosition) { try list.context.save() }
+        try list.expect("CDE")
+    }
+
+    @MainActor @Test func anAwaitInADeleteLoopIsNoCount() async throws {
+        let context = try CardList(.placed).store.container().mainContext
+        let deck = try context.one(Deck.all)
+        try context.delete(deck.placed[0])
+        await Task { @MainActor in }.value
+        expectFailure(.ambiguousPosition) { try context.delete(deck.placed[1]) }
     }
 
     @Test func aMoveGoesByThePositionsThatTheAppKnows() throws {

@@ -56,6 +56,23 @@ func benchmarkSteadyCosts() throws {
     let times: [[Double]] = try samples(
         rounds: min(5, rounds), [100_000, 10_000].map { count in { try findOrCreate(count) } })
     report("Find or create 100,000 unsaved authors, and 10,000", times[0], times[1], target: 13)
+    for isLive in [false, true] {
+        let times: [[Double]] = try samples(
+            rounds: min(5, rounds), [100_000, 10_000].map { count in { try drain(count, isLive: isLive) } })
+        report(
+            "Delete position 0 until \(isLive ? "`results`" : "a to-many") of 100,000 is empty, and of 10,000",
+            times[0], times[1], target: 13)
+    }
+}
+
+private func drain(_ count: Int, isLive: Bool) throws -> Double {
+    let crowd = try Crowd(count)
+    let results: Results<Track> = crowd.context.results(Track.all)
+    return try time {
+        while isLive ? !results.isEmpty : !crowd.playlist.tracks.isEmpty {
+            try crowd.context.delete(isLive ? results[0] : crowd.playlist.tracks[0])
+        }
+    }
 }
 
 private func findOrCreate(_ count: Int) throws -> Double {

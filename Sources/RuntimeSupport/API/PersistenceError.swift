@@ -28,7 +28,7 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
         public static let missingRelationship: Kind = Kind("missingRelationship")
         /// A relationship points at a deleted object.
         public static let linkToDeletedObject: Kind = Kind("linkToDeletedObject")
-        /// An edit went to a placeholder, or to an object that the context knew another writer to have deleted. That
+        /// An edit went to a placeholder, or to an object that an upsert discarded or another writer deleted. That
         /// edit is dropped, and a second save writes the others.
         public static let editToMissingObject: Kind = Kind("editToMissingObject")
         /// A position no longer names what the app may have meant. Take a list's objects before deleting any of them.

@@ -24,6 +24,7 @@ final class DeferredErrors {
 
     init(_ notifier: Notifier) { self.notifier = notifier }
 
+    var hasFailure: Bool { failure != nil || heldFailure != nil }
     var hasRefusedLinks: Bool { !refusedLinks.isEmpty }
 
     func hasChanges(in objects: IdentityMap) -> Bool {
@@ -32,7 +33,7 @@ final class DeferredErrors {
 
     /// Logs a failure, unless it has been logged since the last rollback or complete save.
     func report(_ error: PersistenceError) {
-        if logged.insert(error).inserted { log(error) }
+        if logged.insert(error).inserted { logFailure(error.description, kind: error.kind.description) }
     }
 
     // MARK: Failures

@@ -8,7 +8,8 @@ struct Inserter {
             return refuse(node, .wrongContext, "belongs to another context or schema")
         }
         if graph.objects.isDeleted(node), !Deleter(graph: graph).undelete(node) {
-            return refuse(node, .linkToDeletedObject, "has been deleted")
+            return refuse(
+                node, .linkToDeletedObject, "has been deleted. Make a new one, and roll back or refresh the context")
         }
         insertReachable(from: node)
     }
@@ -55,6 +56,7 @@ struct Inserter {
                 list.view?.outdate()
             }
         }
+        node.annotations?.absence = nil
         graph.changes.insert(node)
         UnitOfWork(graph: graph).markDirty(node, at: node.lifeSlot)
         if graph.freshness.hasLiveQueries { graph.freshness.noteInsert(in: node.entity.table) }

@@ -16,6 +16,7 @@ struct Upsert {
                 rule: "unique")
         }
         try node.encodeBoxes()
+        if node.annotations?.absence == .discarded { node.annotations?.absence = nil }
         guard let existing = try match(among: entity, by: unique.properties) else {
             UnitOfWork(graph: graph).apply(.insert, to: new)
             return new
@@ -40,6 +41,8 @@ struct Upsert {
             // With no links left, no rule has anything to act on.
             if node.isManaged { try Deleter(graph: graph).delete(KeyGroup(table: node.entity.table, keys: [node.key])) }
         }
+        // An app that goes on with it would find its edits saved on the first launch, and lost on the next.
+        node.annotate().absence = .discarded
         return existing
     }
 

@@ -42,7 +42,7 @@ struct ListReader {
     func keys(withRows: Bool) -> ArraySlice<Int64> {
         guard let list = load(withRows: withRows || isSorted) else { return [] }
         let view: ListView = renumber(list, isCount: true)
-        view.positions.noteIteration(by: graph.positions)
+        view.positions.noteIteration(of: table, by: graph.positions)
         return sortedKeys(of: view)
     }
 
@@ -60,20 +60,42 @@ struct ListReader {
         return Array(sortedKeys(of: view.positions.isHeld(by: graph.positions) ? view : renumber(list, isCount: false)))
     }
 
-    /// The member that a position names. For an edit, no read of a deleted member's position moves the others up.
-    func member(at position: Int, isForEdit: Bool = false) -> PersistentObject {
-        guard
-            let view = heldView(at: position, isForEdit: isForEdit)
-                ?? load(withRows: isSorted).map({ renumber($0, isCount: false) })
-        else { return pastTheEnd(position, formerCount: .max) }
-        let keys: ArraySlice<Int64> = sortedKeys(of: view)
-        if let key = isForEdit
-            ? view.positions.key(at: position) : view.positions.read(position, of: table, by: graph.positions)
-        {
-            return member(key, at: position, among: keys)
+    /// The member that a position names.
+    func member(at position: Int) -> PersistentObject {
+        var expected: Int64?
+        var view: ListView? = heldView(at: position)
+        if view == nil {
+            if let known = owner.list(relationship)?.view, !known.needsSort {
+                expected = known.positions.expectedKey(at: position, of: table, by: graph.positions)
+            }
+            view = load(withRows: isSorted).map { renumber($0, isCount: false) }
         }
-        let formerCount: Int = max(view.positions.longestCount, owner.list(relationship)?.roughCount ?? 0)
-        return pastTheEnd(position, formerCount: graph.objects.isDeleted(owner) ? .max : formerCount)
+        guard let view else { return pastTheEnd(position, of: nil) }
+        let keys: ArraySlice<Int64> = sortedKeys(of: view)
+        return view.positions.read(position, expecting: expected, of: table, by: graph.positions)
+            .map { member($0, at: position, among: keys) } ?? pastTheEnd(position, of: view)
+    }
+
+    /// The member to take out of a position, or without one the last. Unlike a read, this never moves the others up, so
+    /// after `delete(list[0])` it is the deleted member that is taken out of position 0.
+    func memberToRemove(at position: Int?) -> PersistentObject {
+        guard let list = load(withRows: isSorted) else { return pastTheEnd(position ?? 0, of: nil) }
+        var view: ListView = list.makeView()
+        if !view.positions.isHeld(by: graph.positions) || view.positions.key(at: position ?? 0) == nil {
+            view = renumber(list, isCount: false)
+        }
+        let keys: ArraySlice<Int64> = sortedKeys(of: view)
+        let position: Int = position ?? max(0, keys.count - 1)
+        if view.positions.wasShiftedBySave(position) {
+            let text: String =
+                "kept the member at position \(position), since a delete and a save have moved the list up. Remove before saving"
+            graph.notifier.operation {
+                graph.errors.dropEdit(PersistenceError(.ambiguousPosition, at: relationship, text))
+            }
+            return Placeholders(graph: graph).blank(relationship.destination, .pastTheEnd)
+        }
+        return view.positions.key(at: position).map { member($0, at: position, among: keys) }
+            ?? pastTheEnd(position, of: view)
     }
 
     /// One member. Only its page of the list is loaded.
@@ -119,7 +141,10 @@ struct ListReader {
         return Placeholders(graph: graph).member(key, in: relationship, of: owner)
     }
 
-    private func pastTheEnd(_ position: Int, formerCount: Int) -> PersistentObject {
+    private func pastTheEnd(_ position: Int, of view: ListView?) -> PersistentObject {
+        // A list that failed to load, or whose owner is deleted, may have had any position.
+        let known: Int? = graph.objects.isDeleted(owner) ? nil : view?.positions.longestCount
+        let formerCount: Int = max(known ?? .max, owner.list(relationship)?.roughCount ?? 0)
         precondition((0..<formerCount).contains(position), "Index out of range")
         graph.errors.report(Absence.error(reading: position, of: relationship.path.description))
         return Placeholders(graph: graph).blank(relationship.destination, .pastTheEnd)
@@ -134,11 +159,8 @@ struct ListReader {
     }
 
     /// The view, if a position may go by its last count.
-    private func heldView(at position: Int, isForEdit: Bool) -> ListView? {
+    private func heldView(at position: Int) -> ListView? {
         guard let list = owner.list(relationship), let view = list.view else { return nil }
-        if isForEdit {
-            return view.positions.isHeld(by: graph.positions) && view.positions.key(at: position) != nil ? view : nil
-        }
         let holds: Bool = view.positions.holds(position, by: graph.positions) {
             graph.positions.isDeletedByName($0, in: table) || (!view.isCurrent && !list.contains($0))
         }

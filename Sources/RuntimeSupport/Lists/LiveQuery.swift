@@ -63,13 +63,13 @@ final class LiveQuery {
     /// The present members.
     func members(followingOthers: Bool) -> [PersistentObject] {
         let count: Int = keys(followingOthers: followingOthers).count
-        positions.noteIteration(by: graph.positions)
+        if let entity { positions.noteIteration(of: entity.table, by: graph.positions) }
         return count == objects.count ? objects : objects.filter { !graph.objects.isDeleted($0.node) }
     }
 
     func member(atEnd isLast: Bool) -> PersistentObject? {
         let keys: ArraySlice<Int64> = keys(followingOthers: true)
-        positions.noteIteration(by: graph.positions)
+        if let entity { positions.noteIteration(of: entity.table, by: graph.positions) }
         return (isLast ? keys.last : keys.first).flatMap(object)
     }
 
@@ -80,13 +80,17 @@ final class LiveQuery {
         guard let table = entity?.table else { preconditionFailure("Index out of range") }
         let present: Int = graph.freshness.revision(of: table).inserts
         if exchange(&inserts, with: present) != present { positions.noteLinkChange() }
+        var expected: Int64?
         if positions.holds(position, by: graph.positions, hasLeft: { graph.positions.isDeletedByName($0, in: table) }) {
             observe()
             if !isCurrent || positions.isBehind(in: table, of: graph.objects) { graph.notifier.observe(.positions) }
         } else {
+            expected = positions.expectedKey(at: position, of: table, by: graph.positions)
             keys(followingOthers: false, isCount: false)
         }
-        if let member = positions.read(position, of: table, by: graph.positions).flatMap(object) { return member }
+        if let member = positions.read(position, expecting: expected, of: table, by: graph.positions).flatMap(object) {
+            return member
+        }
         guard let sample, hadPosition(position) else { preconditionFailure("Index out of range") }
         graph.errors.report(Absence.error(reading: position, of: "a list of \(table.name)"))
         return Placeholders(graph: graph).pastTheEnd(like: sample)

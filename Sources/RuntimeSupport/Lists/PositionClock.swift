@@ -4,9 +4,9 @@ import SchemaStore
 /// read at a position that has shifted.
 final class PositionClock {
     enum Cause {
-        /// A loop that deletes by position may save at each step. So its old positions are still suspected, until it counts.
+        /// A loop that deletes by position may save, or await, at each step. So its old positions are still suspected, until it counts.
         case save
-        /// No loop goes on across a rollback, a refresh or the end of a turn of the main actor.
+        /// No loop goes on across a rollback or a refresh.
         case reset
     }
 
@@ -56,7 +56,9 @@ final class PositionClock {
         shiftedRead = (tag, position, !continuesRun)
     }
 
-    func forgetShiftedRead() { shiftedRead = nil }
+    func forgetShiftedRead(among keys: ArraySlice<Int64>, of table: TableMap) {
+        if let read = shiftedRead, keys.contains(where: { table.tag($0) == read.tag }) { shiftedRead = nil }
+    }
 
     /// Throws if the object was just read at a position that may have meant another.
     func checkDelete(of node: Node) throws {
@@ -66,8 +68,8 @@ final class PositionClock {
         let name: String = node.entity.name
         throw PersistenceError(
             .ambiguousPosition,
-            "the \(name) was not deleted, because it was read at position \(read.position) of a list that has moved up since "
-                + "an earlier delete, so another may be meant. Take the objects first, as in offsets.map { list[$0] }, "
+            "the \(name) was not deleted, because it was read at position \(read.position) of a list that has changed, "
+                + "so another may be meant. Take the objects first, as in offsets.map { list[$0] }, "
                 + "and then delete them",
             entity: name)
     }

@@ -10,10 +10,12 @@
 /// - a save or a rollback, which the `PositionClock` counts.
 ///
 /// If the app does count between the two deletes, `list[1]` is C, though the loop probably means B. Every position after
-/// a deleted member's has then shifted, and the clock refuses to delete what was read at one.
+/// a deleted member's has then shifted, and the clock refuses to delete what was read at one. It does the same where one of
+/// the three renumberings gives a position to another member than the one that stood there and still exists.
 struct StablePositions {
+    /// Which read gives the members their present positions.
     private enum Renumbering: Equatable {
-        case never, atAnyRead
+        case never, afterOwnEdit, atAnyRead
         case atPosition(Int)
     }
 
@@ -74,9 +76,7 @@ struct StablePositions {
     mutating func sort(as order: [Int64]) { keys = order[...] }
 
     /// Call it when the app takes members by other means than their positions.
-    func noteIteration(by clock: PositionClock) {
-        if shift != nil { clock.forgetShiftedRead() }
-    }
+    func noteIteration(of table: TableMap, by clock: PositionClock) { clock.forgetShiftedRead(among: keys, of: table) }
 
     mutating func noteFound(_ position: Int?) { found = position }
 
@@ -88,7 +88,9 @@ struct StablePositions {
             && key(at: position).map { !reads.contains(position) || !hasLeft($0) } == true
     }
 
-    func isHeld(by clock: PositionClock) -> Bool { generation == clock.generation && renumbering != .atAnyRead }
+    func isHeld(by clock: PositionClock) -> Bool {
+        generation == clock.generation && renumbering != .atAnyRead && renumbering != .afterOwnEdit
+    }
 
     /// Whether a count might give other positions.
     func isBehind(in table: TableMap, of objects: IdentityMap) -> Bool {
@@ -99,10 +101,25 @@ struct StablePositions {
         (0..<keys.count).contains(position) ? keys[keys.startIndex + position] : nil
     }
 
+    /// The member that the app takes a position to name, if a renumbering that it has not asked for could change that.
+    func expectedKey(at position: Int, of table: TableMap, by clock: PositionClock) -> Int64? {
+        guard generation == clock.generation, renumbering != .afterOwnEdit, let key = key(at: position) else {
+            return nil
+        }
+        return clock.isDeleted(key, in: table) ? nil : key
+    }
+
+    /// Whether a save has moved the position up after a delete, and the app has not counted since.
+    func wasShiftedBySave(_ position: Int) -> Bool {
+        shift.map { position >= $0.position && !$0.isCounted && $0.generation != generation } ?? false
+    }
+
     /// The key at a position, noting that the app has read it.
-    mutating func read(_ position: Int, of table: TableMap, by clock: PositionClock) -> Int64? {
+    mutating func read(_ position: Int, expecting expected: Int64?, of table: TableMap, by clock: PositionClock)
+        -> Int64?
+    {
         guard let key = key(at: position) else { return nil }
-        if let shift, position > shift.position, position != found {
+        if key != expected ?? key || (position > shift?.position ?? .max && position != found) {
             clock.noteShiftedRead(of: table.tag(key), at: position, after: lastRead)
         }
         reads.insert(position)
@@ -119,12 +136,14 @@ struct StablePositions {
     }
 
     mutating func noteLinkChange() {
-        if renumbering != .atAnyRead { renumbering = lastRead.map(Renumbering.atPosition) ?? .atAnyRead }
+        if renumbering != .atAnyRead, renumbering != .afterOwnEdit {
+            renumbering = lastRead.map(Renumbering.atPosition) ?? .atAnyRead
+        }
     }
 
     /// The app has changed the list itself, and expects positions to move as an array's do.
     mutating func noteOwnEdit(isAppend: Bool) {
-        if !isAppend || renumbering != .never { renumbering = .atAnyRead }
+        if !isAppend || renumbering != .never { renumbering = .afterOwnEdit }
     }
 
     mutating func noteShift(where isDeleted: (Int64) -> Bool) {

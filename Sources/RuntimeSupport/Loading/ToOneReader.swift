@@ -53,8 +53,10 @@ struct ToOneReader {
                 return graph.object(for: node)
             }
         }
-        let absence: Absence? = graph.objects.isDeleted(owner) ? owner.annotations?.absence : .unloaded
-        return Placeholders(graph: graph).blank(relationship.destination, absence)
+        let placeholders = Placeholders(graph: graph)
+        return graph.objects.isDeleted(owner)
+            ? placeholders.blank(relationship.destination, owner.annotations?.absence)
+            : placeholders.unloaded(relationship)
     }
 
     /// Nil for a row of another entity in the destination's table, which only another program can have linked.

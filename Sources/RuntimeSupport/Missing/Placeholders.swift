@@ -2,6 +2,7 @@
 enum Absence: String {
     case deletedElsewhere = "an object that another writer has deleted"
     case unloaded = "a placeholder for an object that could not be loaded"
+    case discarded = "an object that an upsert has discarded, and not the one that it returned"
     case pastTheEnd = "a placeholder for a position that its list no longer has"
 
     func error(editing property: Property) -> PersistenceError {
@@ -41,6 +42,17 @@ struct Placeholders {
         return graph.object(for: node)
     }
 
+    /// One for a destination that cannot be loaded. Unless that has failed the context, another writer has deleted it.
+    func unloaded(_ relationship: RelationshipMap) -> PersistentObject {
+        if !graph.errors.hasFailure {
+            graph.errors.report(
+                PersistenceError(
+                    .conflict, at: relationship,
+                    "leads to an object that another writer has deleted, so a placeholder was read"))
+        }
+        return blank(relationship.destination, .unloaded)
+    }
+
     /// One with another object's attributes. It serves for entities whose blank values no container has tried.
     func pastTheEnd(like sample: PersistentObject) -> PersistentObject {
         let node = Node(sample.node.entity, state: .deleted)
@@ -50,7 +62,7 @@ struct Placeholders {
     }
 
     func member(_ key: Int64, in relationship: RelationshipMap, of owner: Node) -> PersistentObject {
-        let object: PersistentObject = blank(relationship.destination, .unloaded)
+        let object: PersistentObject = unloaded(relationship)
         object.node.annotate().standsFor = UnloadedMember(
             key: key, relationship: relationship, owner: owner, epoch: graph.freshness.epoch)
         return object

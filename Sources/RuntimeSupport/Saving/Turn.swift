@@ -7,6 +7,9 @@ struct Turn {
     /// A failure of a getter or a setter, on which the edits may rest.
     var failure: PersistenceError?
 
+    /// Why it could not be saved alone, if nothing has joined it since.
+    var error: PersistenceError?
+
     init() {}
 
     /// All the unsaved changes of a graph.

@@ -52,16 +52,24 @@ struct TurnSaver {
 
     /// Tries the newest first, since it may mend an older one. Returns why the newest that is left failed.
     private mutating func saveEach(in graph: ObjectGraph) -> PersistenceError? {
-        var reason: PersistenceError?
         for offset in held.indices.reversed() {
+            // Only an edit to one of its objects can mend these.
+            if [.invalidValue, .missingRelationship].contains(held[offset].error?.kind) { continue }
             guard let error = held[offset].failure ?? attempt(held[offset], in: graph) else {
                 held.remove(at: offset)
                 continue
             }
             graph.errors.report(error)
-            reason = reason ?? error
-            if error.kind == .busy { break }
+            held[offset].error = error
+            if error.kind == .busy { return error }
         }
-        return reason
+        // Two turns may swap unique values, which neither can save alone.
+        let isDuplicate: (Turn) -> Bool = { $0.error?.kind == .uniqueViolation }
+        var swap = Turn()
+        for turn in held where isDuplicate(turn) { swap.merge(turn) }
+        if (2..<max(2, held.count)).contains(held.count(where: isDuplicate)), attempt(swap, in: graph) == nil {
+            held.removeAll(where: isDuplicate)
+        }
+        return held.last?.error
     }
 }

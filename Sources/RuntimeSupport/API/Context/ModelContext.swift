@@ -37,13 +37,10 @@ public final class ModelContext: Observable {
     /// saved. It is cleared once nothing is held back, or by a rollback. Other contexts never have one.
     public var saveError: PersistenceError? { graph.autosave?.error }
 
-    /// Whether the context saves by itself. It starts true for the main context, and is always false for others.
+    /// Whether the context saves by itself. It starts true for the main context, and is always false for others. It is observable.
     public var autosaveEnabled: Bool {
-        get { graph.autosave?.isEnabled ?? false }
-        set {
-            graph.autosave?.isEnabled = newValue
-            graph.autosave?.schedule()
-        }
+        get { graph.autosave?.isOn ?? false }
+        set { graph.autosave?.isOn = newValue }
     }
 
     /// Adds an object, with all that it reaches through relationships now or later. Inserting an object whose delete
@@ -70,14 +67,14 @@ public final class ModelContext: Observable {
     /// It also throws a failure that was recorded earlier because a getter or a setter could not.
     public func save() throws {
         try Saver(graph: graph).save()
-        graph.autosave?.show(nil)
+        graph.autosave?.reset()
     }
 
     /// Restores values, links and order, takes inserted objects out again, and drops recorded failures.
     /// After a conflict, the objects that were edited take the store's present values.
     public func rollback() {
         Reverter(graph: graph).rollback()
-        graph.autosave?.show(nil)
+        graph.autosave?.reset()
     }
 
     /// Takes the store's present values beneath the unsaved edits, so that after a conflict a second save wins.

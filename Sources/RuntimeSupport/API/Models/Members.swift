@@ -66,13 +66,19 @@ public struct Members {
     /// Hands over each member, with how many there are.
     @usableFromInline
     func forEach(_ body: (PersistentObject, Int) -> Void) {
-        guard let reader else { return own.forEach { body($0, own.count) } }
+        guard let reader else {
+            for member in own { body(member, own.count) }
+            return
+        }
         let keys: ArraySlice<Int64> = reader.keys(withRows: true)
         reader.forEachMember(keys) { body($0, keys.count) }
     }
 
-    func member(at position: Int, isForEdit: Bool = false) -> PersistentObject {
-        reader?.member(at: position, isForEdit: isForEdit) ?? own[position]
+    func member(at position: Int) -> PersistentObject { reader?.member(at: position) ?? own[position] }
+
+    /// Without a position, it is the last.
+    func memberToRemove(at position: Int?) -> PersistentObject {
+        reader?.memberToRemove(at: position) ?? own[position ?? own.count - 1]
     }
 
     func member(atEnd isLast: Bool) -> PersistentObject? {
@@ -120,6 +126,12 @@ public struct Members {
 
     @usableFromInline
     mutating func append(_ member: consuming PersistentObject) { apply(.append(member)) }
+
+    mutating func remove(at position: Int?) -> PersistentObject {
+        let member: PersistentObject = memberToRemove(at: position)
+        apply(.remove([member]))
+        return member
+    }
 
     /// Unlike a new value, it still counts as read from a model.
     mutating func replaceAll(with members: [PersistentObject]) { copy = Members(members).copy }

@@ -127,30 +127,28 @@ extension RelationshipCollection {
     /// Unlinks the member that a position names. If that has been deleted, no other is unlinked in its place.
     @discardableResult
     public mutating func remove(at position: Int) -> Element {
-        let member: PersistentObject = _members.member(at: position, isForEdit: true)
-        _members.apply(.remove([member]))
-        return unsafeDowncast(member, to: Element.self)
+        unsafeDowncast(_members.remove(at: position), to: Element.self)
     }
 
     /// Unlinks the members that some positions name, as SwiftUI's `onDelete` gives them.
     public mutating func remove(atOffsets offsets: some Sequence<Int>) {
-        _members.apply(.remove(offsets.map { [_members] in _members.member(at: $0, isForEdit: true) }))
+        _members.apply(.remove(offsets.map { _members.memberToRemove(at: $0) }))
     }
 
-    /// Unlinks the first member, which must exist.
+    /// Unlinks the member that the first position names.
     @discardableResult
-    public mutating func removeFirst() -> Element { remove(at: count > 0 ? 0 : -1) }
+    public mutating func removeFirst() -> Element { remove(at: 0) }
 
-    /// Unlinks the last member, which must exist.
+    /// Unlinks the member that the last position names.
     @discardableResult
-    public mutating func removeLast() -> Element { remove(at: count - 1) }
+    public mutating func removeLast() -> Element { unsafeDowncast(_members.remove(at: nil), to: Element.self) }
 
     /// Unlinks all the members.
     public mutating func removeAll() { _members.replaceAll(with: []) }
 
     /// Unlinks the members that pass a test.
     public mutating func removeAll(where shouldRemove: (Element) throws -> Bool) rethrows {
-        _members.apply(.remove(try filter(shouldRemove).erased()))
+        _members.apply(.remove(try _members.objects(as: Element.self).filter(shouldRemove).erased()))
     }
 
     /// Makes these the only members. An ordered to-many takes their order too.

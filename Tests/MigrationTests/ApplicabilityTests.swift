@@ -1,3 +1,4 @@
+import SchemaEmit
 import SchemaIR
 import SchemaStore
 import Testing

@@ -124,7 +124,9 @@ struct InverseRules {
     }
 
     private func append(_ member: Node, to list: MemberList, _ relationship: RelationshipMap, of owner: Node) {
-        if list.isComplete, !graph.freshness.isLoaded(list, of: owner), list.contains(member.key) {
+        // A member that was never saved comes into a one-to-many only by its own column, which has just changed.
+        let mayBeListed: Bool = member.state == .stored || relationship.pairs.isJoin
+        if mayBeListed, list.isComplete, !graph.freshness.isLoaded(list, of: owner), list.contains(member.key) {
             // A list from an earlier epoch is sure only of its own edits, and an earlier append keeps its place.
             if list.added.contains(member.key) { return }
             list.drop(member.key)

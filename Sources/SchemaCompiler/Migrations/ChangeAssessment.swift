@@ -68,7 +68,10 @@ extension MigrationStep {
         guard let side = matching.new.relationship(at: path), let inverse = matching.new.inverse(of: side),
             !sets(inverse.path) || matching.formerEntities(within: inverse.owner).isEmpty
         else { return false }
-        let origins = Set(matching.relationships.filter { $0.new?.path == inverse.path }.compactMap(\.old))
+        var origins: [Owned<Relationship>] = []
+        for match in matching.relationships where match.new?.path == inverse.path {
+            if let old = match.old, !origins.contains(old) { origins.append(old) }
+        }
         return matching.relationships.filter { $0.old == nil && $0.new?.path == path }.flatMap(\.entities).allSatisfy {
             entity in
             let held: [ClosedRange<Int>] = origins.filter {

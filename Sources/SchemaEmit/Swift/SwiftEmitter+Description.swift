@@ -123,3 +123,20 @@ extension SwiftEmitter {
         code.line("json: \(SwiftText.rawLiteral(recorded)),")
     }
 }
+
+extension Migration {
+    /// What an app is given of it, which `init(json:)` reads.
+    package var json: JSON {
+        JSON([
+            "name": .string(name),
+            "allow": .strings(allowed),
+            "set": .object(values.sorted(on: \.key).map { JSON.Member($0.key, .string($0.value)) }),
+            "repair": .strings(repairs),
+            "ifUnsure": ifUnsure.map { .string($0.rawValue) },
+            "format": format == 1 ? nil : .integer(format),
+            "cascade": cascades.isEmpty ? nil : .strings(cascades),
+            "from": from.json(.recorded),
+            "to": to.json(.recorded),
+        ])
+    }
+}

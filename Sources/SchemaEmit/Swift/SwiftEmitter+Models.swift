@@ -64,9 +64,11 @@ extension SwiftEmitter {
         case .string: "_string"
         case .bool: "_bool"
         case .date: "_date"
-        case .double, .float, .timeInterval: "_real"
+        case .double, .timeInterval: "_double"
+        case .float: "_float"
+        case .int: "_int"
         case .decimal, .uuid, .url, .data: "_box"
-        case .int, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32: "_integer"
+        case .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32: "_integer"
         case nil: type.isStructured ? "_box" : "_case"
         }
     }

@@ -21,22 +21,6 @@ extension Schema {
     func isStored(like other: Schema) -> Bool { self == other || fingerprint == other.fingerprint }
 }
 
-extension Migration {
-    package var json: JSON {
-        JSON([
-            "name": .string(name),
-            "allow": .strings(allowed),
-            "set": .object(values.sorted(on: \.key).map { JSON.Member($0.key, .string($0.value)) }),
-            "repair": .strings(repairs),
-            "ifUnsure": ifUnsure.map { .string($0.rawValue) },
-            "format": format == 1 ? nil : .integer(format),
-            "cascade": cascades.isEmpty ? nil : .strings(cascades),
-            "from": from.json(.recorded),
-            "to": to.json(.recorded),
-        ])
-    }
-}
-
 /// The 128-bit FNV-1a hash of the text's UTF-8, in hexadecimal.
 package func digest(of text: String) -> String {
     var high: UInt64 = 0x6C62_272E_07BB_0142

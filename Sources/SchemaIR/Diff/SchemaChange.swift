@@ -13,7 +13,7 @@ package enum Risk: String, CaseIterable, Comparable, Sendable {
 }
 
 /// One difference between two schemas.
-package struct SchemaChange: Hashable, Sendable {
+package struct SchemaChange: Equatable, Sendable {
     /// The raw values begin the ids that migration files hold, so they never change.
     package enum Kind: String, CaseIterable, Sendable {
         case schemaRenamed = "schema-renamed"

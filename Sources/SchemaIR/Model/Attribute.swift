@@ -20,7 +20,7 @@ package struct Attribute: Declaration {
 }
 
 /// What an attribute holds when it is given nothing.
-package enum DefaultValue: Hashable, Sendable {
+package enum DefaultValue: Equatable, Sendable {
     /// A value, never null, written as it would stand inside a stored struct: a Date is a number of seconds since
     /// 2001, a Decimal is a canonical number, Data is Base64, a UUID is upper case and an enum case is its stored
     /// name. A struct has every field that is not nil, under its stored name.
@@ -32,7 +32,7 @@ package enum DefaultValue: Hashable, Sendable {
 }
 
 /// Inclusive limits on a value. Nil passes all of them.
-package struct Bounds: Hashable, Sendable {
+package struct Bounds: Equatable, Sendable {
     /// For numbers and dates: the text of a JSON number, a date being seconds since 2001.
     package var min: String?
     package var max: String?

@@ -1,6 +1,6 @@
 /// A relationship together with its inverse, classified once so that no later stage works the pair out again.
-package struct Link: Hashable, Sendable {
-    package enum Kind: Hashable, Sendable {
+package struct Link: Equatable, Sendable {
+    package enum Kind: Equatable, Sendable {
         /// `first` is a to-one, and so is `second`.
         case oneToOne
         /// `first` is a to-one. `second` is a to-many, or is missing.

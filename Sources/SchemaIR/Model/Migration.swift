@@ -1,5 +1,5 @@
 /// One recorded step of a schema's history, with its author's decisions.
-package struct Migration: Hashable, Sendable {
+package struct Migration: Equatable, Sendable {
     /// What becomes of the SQL in a store whose schema does not tell whether it is before the step or past it.
     package enum UnsurePolicy: String, CaseIterable, Sendable { case run, skip }
 
@@ -52,7 +52,7 @@ package struct Migration: Hashable, Sendable {
 }
 
 /// A schema and the migrations that lead to it, oldest first.
-package struct SchemaHistory: Hashable, Sendable {
+package struct SchemaHistory: Equatable, Sendable {
     package var schema: Schema
     package var migrations: [Migration]
 

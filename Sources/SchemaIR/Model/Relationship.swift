@@ -43,14 +43,14 @@ package struct Relationship: Declaration {
 }
 
 /// How many destinations a relationship holds.
-package enum Cardinality: Hashable, Sendable {
+package enum Cardinality: Equatable, Sendable {
     case one
     case optional
     case many(order: MemberOrder = .arrival, minCount: Int = 0, maxCount: Int? = nil)
 }
 
 /// The order of a to-many's members.
-package enum MemberOrder: Hashable, Sendable {
+package enum MemberOrder: Equatable, Sendable {
     /// The order in which the members entered the store.
     case arrival
     /// The user's own: `ordered: true`.

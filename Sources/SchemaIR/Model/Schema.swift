@@ -1,5 +1,5 @@
 /// A schema that has passed validation: every name in it resolves, and every inverse is named on both sides.
-package struct Schema: Hashable, Sendable {
+package struct Schema: Equatable, Sendable {
     package var name: String
     package var access: AccessLevel
     /// The release counter of teams that run several releases at once. A store with a higher one is refused.
@@ -31,7 +31,7 @@ package enum AccessLevel: String, CaseIterable, Sendable {
 }
 
 /// What every named thing in a schema has.
-package struct Naming: Hashable, Sendable {
+package struct Naming: Equatable, Sendable {
     /// The name in the store.
     package var name: String
     /// The name in Swift, where it differs.
@@ -48,7 +48,7 @@ package struct Naming: Hashable, Sendable {
 }
 
 /// An entity, a property, an enum, one of its cases, or a struct.
-package protocol Declaration: Hashable, Sendable {
+package protocol Declaration: Equatable, Sendable {
     var naming: Naming { get set }
 }
 

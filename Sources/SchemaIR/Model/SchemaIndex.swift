@@ -16,7 +16,7 @@ package struct PropertyPath: Hashable, Comparable, Sendable, CustomStringConvert
 }
 
 /// A property together with the name of the entity that declares it.
-package struct Owned<Property: Declaration>: Hashable, Sendable {
+package struct Owned<Property: Declaration>: Equatable, Sendable {
     package let owner: String
     package let property: Property
 

@@ -1,7 +1,7 @@
 import SchemaIR
 
 /// A table of a store: the rows of one root entity and its descendants, or the pairs of one many-to-many.
-package struct Table: Hashable, Sendable {
+package struct Table: Equatable, Sendable {
     package var name: String
     package var isJoin: Bool
     package var columns: [Column]
@@ -15,8 +15,8 @@ package struct Table: Hashable, Sendable {
     }
 }
 
-package struct Column: Hashable, Sendable {
-    package indirect enum Role: Hashable, Sendable {
+package struct Column: Equatable, Sendable {
+    package indirect enum Role: Equatable, Sendable {
         /// The row's identity. Keys are drawn from one sequence for the whole store, and never reused.
         case key
         /// The name of the row's entity, in a table that several entities share.
@@ -96,7 +96,7 @@ package struct TableIndex: Hashable, Sendable {
 }
 
 /// Where the (owner, member) pairs of one side of a link are found.
-package struct PairColumns: Hashable, Sendable {
+package struct PairColumns: Equatable, Sendable {
     /// The distance between neighbouring positions when there is room to choose.
     package static let positionGap: Int64 = 1 << 20
 

@@ -1,7 +1,7 @@
 /// A piece of SQL and the values bound to its `?` marks. Interpolation takes no bare string, so nothing goes unquoted
 /// by accident: write `\(name: table)`, `\(value)`, `\(list: values)`, another `\(sql)`, or `\(raw: text)`.
-package struct SQL: Hashable, Sendable, ExpressibleByStringInterpolation, StringInterpolationProtocol {
-    package enum Binding: Hashable, Sendable {
+package struct SQL: Equatable, Sendable, ExpressibleByStringInterpolation, StringInterpolationProtocol {
+    package enum Binding: Equatable, Sendable {
         case value(SQLValue)
         case list([SQLValue])
         case keys([Int64])

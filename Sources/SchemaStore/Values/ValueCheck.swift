@@ -1,7 +1,7 @@
 import SchemaIR
 
 /// Why a value does not belong in an attribute. It never repeats the value, which may be private.
-package struct ValueProblem: Hashable, Sendable {
+package struct ValueProblem: Equatable, Sendable {
     /// The schema key that the value breaks: `type`, `required`, `min`, `max`, `minLength` or `maxLength`.
     package var rule: String
     /// Completes a sentence that begins with the attribute's name.

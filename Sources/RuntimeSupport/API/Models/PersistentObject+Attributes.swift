@@ -23,11 +23,18 @@ extension PersistentObject {
         set { write(newValue.map(SQLValue.integer) ?? .null, at: slot) }
     }
 
-    /// A column of reals.
-    @usableFromInline
-    final subscript(real slot: Int) -> Double? {
-        get { if case .real(let real) = read(slot).pointee { real } else { nil } }
-        set { write(newValue.map(SQLValue.real) ?? .null, at: slot) }
+    /// An optional Int. Unlike the generic form, it costs a debug build little to compile and to run.
+    @inlinable
+    public final subscript(_intOrNil slot: Int) -> Int? {
+        get { self[integer: slot].map { Int(truncatingIfNeeded: $0) } }
+        set { self[integer: slot] = newValue.map { Int64($0) } }
+    }
+
+    /// An Int.
+    @inlinable
+    public final subscript(_int slot: Int) -> Int {
+        get { self[_intOrNil: slot] ?? 0 }
+        set { self[_intOrNil: slot] = newValue }
     }
 
     /// An optional integer of any width.
@@ -44,18 +51,31 @@ extension PersistentObject {
         set { self[_integerOrNil: slot] = newValue }
     }
 
-    /// An optional Double or Float.
-    @inlinable
-    public final subscript<Value: BinaryFloatingPoint>(_realOrNil slot: Int) -> Value? {
-        get { self[real: slot].map { Value($0) } }
-        set { self[real: slot] = newValue.map { Double($0) } }
+    /// An optional Double.
+    public final subscript(_doubleOrNil slot: Int) -> Double? {
+        get { if case .real(let real) = read(slot).pointee { real } else { nil } }
+        set { write(newValue.map(SQLValue.real) ?? .null, at: slot) }
     }
 
-    /// A Double or a Float.
+    /// A Double.
     @inlinable
-    public final subscript<Value: BinaryFloatingPoint>(_real slot: Int) -> Value {
-        get { self[_realOrNil: slot] ?? 0 }
-        set { self[_realOrNil: slot] = newValue }
+    public final subscript(_double slot: Int) -> Double {
+        get { self[_doubleOrNil: slot] ?? 0 }
+        set { self[_doubleOrNil: slot] = newValue }
+    }
+
+    /// An optional Float.
+    @inlinable
+    public final subscript(_floatOrNil slot: Int) -> Float? {
+        get { self[_doubleOrNil: slot].map { Float($0) } }
+        set { self[_doubleOrNil: slot] = newValue.map { Double($0) } }
+    }
+
+    /// A Float.
+    @inlinable
+    public final subscript(_float slot: Int) -> Float {
+        get { self[_floatOrNil: slot] ?? 0 }
+        set { self[_floatOrNil: slot] = newValue }
     }
 
     /// An optional Bool.
@@ -72,13 +92,13 @@ extension PersistentObject {
 
     /// An optional Date.
     public final subscript(_dateOrNil slot: Int) -> Date? {
-        get { self[real: slot].map(Date.init(timeIntervalSinceReferenceDate:)) }
-        set { self[real: slot] = newValue?.timeIntervalSinceReferenceDate }
+        get { self[_doubleOrNil: slot].map(Date.init(timeIntervalSinceReferenceDate:)) }
+        set { self[_doubleOrNil: slot] = newValue?.timeIntervalSinceReferenceDate }
     }
 
     /// A Date.
     public final subscript(_date slot: Int) -> Date {
-        get { Date(timeIntervalSinceReferenceDate: self[real: slot] ?? 0) }
+        get { Date(timeIntervalSinceReferenceDate: self[_doubleOrNil: slot] ?? 0) }
         set { self[_dateOrNil: slot] = newValue }
     }
 

@@ -1,7 +1,7 @@
 import SchemaIR
 
 /// Where a column's value comes from, for the rows of one old entity or join table.
-enum ColumnSource: Hashable {
+enum ColumnSource: Equatable {
     case null
     case copy(String)
     case cast(String, StorageClass)

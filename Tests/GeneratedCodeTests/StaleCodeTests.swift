@@ -37,6 +37,11 @@ import Testing
                     set { self[_string: 1] = newValue }
                 }
                 final var links: RuntimeSupport.ToMany<Note> { self[_toMany: 0] }
+                final var pages: RuntimeSupport.OrderedToMany<Note> { self[_ordered: 2] }
+                final var views: Swift.Int { self[_integer: 3] }
+                final var stars: Swift.Int? { self[_integerOrNil: 4] }
+                final var weight: Swift.Double { self[_real: 5] }
+                final var price: Swift.Double? { self[_realOrNil: 6] }
 
                 init(text: Swift.String) {
                     super.init(_backing: _NotesSchemaMapping.new(0))

@@ -4,6 +4,7 @@ struct Inserter {
 
     func insert(_ object: PersistentObject) {
         let node: Node = object.node
+        if object.graph == nil, node.entity.mapping === graph.mapping { return insertUnlinked(object) }
         guard node.entity.mapping === graph.mapping, Adoption(graph: graph).adopt(object) else {
             return refuse(node, .wrongContext, "belongs to another context or schema")
         }
@@ -12,6 +13,13 @@ struct Inserter {
                 node, .linkToDeletedObject, "has been deleted. Make a new one, and roll back or refresh the context")
         }
         insertReachable(from: node)
+    }
+
+    /// Takes an object that has no graph. It has never been linked, and so reaches nothing.
+    func insertUnlinked(_ object: PersistentObject) {
+        graph.objects.add(object.node)
+        object.graph = graph
+        admit(object.node, of: object)
     }
 
     /// Takes a node of this graph.
@@ -47,7 +55,7 @@ struct Inserter {
     }
 
     @inline(__always)
-    private func admit(_ node: Node) {
+    private func admit(_ node: Node, of object: PersistentObject? = nil) {
         if node.hasAttachments {
             // In a context, members stand in the order of their arrival there.
             for relationship in node.entity.toManys {
@@ -58,7 +66,7 @@ struct Inserter {
         }
         node.annotations?.absence = nil
         graph.changes.insert(node)
-        UnitOfWork(graph: graph).markDirty(node, at: node.lifeSlot)
+        UnitOfWork(graph: graph).markDirty(node, at: node.lifeSlot, of: object)
         if graph.freshness.hasLiveQueries { graph.freshness.noteInsert(in: node.entity.table) }
     }
 

@@ -40,8 +40,8 @@ struct UnitOfWork {
 
     /// Notes that a slot of a node has changed.
     @inline(__always)
-    func markDirty(_ node: Node, at slot: Int) {
-        markDirty(node, of: nil)
+    func markDirty(_ node: Node, at slot: Int, of object: PersistentObject? = nil) {
+        markDirty(node, of: object)
         graph.notifier.notify(node, slot)
     }
 
@@ -109,6 +109,13 @@ struct UnitOfWork {
         let member: Node = object.node
         if dropsEdit(to: owner, at: relationship.slot) { return }
         if !relationship.isToMany { withdrawRefusedLinks(relationship, of: owner) }
+        if object.graph == nil {
+            if owner.isManaged, !graph.objects.isDeleted(owner) {
+                Inserter(graph: graph).insertUnlinked(object)
+            } else {
+                _ = Adoption(graph: graph).adopt(object)
+            }
+        }
         guard object.graph === graph, !graph.objects.isDeleted(owner), !graph.objects.isDeleted(member) else {
             return refuseLink(from: owner, relationship, to: object)
         }

@@ -8,7 +8,16 @@ final class ListCopies {
     @exclusivity(unchecked) private var others: [Int: ListCopy] = [:]
     private var limit: Int = 64
 
-    func copy(of owner: Node, at slot: Int, in graph: ObjectGraph) -> ListCopy {
+    /// The live copy of a list, which the current observer then depends on.
+    ///
+    /// Like `makeUnique`, it is out of line so that it borrows the graph, and counts no references to its parts.
+    @inline(never)
+    static func read(_ owner: borrowing PersistentObject, at slot: Int, in graph: ObjectGraph) -> ListCopy {
+        graph.notifier.observeRelationship(at: slot, of: owner.node)
+        return graph.copies.copy(of: owner.node, at: slot, in: graph)
+    }
+
+    private func copy(of owner: Node, at slot: Int, in graph: ObjectGraph) -> ListCopy {
         if !others.isEmpty { promote(key(owner, slot)) }
         if !isKnownUniquelyReferenced(&latest) {
             if isLatest(owner, slot), let shared = latest {
@@ -23,17 +32,17 @@ final class ListCopies {
     }
 
     /// Readies a value's live copy for an edit. If other values share it, it is frozen for them, and this one gets another.
-    func makeUnique(_ copy: inout ListCopy, in graph: ObjectGraph) {
-        guard let owner = copy.owner else { return }
-        let slot: Int = copy.slot
-        if latest !== copy { promote(key(owner, slot)) }
-        latest = nil
+    @inline(never)
+    static func makeUnique(_ copy: inout ListCopy, in graph: ObjectGraph) {
+        let copies: ListCopies = graph.copies
+        if copies.latest !== copy, let owner = copy.owner { copies.promote(copies.key(owner, copy.slot)) }
+        copies.latest = nil
         if isKnownUniquelyReferenced(&copy) {
-            latest = copy
-            return
+            copies.latest = copy
+        } else if let owner = copy.owner {
+            copy.freeze(in: graph)
+            copy = copies.copy(of: owner, at: copy.slot, in: graph)
         }
-        copy.freeze(in: graph)
-        copy = self.copy(of: owner, at: slot, in: graph)
     }
 
     /// Runs a change that makes the model equal to a live copy, which so need not be frozen.

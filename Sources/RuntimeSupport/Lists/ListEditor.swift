@@ -21,13 +21,21 @@ struct ListEditor {
     /// A link can move the owner to another graph, so this is not kept.
     private var reader: ListReader { ListReader(owner.makeGraph(), relationship, of: owner.node) }
 
-    /// The caller makes it one operation.
-    @inline(__always)
-    static func apply(_ edit: borrowing ListEdit, to relationship: RelationshipMap, of owner: PersistentObject) {
-        // Appending is what loops do, and this spares it the references that an editor holds.
-        switch edit {
-        case .append(let member): append(member, to: relationship, of: owner)
-        default: ListEditor(relationship, of: owner).apply(copy edit)
+    /// Applies the edit of a value that was read from this very list, and is still live.
+    @inline(never)
+    static func writeBack(_ edit: ListEdit, of copy: ListCopy, to owner: PersistentObject, in graph: ObjectGraph) {
+        graph.notifier.operation {
+            guard !UnitOfWork(graph: graph).dropsEdit(to: owner.node, at: copy.slot), copy.isEdited else { return }
+            copy.isEdited = false
+            let relationship: RelationshipMap = owner.node.entity.relationship(at: copy.slot)
+            graph.copies.exempting(copy) {
+                // Appending is what loops do, and this spares it the references that an editor holds.
+                switch edit {
+                case .append(let member): append(member, to: relationship, of: owner)
+                default: ListEditor(relationship, of: owner).apply(edit)
+                }
+            }
+            if owner.graph !== graph { graph.copies.freeze(copy, in: owner.makeGraph()) }
         }
     }
 

@@ -65,7 +65,7 @@ extension SwiftEmitter {
         case .bool: "_bool"
         case .date: "_date"
         case .double, .timeInterval: "_double"
-        case .float: "_float"
+        case .float: "_real"
         case .int: "_int"
         case .decimal, .uuid, .url, .data: "_box"
         case .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32: "_integer"
@@ -86,7 +86,8 @@ extension SwiftEmitter {
             let (type, label): (String, String) =
                 relationship.order == .manual ? ("OrderedToMany", "_ordered") : ("ToMany", "_toMany")
             code.open("\(start)RuntimeSupport.\(type)<\(destination)> {")
-            emitAccessors("self[\(label): \(slot)]")
+            code.line("get { self[\(label): \(slot)] }")
+            code.line("set { _set\(type)(\(slot), newValue) }")
             return code.close()
         }
         code.open("\(start)\(destination)\(relationship.isRequired ? "" : "?") {")

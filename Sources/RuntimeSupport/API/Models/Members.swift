@@ -14,30 +14,23 @@ public struct Members {
     /// Reads a to-many. It loads nothing.
     @usableFromInline
     init(of owner: borrowing PersistentObject, at slot: Int) {
-        graph = owner.graph
-        guard let graph else {
+        guard let graph = owner.graph else {
             // An object with no graph has never been linked.
             owner.node.access(slot, through: nil)
-            copy = ListCopy()
+            (self.graph, copy) = (nil, ListCopy())
             return
         }
-        graph.notifier.observeRelationship(at: slot, of: owner.node)
-        copy = graph.copies.copy(of: owner.node, at: slot, in: graph)
+        copy = ListCopies.read(owner, at: slot, in: graph)
+        self.graph = graph
     }
 
     /// Makes a to-many equal to this value.
-    @usableFromInline
+    @inline(__always)
     func assign(to target: PersistentObject, at slot: Int) {
-        let relationship: RelationshipMap = target.node.entity.relationship(at: slot)
         guard let graph, copy.owner === target.node, copy.slot == slot else {
-            return replaceMembers(of: target, relationship)
+            return replaceMembers(of: target, target.node.entity.relationship(at: slot))
         }
-        graph.notifier.operation {
-            guard !UnitOfWork(graph: graph).dropsEdit(to: target.node, at: slot), copy.isEdited else { return }
-            copy.isEdited = false
-            graph.copies.exempting(copy) { ListEditor.apply(edit, to: relationship, of: target) }
-            if target.graph !== graph { graph.copies.freeze(copy, in: target.makeGraph()) }
-        }
+        ListEditor.writeBack(edit, of: copy, to: target, in: graph)
     }
 
     private func replaceMembers(of target: PersistentObject, _ relationship: RelationshipMap) {
@@ -113,8 +106,8 @@ public struct Members {
 
     @inline(__always)
     mutating func apply(_ change: consuming ListEdit) {
-        guard let graph, copy.isLive, !copy.isEdited else { return applyToOwnMembers(change) }
-        graph.copies.makeUnique(&copy, in: graph)
+        guard copy.isLive, !copy.isEdited, let graph else { return applyToOwnMembers(change) }
+        ListCopies.makeUnique(&copy, in: graph)
         (copy.isEdited, edit) = (true, change)
     }
 

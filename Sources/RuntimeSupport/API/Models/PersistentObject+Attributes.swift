@@ -64,18 +64,18 @@ extension PersistentObject {
         set { self[_doubleOrNil: slot] = newValue }
     }
 
-    /// An optional Float.
+    /// An optional real of any width.
     @inlinable
-    public final subscript(_floatOrNil slot: Int) -> Float? {
-        get { self[_doubleOrNil: slot].map { Float($0) } }
+    public final subscript<Value: BinaryFloatingPoint>(_realOrNil slot: Int) -> Value? {
+        get { self[_doubleOrNil: slot].map { Value($0) } }
         set { self[_doubleOrNil: slot] = newValue.map { Double($0) } }
     }
 
-    /// A Float.
+    /// A real of any width.
     @inlinable
-    public final subscript(_float slot: Int) -> Float {
-        get { self[_floatOrNil: slot] ?? 0 }
-        set { self[_floatOrNil: slot] = newValue }
+    public final subscript<Value: BinaryFloatingPoint>(_real slot: Int) -> Value {
+        get { self[_realOrNil: slot] ?? 0 }
+        set { self[_realOrNil: slot] = newValue }
     }
 
     /// An optional Bool.

@@ -17,16 +17,22 @@ extension PersistentObject {
 
     /// A to-many.
     @inlinable
-    public final subscript<Model: PersistentObject>(_toMany slot: Int) -> ToMany<Model> {
-        get { ToMany(_members: Members(of: self, at: slot)) }
-        set { newValue._members.assign(to: self, at: slot) }
-    }
+    public final subscript<Model>(_toMany slot: Int) -> ToMany<Model> { ToMany(_members: Members(of: self, at: slot)) }
 
     /// An ordered to-many.
     @inlinable
-    public final subscript<Model: PersistentObject>(_ordered slot: Int) -> OrderedToMany<Model> {
-        get { OrderedToMany(_members: Members(of: self, at: slot)) }
-        set { newValue._members.assign(to: self, at: slot) }
+    public final subscript<Model>(_ordered slot: Int) -> OrderedToMany<Model> {
+        OrderedToMany(_members: Members(of: self, at: slot))
+    }
+
+    /// Sets a to-many. A subscript's setter would take over the value, where this borrows it.
+    @inline(never)
+    public final func _setToMany<Model>(_ slot: Int, _ list: ToMany<Model>) { list._members.assign(to: self, at: slot) }
+
+    /// Sets an ordered to-many.
+    @inline(never)
+    public final func _setOrderedToMany<Model>(_ slot: Int, _ list: OrderedToMany<Model>) {
+        list._members.assign(to: self, at: slot)
     }
 
     /// Gives a new object the members of a to-many.
@@ -58,11 +64,8 @@ extension PersistentObject {
     }
 
     final func link(_ relationship: RelationshipMap, to other: PersistentObject) {
-        if let graph, other.graph == nil || other.graph === graph {
-            _ = Adoption(graph: graph).adopt(other)
-            return UnitOfWork(graph: graph).apply(.link(relationship, to: other), to: self)
-        }
-        Adoption.unite(self, other)
+        // If only the other has no graph, the edit brings it in.
+        if graph == nil || other.graph != nil && other.graph !== graph { Adoption.unite(self, other) }
         apply(.link(relationship, to: other))
     }
 

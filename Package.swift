@@ -43,7 +43,8 @@ let package: Package = Package(
         .testTarget(name: "SchemaIRTests", dependencies: ["SchemaTestSupport"]),
         .testTarget(name: "SchemaCompilerTests", dependencies: ["SchemaTestSupport"], exclude: ["Fixtures"]),
         .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaTestSupport"]),
-        .testTarget(name: "MigrationTests", dependencies: ["SchemaCLI", "SchemaEmit", "SchemaTools", "SchemaTestSupport"]),
+        .testTarget(
+            name: "MigrationTests", dependencies: ["SchemaCLI", "SchemaEmit", "SchemaTools", "SchemaTestSupport"]),
         .testTarget(name: "TeamTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"]),
         // The first release of the app in docs/migrations.md. The last is part of ReleaseTests.
         .target(

@@ -170,4 +170,16 @@ import Testing
             #expect(try (context.count(Counter.all), context.count(Entry.all)) == (way == 0 ? (1, 0) : (0, 1)))
         }
     }
+
+    @Test func aMemberThatAnotherWriterTookAwayIsAppendedOnceToAListWithUnsavedMoves() throws {
+        let list = try CardList(.placed)
+        let card = list[3]
+        list.deck.placed.move(from: 0, to: 1)
+        let rival = try list.store.open()
+        try rival.one(Card.where { $0.name == "D" }).placedIn = nil
+        try rival.save()
+        _ = try list.card("D")
+        list.deck.placed.append(card)
+        try list.expect("BACED")
+    }
 }

@@ -4,6 +4,7 @@ import SchemaIR
 extension SwiftEmitter {
     func notes(on attribute: Attribute) -> [String] {
         let bounds: Bounds = attribute.bounds
+        if bounds.isEmpty { return [] }
         let value: String? =
             attribute.type.scalar == .date
             ? range(bounds.min.map(date), bounds.max.map(date), words: ("no earlier than", "no later than"))

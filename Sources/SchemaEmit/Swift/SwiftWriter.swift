@@ -23,6 +23,7 @@ struct SwiftWriter {
 
     /// Writes a documentation comment: a user's text, whatever it holds, and then our notes as a paragraph of their own.
     mutating func doc(_ text: String?, notes: [String] = []) {
+        if text == nil, notes.isEmpty { return }
         var lines: [Substring] = text?.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline) ?? []
         while lines.last?.isEmpty == true { lines.removeLast() }
         if !lines.isEmpty, !notes.isEmpty { lines.append("") }

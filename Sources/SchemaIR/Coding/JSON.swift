@@ -24,8 +24,12 @@ package enum JSON: Hashable, Sendable {
     /// An object of the members that are not nil.
     package init(_ members: KeyValuePairs<String, JSON?>) {
         var present: [Member] = []
-        for (key, value) in members {
+        // The plugin runs a debug build, where an iterator would cost a fifth of the whole run.
+        var offset: Int = 0
+        while offset < members.endIndex {
+            let (key, value): (String, JSON?) = members[offset]
             if let value { present.append(Member(key, value)) }
+            offset += 1
         }
         self = .object(present)
     }

@@ -22,6 +22,15 @@ import Testing
         try store.tamper("UPDATE Entry SET padding = CAST(x'ff' AS TEXT) WHERE number = 1")
     }
 
+    @Test func aPositionOfResultsThatFailedToLoadIsAPlaceholder() throws {
+        try spoilSecondEntry()
+        let results = context.results(Entry.all)
+        #expect(try context.count(Entry.all) == 3 && results[2].isDeleted)
+        #expect(results.error?.kind == .invalidStoredValue)
+        results[2].number = 7
+        expectFailure(.editToMissingObject, at: "Entry.number") { try context.save() }
+    }
+
     @Test(arguments: [false, true]) func onlyTheUnreadableMemberIsAPlaceholder(isCountedFirst: Bool) throws {
         try spoilSecondEntry()
         if isCountedFirst { #expect(counter.entries.count == 3) }

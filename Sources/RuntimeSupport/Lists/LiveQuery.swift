@@ -77,7 +77,8 @@ final class LiveQuery {
 
     /// The member that a position names.
     func member(at position: Int) -> PersistentObject {
-        guard let table = entity?.table else { preconditionFailure("Index out of range") }
+        guard let entity else { preconditionFailure("Index out of range") }
+        let table: TableMap = entity.table
         let present: Int = graph.freshness.revision(of: table).inserts
         if exchange(&inserts, with: present) != present { positions.noteLinkChange() }
         var expected: Int64?
@@ -91,9 +92,11 @@ final class LiveQuery {
         if let member = positions.read(position, expecting: expected, of: table, by: graph.positions).flatMap(object) {
             return member
         }
-        guard let sample, hadPosition(position) else { preconditionFailure("Index out of range") }
+        // A query that failed may have had any position.
+        precondition(hadPosition(position) || (failure != nil && position >= 0), "Index out of range")
         graph.errors.report(Absence.error(reading: position, of: "a list of \(table.name)"))
-        return Placeholders(graph: graph).pastTheEnd(like: sample)
+        let placeholders = Placeholders(graph: graph)
+        return sample.map(placeholders.pastTheEnd) ?? placeholders.blank(entity, .pastTheEnd)
     }
 
     func hadPosition(_ position: Int) -> Bool { (0..<positions.longestCount).contains(position) }

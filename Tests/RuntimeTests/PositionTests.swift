@@ -170,6 +170,16 @@ import Testing
         try list.expect(isLast ? "ABCD" : "BCDE")
     }
 
+    @Test(arguments: [false, true]) func theOtherWaysToRemoveTheLastUnlinkNoOtherEither(pops: Bool) throws {
+        let list = try CardList(.placed)
+        try list.context.delete(#require(list.last))
+        if pops { #expect(list.deck.placed.popLast()?.name == "E") } else { list.deck.placed.removeLast(1) }
+        try list.expect("ABCD")
+        var popped = ""
+        while let card = list.deck.placed.popLast() { popped += card.name }
+        #expect(popped == "DCBA")
+    }
+
     @Test(arguments: CardList.Kind.toManys) func removingTheOffsetsAfterASaveFailsTheNextOne(kind: CardList.Kind) throws
     {
         let list = try CardList(kind)

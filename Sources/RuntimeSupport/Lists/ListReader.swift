@@ -27,6 +27,9 @@ struct ListReader {
 
     func count() -> Int { load().map { renumber($0, isCount: true).positions.keys.count } ?? 0 }
 
+    /// How many positions the app knows.
+    func positionCount() -> Int { load().map { numberedView(of: $0).positions.keys.count } ?? 0 }
+
     /// Whether the list has been as long as this.
     func hadCount(_ count: Int) -> Bool { count <= owner.list(relationship)?.view?.positions.longestCount ?? .max }
 
@@ -55,10 +58,7 @@ struct ListReader {
     }
 
     /// The keys at the positions that the app knows.
-    func numberedKeys(of list: MemberList) -> [Int64] {
-        let view: ListView = list.makeView()
-        return Array(sortedKeys(of: view.positions.isHeld(by: graph.positions) ? view : renumber(list, isCount: false)))
-    }
+    func numberedKeys(of list: MemberList) -> [Int64] { Array(sortedKeys(of: numberedView(of: list))) }
 
     /// The member that a position names.
     func member(at position: Int) -> PersistentObject {
@@ -80,10 +80,8 @@ struct ListReader {
     /// after `delete(list[0])` it is the deleted member that is taken out of position 0.
     func memberToRemove(at position: Int?) -> PersistentObject {
         guard let list = load(withRows: isSorted) else { return pastTheEnd(position ?? 0, of: nil) }
-        var view: ListView = list.makeView()
-        if !view.positions.isHeld(by: graph.positions) || view.positions.key(at: position ?? 0) == nil {
-            view = renumber(list, isCount: false)
-        }
+        var view: ListView = numberedView(of: list)
+        if view.positions.key(at: position ?? 0) == nil { view = renumber(list, isCount: false) }
         let keys: ArraySlice<Int64> = sortedKeys(of: view)
         let position: Int = position ?? max(0, keys.count - 1)
         if view.positions.wasShiftedBySave(position) {
@@ -156,6 +154,12 @@ struct ListReader {
         guard objects.hasDeleted else { return keys }
         if objects.isDeleted(owner) { return keys.filter { !graph.positions.isDeletedByName($0, in: table) } }
         return keys.filter { !objects.isDeleted($0, in: table) }
+    }
+
+    /// The view, with the positions that the app knows.
+    private func numberedView(of list: MemberList) -> ListView {
+        let view: ListView = list.makeView()
+        return view.positions.isHeld(by: graph.positions) ? view : renumber(list, isCount: false)
     }
 
     /// The view, if a position may go by its last count.

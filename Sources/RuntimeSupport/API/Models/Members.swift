@@ -45,6 +45,9 @@ public struct Members {
 
     var count: Int { reader?.count() ?? own.count }
 
+    /// How many positions the app knows. Unlike `count`, it moves none of them.
+    var positionCount: Int { reader?.positionCount() ?? own.count }
+
     /// The members. For a value that is still the model's, this counts the list.
     @inlinable
     func objects<Model: PersistentObject>(as _: Model.Type = Model.self) -> [Model] {

@@ -24,9 +24,9 @@ extension RelationshipCollection {
     @_disfavoredOverload
     public static func == (list: Self, array: [Element]) -> Bool { list.elementsEqual(array, by: ===) }
 
-    /// Unlinks the last member, if there is one.
+    /// Unlinks the member that the last position names, if there is one.
     @discardableResult
-    public mutating func popLast() -> Element? { isEmpty ? nil : removeLast() }
+    public mutating func popLast() -> Element? { _members.positionCount == 0 ? nil : removeLast() }
 
     /// Unlinks the members that a range of positions names.
     public mutating func removeSubrange(_ positions: Range<Int>) { remove(atOffsets: positions) }
@@ -35,7 +35,10 @@ extension RelationshipCollection {
     public mutating func removeFirst(_ number: Int) { removeSubrange(0..<number) }
 
     /// Unlinks this many members from the end.
-    public mutating func removeLast(_ number: Int) { removeSubrange(count - number..<count) }
+    public mutating func removeLast(_ number: Int) {
+        let end: Int = _members.positionCount
+        removeSubrange(end - number..<end)
+    }
 }
 
 extension OrderedToMany {

@@ -10,9 +10,10 @@ let package: Package = Package(
     platforms: [.macOS(.v14)],
     dependencies: [.package(name: "schemagen", path: "..")],
     targets: [
+        .target(name: "Chat", dependencies: [runtime], plugins: [plugin]),
         .target(name: "Shop", dependencies: [runtime], plugins: [plugin]),
         .target(name: "EarlyShop", dependencies: [runtime], plugins: [plugin]),
-        .executableTarget(name: "Benchmarks", dependencies: ["Shop", "EarlyShop", runtime]),
+        .executableTarget(name: "Benchmarks", dependencies: ["Chat", "Shop", "EarlyShop", runtime]),
         .executableTarget(name: "AppWithModels", dependencies: ["Shop", runtime]),
         .executableTarget(name: "AppWithout"),
     ]

@@ -9,7 +9,7 @@ final class Database {
     init(_ url: URL) throws {
         try check(sqlite3_open_v2(url.path, &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nil))
         try execute(
-            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; SELECT 1 FROM Book LIMIT 1")
+            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; SELECT 1 FROM _schemagen")
     }
 
     deinit {
@@ -45,20 +45,6 @@ final class Database {
         var texts: [String] = []
         while sqlite3_step(select) == SQLITE_ROW { texts.append(text(select, 0)) }
         return texts
-    }
-
-    /// A digest of every value and link, whatever keys the rows have, and of the table and indexes of books.
-    func digest() throws -> Int {
-        let queries: [String] = [
-            "SELECT name || email FROM Author ORDER BY _id",
-            """
-            SELECT title || year || price || isInPrint || addedAt || ifnull(email, '') \
-            FROM Book LEFT JOIN Author ON Author._id = author ORDER BY Book._id
-            """,
-            #"SELECT title || name FROM "Book.tags" JOIN Book ON Book._id = source JOIN Tag ON Tag._id = target ORDER BY 1"#,
-            #"SELECT name || "notnull" FROM pragma_table_info('Book') UNION ALL SELECT name FROM pragma_index_list('Book')"#,
-        ]
-        return try queries.map(texts).hashValue
     }
 
     private func check(_ code: Int32) throws {

@@ -19,6 +19,18 @@ struct Failure: Error, CustomStringConvertible {
 /// In milliseconds.
 func time(_ work: () throws -> Void) rethrows -> Double { try ContinuousClock().measure(work) / .milliseconds(1) }
 
+/// The time that this process spends on a processor, in its own code and the kernel's, in milliseconds.
+func processorTime(_ work: () throws -> Void) rethrows -> Double {
+    func now() -> Double {
+        var time = timespec()
+        clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time)
+        return Double(time.tv_sec) * 1e3 + Double(time.tv_nsec) / 1e6
+    }
+    let start: Double = now()
+    try work()
+    return now() - start
+}
+
 /// Takes the measurements in turn, round after round, and returns the samples of each.
 func samples(rounds: Int = rounds, _ measurements: [() throws -> Double]) throws -> [[Double]] {
     let table: [[Double]] = try (0..<rounds).map { _ in try measurements.map { try $0() } }

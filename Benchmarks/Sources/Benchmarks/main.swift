@@ -1,14 +1,18 @@
 import Foundation
 
 let groups: KeyValuePairs<String, () throws -> Void> = [
-    "store": { try benchmarkStore(atTenTimes: false) },
+    "chat": { try chat.run(atTenTimes: false) },
+    "store": { try shop.run(atTenTimes: false) },
     "steady": benchmarkSteadyCosts,
     "memory": benchmarkMemory,
     "tool": benchmarkTool,
     "history": benchmarkHistory,
     "build": benchmarkBuild,
     "size": benchmarkSize,
-    "scale": { try benchmarkStore(atTenTimes: true) },
+    "scale": {
+        try chat.run(atTenTimes: true)
+        try shop.run(atTenTimes: true)
+    },
 ]
 let arguments: [String] = Array(CommandLine.arguments.dropFirst())
 

@@ -10,9 +10,12 @@ final class ChangeLog {
     @exclusivity(unchecked) private(set) var dirty: [Node] = []
     /// The unsaved nodes in the order of their arrival.
     @exclusivity(unchecked) private(set) var inserted: [Node] = []
+    /// How many of `dirty` were found to have no changes, and which of those have been edited since.
+    @exclusivity(unchecked) private var examined: Int = 0
+    @exclusivity(unchecked) private var editedAgain: [Node] = []
     /// After a rollback, only the other writer's delete of these stands.
     private(set) var deletedTwice: [Node] = []
-    /// By relationship and destination, who was given a required or cascading one-way link that the store has yet to see.
+    /// By relationship and destination, who was given a one-way link that the store has yet to see.
     private var newHolders: [Int: [Int64: [Int64]]] = [:]
     @exclusivity(unchecked) private var nextRank: Int64 = .firstProvisionalKey
     /// What queries have not been shown. It is kept only once one has asked.
@@ -25,15 +28,29 @@ final class ChangeLog {
     init(_ objects: IdentityMap) { self.objects = objects }
 
     var isEmpty: Bool { dirty.isEmpty && objects.deletes.isEmpty }
-    var hasChanges: Bool { !objects.deletes.isEmpty || dirty.contains(where: \.hasChanges) }
+
+    /// A node whose edits cancel out is looked at once, however often this is asked.
+    var hasChanges: Bool {
+        if !objects.deletes.isEmpty { return true }
+        while let node = editedAgain.last ?? (examined < dirty.count ? dirty[examined] : nil) {
+            if node.hasChanges { return true }
+            node.marks.isKnownUnchanged = true
+            if editedAgain.popLast() == nil { examined += 1 }
+        }
+        return false
+    }
 
     /// Notes a change to a node in the context, and says whether it is the node's first.
     @inline(__always)
     func add(_ node: Node) -> Bool {
         enqueue(node)
         turn?.add(node)
-        if node.isDirty { return false }
-        node.isDirty = true
+        if node.marks.isKnownUnchanged {
+            node.marks.isKnownUnchanged = false
+            editedAgain.append(node)
+        }
+        if node.marks.isDirty { return false }
+        node.marks.isDirty = true
         dirty.append(node)
         return true
     }
@@ -49,9 +66,9 @@ final class ChangeLog {
     @inline(__always)
     func addLink(_ relationship: RelationshipMap, from owner: Node, to member: Int64, isLinked: Bool) {
         if isQueueing, relationship.pairs.isJoin { enqueue(relationship, owner.key, member, isLinked) }
-        // Such a link protects its destination, which has no relationship of its own to find it by.
+        // The destination has no relationship of its own to find such a link by. Delete rules and upserts need to.
         if isLinked, relationship.inverse == nil,
-            relationship.isRequired || relationship.declaration.deleteRule == .cascade
+            member.isProvisional || relationship.isRequired || relationship.declaration.deleteRule == .cascade
         {
             newHolders[relationship.number, default: [:]][member, default: []].append(owner.key)
         }
@@ -71,11 +88,13 @@ final class ChangeLog {
     /// Forgets the changes to some nodes, or all changes, once they have been saved or undone.
     func clear(_ nodes: [Node]?) {
         stopQueueing()
-        for node in nodes ?? dirty { node.isDirty = false }
+        for node in dirty.prefix(examined) { node.marks.isKnownUnchanged = false }
+        (examined, editedAgain) = (0, [])
+        for node in nodes ?? dirty { node.marks.isDirty = false }
         if nodes == nil {
             (dirty, inserted, deletedTwice, newHolders, turn) = ([], [], [], [:], nil)
         } else {
-            (dirty, inserted) = (dirty.filter(\.isDirty), inserted.filter(\.isDirty))
+            (dirty, inserted) = (dirty.filter(\.marks.isDirty), inserted.filter(\.marks.isDirty))
         }
     }
 
@@ -86,14 +105,14 @@ final class ChangeLog {
     }
 
     private func stopQueueing() {
-        for node in queuedNodes { node.isQueued = false }
+        for node in queuedNodes { node.marks.isQueued = false }
         (isQueueing, queuedNodes, queued) = (false, [], UnsavedChanges())
     }
 
     @inline(__always)
     private func enqueue(_ node: Node) {
-        guard isQueueing, !node.isQueued else { return }
-        node.isQueued = true
+        guard isQueueing, !node.marks.isQueued else { return }
+        node.marks.isQueued = true
         queuedNodes.append(node)
     }
 
@@ -122,7 +141,7 @@ extension ChangeLog: UnsavedChangeSource {
         try node.encodeBoxes()
         let values: [SQLValue?] = node.entity.cells.map { cell in
             guard node.state == .inserted || node.isEdited(cell.slot) else { return nil }
-            guard cell.shape == .link, let key = node.values[cell.slot].integer else { return node.values[cell.slot] }
+            guard cell.shape == .link, let key = node.values[cell.slot].integer else { return node.values[cell.slot].stored }
             let table: TableMap = node.entity.relationship(at: cell.slot).destination.table
             return objects.tombstones.contains(table.tag(key)) ? .null : .integer(key)
         }
@@ -131,7 +150,7 @@ extension ChangeLog: UnsavedChangeSource {
 
     private func unsavedPairs() -> [UnsavedChanges.Pair] {
         var pairs: [UnsavedChanges.Pair] = []
-        for node in dirty where node.hasAttachments {
+        for node in dirty where node.hasLists {
             for relationship in node.entity.toManys where relationship.writesPairs {
                 func add(_ member: Int64, isLinked: Bool) {
                     pairs.append(

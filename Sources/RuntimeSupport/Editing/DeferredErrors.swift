@@ -86,7 +86,7 @@ final class DeferredErrors {
     }
 
     func hasRefusedLink(_ property: Property, of node: Node) -> Bool {
-        refusedLinks.contains { $0.holder === node && $0.relationship === property }
+        refusedLinks.contains { $0.holder == node && $0.relationship === property }
     }
 
     /// Takes back the refused links of a relationship, or only the one to `member`, from either end. Returns their holders.
@@ -94,9 +94,9 @@ final class DeferredErrors {
         var holders: [Node] = []
         refusedLinks.removeAll { link in
             let isMeant: Bool =
-                (link.holder === node && link.relationship === relationship && link.other === member ?? link.other)
-                || (link.other === node && link.relationship === relationship.inverse
-                    && link.holder === member ?? link.holder)
+                (link.holder == node && link.relationship === relationship && link.other == member ?? link.other)
+                || (link.other == node && link.relationship === relationship.inverse
+                    && link.holder == member ?? link.holder)
             if isMeant { holders.append(link.holder) }
             return isMeant
         }

@@ -113,7 +113,7 @@ struct DeleteRules {
         guard !graph.changes.dirty.isEmpty, let node = objects.node(key, in: relationship.owner.table) else {
             return nil
         }
-        return node.isDirty && node.entity.has(relationship) ? node : nil
+        return node.marks.isDirty && node.entity.has(relationship) ? node : nil
     }
 
     /// The destinations by the store and this context's edits. A key may come twice.

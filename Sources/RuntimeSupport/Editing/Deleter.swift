@@ -69,7 +69,7 @@ struct Deleter {
             let relationship: RelationshipMap = graph.mapping.relationships[membership.relationship]
             return !objects.isDeleted(membership.member, in: relationship.destination.table)
                 && keepers.contains {
-                    objects.node($0, in: relationship.owner.table).map { $0.isDirty && $0.isManaged } == true
+                    objects.node($0, in: relationship.owner.table).map { $0.marks.isDirty && $0.isManaged } == true
                 }
         }
         _ = try DeleteRules(graph: graph, session: session).apply(

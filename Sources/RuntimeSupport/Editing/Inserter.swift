@@ -56,7 +56,7 @@ struct Inserter {
 
     @inline(__always)
     private func admit(_ node: Node, of object: PersistentObject? = nil) {
-        if node.hasAttachments {
+        if node.hasLists {
             // In a context, members stand in the order of their arrival there.
             for relationship in node.entity.toManys {
                 guard let list = node.list(relationship) else { continue }

@@ -1,5 +1,3 @@
-import SchemaStore
-
 /// Changes both sides of a link at once. The nodes are in this graph, and a new link's ends are not deleted.
 ///
 /// A one-to-many is stored in the member's column, so `ursula.books.append(book)` is `book.author = ursula`. That takes
@@ -12,7 +10,7 @@ struct InverseRules {
     private var loader: Loader { Loader(graph: graph) }
 
     func link(_ owner: Node, _ relationship: RelationshipMap, to member: Node) {
-        if relationship.inverse == nil { member.isHeldOneWay = true }
+        if relationship.inverse == nil { member.marks.isHeldOneWay = true }
         if !relationship.isToMany { return assign(member, to: relationship, of: owner) }
         if let foreignKey = relationship.foreignKey { return assign(owner, to: foreignKey, of: member) }
         // Freezing may load a list, which then knows whether it has the pair.
@@ -70,7 +68,7 @@ struct InverseRules {
     func rebaseOneToOnes(of owner: Node) {
         for relationship in owner.entity.toOnes {
             guard let inverse = relationship.inverse, !inverse.isToMany,
-                let key = owner.original(at: relationship.slot)?.integer, key != owner[relationship]
+                let key = owner.originalKey(at: relationship.slot), key != owner[relationship]
             else { continue }
             do { try loader.loadMissing([key], of: relationship.destination.table) } catch {
                 graph.errors.record(error)
@@ -100,7 +98,7 @@ struct InverseRules {
                 owner[relationship] = nil
             }
         }
-        owner.write(key.map(SQLValue.integer) ?? .null, at: relationship.slot)
+        owner.write(key.map(SlotValue.integer) ?? .null, at: relationship.slot)
         work.markDirty(owner, at: relationship.slot)
     }
 

@@ -21,6 +21,7 @@ struct Reverter {
             graph.positions.advance(.reset)
             Saver(graph: graph).forgetChanges()
             Refresher(graph: graph).catchUp(behind)
+            Loader(graph: graph).sweepIfDue()
         }
     }
 

@@ -1,10 +1,6 @@
-import SchemaStore
-
 /// One change that an app makes to an object, apart from a delete, which can throw.
 enum Edit {
-    case setValue(SQLValue, slot: Int)
-    /// Sets an attribute that is kept decoded.
-    case setBox(AnyObject?, slot: Int)
+    case setValue(SlotValue, slot: Int)
     /// Sets a to-one, or appends to a to-many.
     case link(RelationshipMap, to: PersistentObject)
     /// Empties a to-one.
@@ -27,8 +23,7 @@ struct UnitOfWork {
         let node: Node = object.node
         graph.notifier.operation {
             switch edit {
-            case .setValue(let value, let slot): set(slot, of: object) { node.write(value, at: slot) }
-            case .setBox(let box, let slot): set(slot, of: object) { node.write(box: box, at: slot) }
+            case .setValue(let value, let slot): set(slot, of: object, to: value)
             case .link(let relationship, let member): link(node, relationship, to: member)
             case .clear(let relationship): clear(relationship, of: node)
             case .remove(let member, let relationship): remove(member, from: relationship, of: node)
@@ -91,16 +86,16 @@ struct UnitOfWork {
     }
 
     @inline(__always)
-    private func set(_ slot: Int, of object: PersistentObject, _ write: () -> Void) {
+    private func set(_ slot: Int, of object: PersistentObject, to value: SlotValue) {
         let node: Node = object.node
-        node.withMutation(of: slot) {
-            if graph.mapping.hasSortedRelationships, !node.entity.attribute(at: slot).sortedRelationships.isEmpty {
-                graph.copies.freezeAll(in: graph)
-            }
-            willChange(slot, of: node)
-            write()
-            markDirty(node, of: object)
+        node.willSet(slot)
+        if graph.mapping.hasSortedRelationships, !node.entity.attribute(at: slot).sortedRelationships.isEmpty {
+            graph.copies.freezeAll(in: graph)
         }
+        willChange(slot, of: node)
+        node.write(value, at: slot)
+        markDirty(node, of: object)
+        node.didSet(slot)
         // Even the value that it shows may be an edit that was never saved.
         _ = dropsEdit(to: node, at: slot)
     }

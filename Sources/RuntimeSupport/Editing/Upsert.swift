@@ -37,7 +37,7 @@ struct Upsert {
             }
             giveValues(to: existing)
             giveLinks(to: existing)
-            if node.isHeldOneWay { giveOneWayHolders(to: existing) }
+            if node.marks.isHeldOneWay { giveOneWayHolders(to: existing) }
             // With no links left, no rule has anything to act on.
             if node.isManaged { try Deleter(graph: graph).delete(KeyGroup(table: node.entity.table, keys: [node.key])) }
         }
@@ -50,14 +50,14 @@ struct Upsert {
         // A key that is nil throughout would match any object that lacks it too, and a to-one that is nil because its
         // link was refused would match the wrong one.
         guard node.key.isProvisional, !graph.objects.isDeleted(node),
-            keys.contains(where: { node.values[$0.slot] != .null }),
+            keys.contains(where: { !node.values[$0.slot].isNull }),
             !keys.contains(where: { new.graph?.errors.hasRefusedLink($0, of: node) == true })
         else { return nil }
         var plan = QueryPlan(limit: 1)
         let path = Path(scope: plan.scope)
         plan.conditions = [Term(.compare(Term(.key(path)), .equal, Term(.object(new)))).negated]
         for property in keys {
-            let value: SQLValue = node.values[property.slot]
+            let value: SQLValue = node.values[property.slot].stored
             guard property is RelationshipMap else {
                 plan.conditions.append(
                     Term(.compare(Term(.attribute(path, slot: property.slot)), .equal, Term(.value(value)))))
@@ -75,12 +75,9 @@ struct Upsert {
 
     private func giveValues(to existing: PersistentObject) {
         for attribute in node.entity.attributes
-        where existing.node.values[attribute.slot] != node.values[attribute.slot] || existing.node.needsEncoding {
+        where !existing.node.values[attribute.slot].isStored(like: node.values[attribute.slot]) {
             if attribute.declaration.swiftName == "id", attribute.declaration.defaultValue == .random { continue }
-            let slot: Int = attribute.slot
-            existing.apply(
-                attribute.codec == nil
-                    ? .setValue(node.values[slot], slot: slot) : .setBox(node[attachment: slot], slot: slot))
+            existing.apply(.setValue(node[attribute.slot], slot: attribute.slot))
         }
     }
 
@@ -98,10 +95,13 @@ struct Upsert {
         }
     }
 
-    /// Whatever holds an unsaved object has unsaved changes itself, or is in no context.
+    /// Whatever holds an unsaved object was given it since the last save, or is in no context.
     private func giveOneWayHolders(to existing: PersistentObject) {
         for relationship in node.entity.table.incoming where relationship.inverse == nil {
-            for holder in graph.changes.dirty + graph.objects.detached
+            let given: [Node] = (graph.changes.newHolders(through: relationship)?[node.key] ?? []).compactMap {
+                graph.objects.node($0, in: relationship.owner.table)
+            }
+            for holder in given + graph.objects.detached
             where holder.entity.has(relationship) && !graph.objects.isDeleted(holder) {
                 if !relationship.isToMany {
                     if holder[relationship] == node.key { graph.object(for: holder).link(relationship, to: existing) }

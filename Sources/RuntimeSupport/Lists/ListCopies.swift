@@ -96,7 +96,7 @@ final class ListCopies {
     private func key(_ owner: Node, _ slot: Int) -> Int { Int(bitPattern: owner.values + slot) }
 
     @inline(__always)
-    private func isLatest(_ owner: Node, _ slot: Int) -> Bool { latest?.slot == slot && latest?.owner === owner }
+    private func isLatest(_ owner: Node, _ slot: Int) -> Bool { latest?.slot == slot && latest?.owner == owner }
 
     private func promote(_ key: Int) {
         if let copy = others.removeValue(forKey: key) { replaceLatest(with: copy) }

@@ -21,7 +21,7 @@ struct ListReader {
         if owner.state == .deleted { return nil }
         let list: MemberList = owner.makeList(relationship)
         if graph.freshness.isLoaded(list, of: owner) { return list }
-        loader.loadLazily(relationship, of: owner) { try loader.loadLists(relationship, of: $0, withRows: withRows) }
+        loader.loadLazily(relationship, of: owner) { try loader.loadLists(relationship, of: $0, withRows: withRows, readsAhead: true) }
         return graph.freshness.isLoaded(list, of: owner) ? list : nil
     }
 
@@ -101,11 +101,11 @@ struct ListReader {
         if let node = loader.usableNode(key, in: table) { return object(for: node, key) }
         let start: Int = position / Batch.size * Batch.size
         loader.loadLazily(relationship, of: owner) { owners in
-            var page = Array(keys.dropFirst(start).prefix(Batch.size))
+            var page: [Int64] = keys.page(of: Batch.size, around: position)
             for sibling in owners.dropFirst() {
                 page += sibling.list(relationship)?.keys.dropFirst(start).prefix(Batch.size) ?? []
             }
-            do { try loader.loadMissing(page, of: table) } catch {
+            do { try loader.loadMissing(page, of: table, readsAhead: true) } catch {
                 // A neighbour's bad row is no failure until the app asks for it.
                 try loader.loadMissing([key], of: table)
             }
@@ -120,13 +120,13 @@ struct ListReader {
         let epoch: Int32 = graph.freshness.epoch
         var hasLoaded: Bool = false
         for key in keys {
-            if !table.isShared, let node = objects.node(key, in: table), node.valueEpoch == epoch {
+            if !table.isShared, let node = objects.node(key, in: table), node.marks.valueEpoch == epoch {
                 body(graph.object(for: node))
                 continue
             }
             if !hasLoaded, loader.usableNode(key, in: table) == nil {
                 hasLoaded = true
-                loader.loadLazily(relationship, of: owner) { try loader.loadMembers(relationship, of: $0) }
+                loader.loadLazily(relationship, of: owner) { try loader.loadMembers(relationship, of: $0, readsAhead: true) }
             }
             body(object(for: loader.usableNode(key, in: table), key))
         }

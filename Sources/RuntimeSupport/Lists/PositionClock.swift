@@ -82,7 +82,7 @@ final class PositionClock {
         sortStamp &+= 1
         guard formerValues != nil else { return }
         try? node.encodeBoxes()
-        formerValues?.append(FormerValue(stamp: sortStamp, node: node, slot: slot, value: node.values[slot]))
+        formerValues?.append(FormerValue(stamp: sortStamp, node: node, slot: slot, value: node.values[slot].stored))
     }
 
     /// By tagged key, what an attribute held at a stamp, where it has changed since.

@@ -22,10 +22,10 @@ final class Freshness {
     var hasLiveQueries: Bool { !revisions.isEmpty }
 
     @inline(__always)
-    func hasValues(_ node: Node) -> Bool { node.valueEpoch == epoch || node.state != .stored }
+    func hasValues(_ node: Node) -> Bool { node.marks.valueEpoch == epoch || node.state != .stored }
 
     @inline(__always)
-    func hasLinks(_ node: Node) -> Bool { node.linkEpoch == epoch || node.state != .stored }
+    func hasLinks(_ node: Node) -> Bool { node.marks.linkEpoch == epoch || node.state != .stored }
 
     @inline(__always)
     func isLoaded(_ list: MemberList, of owner: Node) -> Bool {
@@ -35,7 +35,7 @@ final class Freshness {
     /// Whether a node may be handed out as it is. A stale one that nobody holds is read again, as if it had been
     /// swept, so that what an app sees does not depend on when sweeps happen.
     @inline(__always)
-    func isUsable(_ node: Node) -> Bool { hasValues(node) || node.isDirty || node.object != nil }
+    func isUsable(_ node: Node) -> Bool { hasValues(node) || node.marks.isDirty || node.object != nil }
 
     func startEpoch() { epoch &+= 1 }
     func see(_ current: StoreVersion) { version = current }

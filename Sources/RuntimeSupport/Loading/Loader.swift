@@ -24,13 +24,13 @@ struct Loader {
     }
 
     /// Runs a load that a getter needs, for the node and, in what looks like a loop, for its siblings. It says
-    /// whether the load worked, and records the failure if not.
+    /// whether the load worked, and records the failure if not. The node comes first, and the load may leave out others.
     @discardableResult
     func loadLazily(_ relationship: RelationshipMap, of node: Node, _ load: ([Node]) throws -> Void) -> Bool {
-        if let keys = node.batch?.siblings(of: node, touching: relationship) {
+        if let keys = node.batch?.siblings(of: node, touching: relationship, in: freshness.epoch) {
             let siblings: [Node] = keys.compactMap { key in
                 objects.node(key, in: node.entity.table).flatMap {
-                    $0 !== node && $0.entity.has(relationship) ? $0 : nil
+                    $0 != node && $0.entity.has(relationship) ? $0 : nil
                 }
             }
             // A sibling's bad row is no reason for this object's load to fail.
@@ -53,21 +53,22 @@ struct Loader {
     }
 
     /// Loads those of the keys that are not in memory, as siblings of each other.
-    func loadMissing(_ keys: [Int64], of table: TableMap) throws {
+    func loadMissing(_ keys: [Int64], of table: TableMap, readsAhead: Bool = false) throws {
         var seen: KeyMap<Void> = KeyMap()
         let missing: [Int64] = keys.filter { usableNode($0, in: table) == nil && seen.insert((), at: table.tag($0)) }
-        try rows.load(missing, of: table, .unheld, each: Batch().add)
+        try rows.load(missing, of: table, .unheld, readsAhead: readsAhead, each: Batch().add)
     }
 
-    func loadDestinations(_ relationship: RelationshipMap, of owners: [Node]) throws {
+    func loadDestinations(_ relationship: RelationshipMap, of owners: [Node], readsAhead: Bool) throws {
         try refreshLinks(of: owners, in: relationship.owner.table)
-        try loadMissing(owners.compactMap { $0[relationship] }, of: relationship.destination.table)
+        try loadMissing(owners.compactMap { $0[relationship] }, of: relationship.destination.table, readsAhead: readsAhead)
     }
 
     /// Loads the lists that are not loaded in one query, with their members' rows or with keys alone. A member
-    /// that cannot be read keeps its place, and throws once the lists are loaded.
-    func loadLists(_ relationship: RelationshipMap, of owners: [Node], withRows: Bool) throws {
-        let owners: [Node] = owners.filter {
+    /// that cannot be read keeps its place, and throws once the lists are loaded. One that `readsAhead` stops after the
+    /// list with which the rows come to weigh too much.
+    func loadLists(_ relationship: RelationshipMap, of owners: [Node], withRows: Bool, readsAhead: Bool) throws {
+        var owners: [Node] = owners.filter {
             $0.state == .stored && !freshness.isLoaded($0.makeList(relationship), of: $0)
         }
         guard !owners.isEmpty else { return }
@@ -81,10 +82,15 @@ struct Loader {
         // Where each member's own to-one points, for as long as all of them agree with the store.
         var agreeingSlot: Int? = withRows && !table.isShared ? relationship.foreignKey?.slot : nil
         var firstUnreadable: (any Error)?
+        let limit: Int = readsAhead ? objects.weight + Batch.weightLimit : .max
         try graph.session?.loadMembers(relationship, of: ownerKeys, withRows: withRows) { row in
             let key: Int64 = row.integer(at: 0)
             let owner = Int(row.integer(at: first))
             guard key.isRowKey else { throw PersistenceError(unreadable: relationship, key: ownerKeys[owner]) }
+            if counts[owner] == 0, objects.weight > limit {
+                owners.removeLast(owners.count - owner)
+                return row.finish()
+            }
             if withRows {
                 do {
                     let member: Node = try rows.node(for: row, key: key, of: table, .unheld)
@@ -112,19 +118,19 @@ struct Loader {
     }
 
     /// Loads whole lists and all their members.
-    func loadMembers(_ relationship: RelationshipMap, of owners: [Node]) throws {
-        var known: [Int64] = []
-        for owner in owners {
-            if let list = owner.list(relationship), freshness.isLoaded(list, of: owner) { known += list.keys }
+    func loadMembers(_ relationship: RelationshipMap, of owners: [Node], readsAhead: Bool) throws {
+        let known: [[Int64]] = owners.map { owner in
+            owner.list(relationship).flatMap { freshness.isLoaded($0, of: owner) ? $0.keys : nil } ?? []
         }
-        try loadLists(relationship, of: owners, withRows: true)
-        try loadMissing(known, of: relationship.destination.table)
+        try loadLists(relationship, of: owners, withRows: true, readsAhead: readsAhead)
+        try loadMissing(known.first ?? [], of: relationship.destination.table)
+        try loadMissing(known.dropFirst().flatMap { $0 }, of: relationship.destination.table, readsAhead: readsAhead)
     }
 
     /// Loads each path of slots from the given nodes on, with one query for each relationship.
     func prefetch(_ paths: [[Int]], from nodes: [Node], of entity: EntityMap) throws {
         for relationship in entity.relationships where paths.contains(where: { $0.first == relationship.slot }) {
-            try relationship.isToMany ? loadMembers(relationship, of: nodes) : loadDestinations(relationship, of: nodes)
+            try relationship.isToMany ? loadMembers(relationship, of: nodes, readsAhead: false) : loadDestinations(relationship, of: nodes, readsAhead: false)
             let rest: [[Int]] = paths.filter { $0.count > 1 && $0[0] == relationship.slot }.map {
                 Array($0.dropFirst())
             }
@@ -149,7 +155,7 @@ struct Loader {
     private func refreshLinks(of nodes: [Node], in table: TableMap) throws {
         let stale: [Node] = nodes.filter { !freshness.hasLinks($0) }
         try rows.load(stale.map(\.key), of: table, .unheld)
-        for node in stale { node.linkEpoch = freshness.epoch }
+        for node in stale { node.marks.linkEpoch = freshness.epoch }
     }
 
     private func applyingEdits(to stored: [Int64], _ relationship: RelationshipMap, of owner: Node, _ list: MemberList)

@@ -9,7 +9,7 @@ struct QueryRunner {
     /// Hands each object to `collect`, which must not use the graph. Returns the tables that the query reaches through
     /// relationships.
     @discardableResult
-    func fetch(_ entity: EntityMap, _ plan: QueryPlan, collect: (PersistentObject) -> Void) throws -> [TableMap] {
+    func fetch(_ entity: EntityMap, _ plan: QueryPlan, collect: (consuming PersistentObject) -> Void) throws -> [TableMap] {
         let table: TableMap = entity.table
         // One object has no siblings.
         let batch: Batch? = plan.limit == 1 && plan.prefetches.isEmpty ? nil : Batch()
@@ -41,25 +41,30 @@ struct QueryRunner {
         _ = try graph.notifier.operation { try select(output, of: entity, plan) { try body($0[0]) } }
     }
 
-    /// The objects for some keys, in order, without those that are deleted.
-    func fetch(_ keys: [Int64], of entity: EntityMap, prefetching paths: [[Int]] = []) throws -> [PersistentObject] {
+    /// The objects for some keys, in order, without those that are deleted. It takes from `keys` those that it has dealt
+    /// with, which are fewer than all if their rows weigh too much.
+    func fetch(_ keys: inout [Int64], of entity: EntityMap, prefetching paths: [[Int]] = []) throws -> [PersistentObject] {
         var found: [Node] = []
         try graph.notifier.operation {
             try graph.session?.reading { version in
                 Refresher(graph: graph).advance(to: version)
                 var present: KeyMap<Void> = KeyMap()
                 let batch = Batch()
-                try RowReader(graph: graph).load(keys, of: entity.table, .unedited) { node in
+                let limit: Int = graph.objects.weight + Batch.weightLimit
+                try RowReader(graph: graph).load(keys, of: entity.table, .unedited, readsAhead: true) { node in
                     batch.add(node)
                     present.insert((), at: node.tag)
                 }
-                for key in keys {
+                let last: Int? = graph.objects.weight > limit ? batch.keys.last.flatMap(keys.firstIndex) : nil
+                let count: Int = last.map { $0 + 1 } ?? keys.count
+                for key in keys.prefix(count) {
                     guard let node = graph.objects.node(key, in: entity.table),
                         present.contains(node.tag) || node.state == .inserted,
                         !graph.objects.isDeleted(node), node.entity.isKind(of: entity)
                     else { continue }
                     found.append(node)
                 }
+                keys.removeFirst(count)
                 try Loader(graph: graph).prefetch(paths, from: found, of: entity)
             }
         }
@@ -71,11 +76,16 @@ struct QueryRunner {
         var unsavedObjects: [Int64: PersistentObject] = [:]
         for node in graph.changes.inserted { unsavedObjects[node.key] = graph.object(for: node) }
         try graph.session?.selectKeys(of: entity, plan, seeing: unsaved, pageSize: Batch.size) { keys in
-            Loader(graph: graph).sweepIfDue(keepingCaches: false)
-            let page: [Int64] = keys.map { unsavedObjects[$0]?.node.key ?? $0 }
-            for object in try fetch(page, of: entity, prefetching: plan.prefetches)
-            where object.node.isManaged && !graph.objects.isDeleted(object.node) {
-                try body(object)
+            var page: [Int64] = keys
+            while !page.isEmpty {
+                Loader(graph: graph).sweepIfDue(keepingCaches: false)
+                if !unsavedObjects.isEmpty { page = page.map { unsavedObjects[$0]?.node.key ?? $0 } }
+                for object in try fetch(&page, of: entity, prefetching: plan.prefetches)
+                where object.node.isManaged && !graph.objects.isDeleted(object.node) {
+                    try body(object)
+                    // What the body has loaded through links may be far larger than the rows themselves.
+                    if graph.objects.isOverweight { Loader(graph: graph).sweep(keepingCaches: false) }
+                }
             }
         }
     }

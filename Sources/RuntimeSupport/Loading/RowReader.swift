@@ -1,6 +1,3 @@
-import SchemaIR
-import SchemaStore
-
 /// Turns rows into nodes, and checks each value on the way.
 struct RowReader {
     /// How much of a node that is already in memory a row replaces.
@@ -25,41 +22,57 @@ struct RowReader {
             if !graph.freshness.hasValues(node) { try update(node, from: row, policy) }
             return node
         }
-        let node: Node = try read(row, key: key, of: table, in: graph.freshness.epoch)
+        let node: Node = graph.objects.makeNode(try entity(of: row, key: key, in: table), key: key)
+        graph.objects.setWeight(of: node, to: try read(row, into: node))
         graph.objects.add(node)
         return node
     }
 
     /// A row that cannot be read throws only once all the others are loaded.
-    func load(_ keys: [Int64], of table: TableMap, _ policy: Policy, each body: (Node) -> Void = { _ in }) throws {
-        if let first = try loadReadable(keys, of: table, policy, each: body).first { throw first.error }
+    ///
+    /// A load that `readsAhead` needs only its first row, and stops once the rows weigh too much.
+    func load(
+        _ keys: [Int64], of table: TableMap, _ policy: Policy, readsAhead: Bool = false,
+        each body: (Node) -> Void = { _ in }
+    ) throws {
+        let unreadable: [(key: Int64, error: any Error)] = try loadReadable(
+            keys, of: table, policy, readsAhead: readsAhead, each: body)
+        if let first = unreadable.first { throw first.error }
     }
 
     /// Returns the rows that cannot be read.
-    func loadReadable(_ keys: [Int64], of table: TableMap, _ policy: Policy, each body: (Node) -> Void) throws
-        -> [(key: Int64, error: any Error)]
-    {
+    func loadReadable(
+        _ keys: [Int64], of table: TableMap, _ policy: Policy, readsAhead: Bool = false, each body: (Node) -> Void
+    ) throws -> [(key: Int64, error: any Error)] {
         guard !keys.isEmpty else { return [] }
         var unreadable: [(key: Int64, error: any Error)] = []
+        let limit: Int = readsAhead ? graph.objects.weight + Batch.weightLimit : .max
         try graph.session?.loadRows(keys, of: table) { row in
             let key: Int64 = row.integer(at: 0)
             do { body(try node(for: row, key: key, of: table, policy)) } catch { unreadable.append((key, error)) }
+            if graph.objects.weight > limit { row.finish() }
         }
         return unreadable
     }
 
-    private func read(_ row: any StoredRow, key: Int64, of table: TableMap, in epoch: Int32) throws -> Node {
-        let node = Node(
-            table.isShared || !key.isRowKey ? try entity(of: row, key: key, in: table) : table.root, key: key,
-            state: .stored)
-        (node.valueEpoch, node.linkEpoch) = (epoch, epoch)
-        let cells: UnsafeBufferPointer<Cell> = node.entity.cells
-        if let slot = row.copy(cells, to: node.values) { throw unreadable(slot, of: node) }
-        for cell in cells where !cell.plainlyFits(node.values[cell.slot]) { try decode(cell.slot, of: node) }
-        return node
+    /// Fills an empty node, and returns its weight.
+    @inline(__always)
+    private func read(_ row: any StoredRow, into node: Node) throws -> Int {
+        (node.marks.valueEpoch, node.marks.linkEpoch) = (graph.freshness.epoch, graph.freshness.epoch)
+        var weight: Int = 0
+        if let slot = row.copy(node.entity.cells, to: node.values, space: &node.page.free, weight: &weight) {
+            throw unreadable(slot, of: node)
+        }
+        for slot in node.entity.boxedSlots { try decode(slot, of: node) }
+        return weight
     }
 
+    @inline(__always)
     private func entity(of row: any StoredRow, key: Int64, in table: TableMap) throws -> EntityMap {
+        table.isShared || !key.isRowKey ? try namedEntity(of: row, key: key, in: table) : table.root
+    }
+
+    private func namedEntity(of row: any StoredRow, key: Int64, in table: TableMap) throws -> EntityMap {
         guard key.isRowKey, let entity = row[1].text.flatMap(graph.mapping.entity(named:)), entity.table === table
         else {
             throw PersistenceError(
@@ -69,16 +82,11 @@ struct RowReader {
         return entity
     }
 
-    /// Checks a value that has just been read, and keeps it decoded if its type calls for that.
     @inline(never)
     private func decode(_ slot: Int, of node: Node) throws {
-        let value: SQLValue = node.values[slot]
-        if let attribute = node.entity.properties[slot] as? AttributeMap, attribute.canRead(value) {
-            guard let codec = attribute.codec, value != .null else { return }
-            node[attachment: slot] = codec.decode(value)
-            if node[attachment: slot] != nil { return }
-        }
-        throw unreadable(slot, of: node)
+        guard let text = node.text(at: slot) else { return }
+        guard let box = node.entity.attribute(at: slot).codec?.decode(text) else { throw unreadable(slot, of: node) }
+        node.values[slot] = .boxed(box)
     }
 
     private func unreadable(_ slot: Int, of node: Node) -> PersistenceError {
@@ -93,7 +101,8 @@ struct RowReader {
         if policy == .unedited, !node.originals.isEmpty { return }
         let takesValues: Bool = policy != .unheld || !graph.freshness.isUsable(node)
         guard takesValues || !graph.freshness.hasLinks(node) else { return }
-        let fresh: Node = try read(row, key: node.key, of: node.entity.table, in: graph.freshness.epoch)
+        let fresh = Node(try entity(of: row, key: node.key, in: node.entity.table), key: node.key, state: .stored)
+        let weight: Int = try read(row, into: fresh)
         guard fresh.entity === node.entity else {
             throw PersistenceError(
                 .invalidStoredValue, "row \(node.key) is no longer a \(node.entity.name)", entity: node.entity.name)
@@ -103,7 +112,7 @@ struct RowReader {
                 if policy == .all || (policy == .attributes && cell.shape != .link) {
                     node.take(cell.slot, from: fresh)
                 }
-            } else if node.values[cell.slot] != fresh.values[cell.slot] {
+            } else if !node.values[cell.slot].isStored(like: fresh.values[cell.slot]) {
                 // Those who watch links were told when the epoch moved.
                 if cell.shape != .link, policy != .unheld {
                     UnitOfWork(graph: graph).willChange(cell.slot, of: node)
@@ -112,7 +121,9 @@ struct RowReader {
                 node.take(cell.slot, from: fresh)
             }
         }
-        node.linkEpoch = fresh.linkEpoch
-        if takesValues { node.valueEpoch = fresh.valueEpoch }
+        node.marks.linkEpoch = fresh.marks.linkEpoch
+        guard takesValues else { return }
+        node.marks.valueEpoch = fresh.marks.valueEpoch
+        graph.objects.setWeight(of: node, to: weight)
     }
 }

@@ -19,7 +19,7 @@ struct ToOneReader {
         guard let key = owner[relationship] else { return nil }
         if let node = loader.usableNode(key, in: table) { return checked(node) }
         if graph.objects.tombstones.contains(table.tag(key)) { return nil }
-        guard loader.loadLazily(relationship, of: owner, { try loader.loadDestinations(relationship, of: $0) }) else {
+        guard loader.loadLazily(relationship, of: owner, { try loader.loadDestinations(relationship, of: $0, readsAhead: true) }) else {
             return nil
         }
         if let node = loader.usableNode(key, in: table) { return checked(node) }
@@ -27,11 +27,11 @@ struct ToOneReader {
         guard owner.state == .stored, !owner.isEdited(relationship.slot) else { return nil }
         var exists: Bool = false
         let epoch: Int32 = graph.freshness.epoch
-        (owner.valueEpoch, owner.linkEpoch) = (epoch &- 1, epoch &- 1)
+        (owner.marks.valueEpoch, owner.marks.linkEpoch) = (epoch &- 1, epoch &- 1)
         loader.loadLazily(relationship, of: owner) { _ in
             try RowReader(graph: graph).load([owner.key], of: relationship.owner.table, .unheld) { _ in exists = true }
         }
-        owner.linkEpoch = epoch
+        owner.marks.linkEpoch = epoch
         if owner[relationship] != key { return linkedNode() }
         if exists { graph.errors.record(PersistenceError(unreadable: relationship, key: owner.key)) }
         return nil

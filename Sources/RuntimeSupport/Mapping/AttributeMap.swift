@@ -18,15 +18,6 @@ final class AttributeMap: Property {
         super.init(path: path, slot: slot, of: owner, hasColumn: !attribute.isTransient)
     }
 
-    /// Whether a model can show a stored value, as far as can be told without decoding it. Bounds do not matter:
-    /// an app must be able to read a value in order to mend it.
-    func canRead(_ value: SQLValue) -> Bool {
-        // An Int has 32 bits on most Apple Watches, and the store may have been written elsewhere.
-        if declaration.type.scalar == .int, let integer = value.integer { return Int(exactly: integer) != nil }
-        return (codec != nil && value != .null)
-            || owner.mapping.layout.index.typeProblem(with: value, as: declaration.type) == nil
-    }
-
     /// Whether the default is the same each time.
     var hasSteadyDefault: Bool { declaration.defaultValue != .now && declaration.defaultValue != .random }
 
@@ -37,7 +28,7 @@ final class AttributeMap: Property {
         if let problem = owner.mapping.layout.index.problem(with: value, for: declaration) {
             throw PersistenceError(.invalidValue, at: self, rule: problem.rule, problem.explanation)
         }
-        if declaration.type.isStructured, value != .null, codec?.decode(value) == nil {
+        if declaration.type.isStructured, let text = value.text, codec?.decode(text) == nil {
             throw PersistenceError(.invalidValue, at: self, rule: "type", "encodes to JSON that it cannot decode")
         }
     }

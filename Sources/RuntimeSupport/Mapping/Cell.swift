@@ -4,8 +4,7 @@ import SchemaStore
 /// What the loops over whole rows need to know of a column. It holds no reference, because counting references to a
 /// `Property` for each value would cost more than SQLite takes to produce it.
 struct Cell {
-    /// The types that are common and quick to check. Values of the others take the full check.
-    enum Shape { case text, integer, bool, real, link, other }
+    enum Shape { case integer, link, real, float, text, enumeration, uuid, data, boxed }
 
     let slot: Int
     /// The offset in a selected row.
@@ -13,37 +12,62 @@ struct Cell {
     let shape: Shape
     let isOptional: Bool
     let hasBounds: Bool
+    private let integers: ClosedRange<Int64>
+    private let cases: UnsafeBufferPointer<(bytes: UnsafeBufferPointer<UInt8>, name: String)>
 
     init(_ attribute: AttributeMap) {
+        let type: ValueType = attribute.declaration.type
         (slot, offset) = (attribute.slot, attribute.columnOffset)
-        isOptional = attribute.declaration.type.isOptional
-        hasBounds = !attribute.declaration.bounds.isEmpty
+        (isOptional, hasBounds) = (type.isOptional, !attribute.declaration.bounds.isEmpty)
         shape =
-            switch attribute.declaration.type.scalar {
-            case .string: .text
-            case .int, .int64: .integer
-            case .bool: .bool
+            switch type.scalar {
+            case .bool, .int, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32: .integer
             case .double, .timeInterval, .date: .real
-            default: .other
+            case .float: .float
+            case .string: .text
+            case .uuid: .uuid
+            case .data: .data
+            case .decimal, .url: .boxed
+            case nil: type.isStructured ? .boxed : .enumeration
             }
+        // An Int has 32 bits on most Apple Watches, and the store may have been written elsewhere.
+        integers = type.scalar == .int ? Int64(Int.min)...Int64(Int.max) : type.scalar?.integerRange ?? 0...1
+        var names: [String] = []
+        if case .enumeration(let name) = type.unwrapped {
+            names = attribute.owner.mapping.layout.index.enums[name]?.cases.map(\.name) ?? []
+        }
+        cases = .init(keeping: names.map { (UnsafeBufferPointer(keeping: Array($0.utf8)), $0) })
     }
 
     init(_ toOne: RelationshipMap) {
         (slot, offset, shape) = (toOne.slot, toOne.columnOffset, .link)
         (isOptional, hasBounds) = (!toOne.isRequired, false)
+        (integers, cases) = (0...Int64.firstProvisionalKey - 1, .init(start: nil, count: 0))
     }
 
-    /// Whether the value is certainly of the column's type, and needs no decoding.
     @inline(__always)
-    func plainlyFits(_ value: borrowing SQLValue) -> Bool {
+    func holds(_ integer: Int64) -> Bool { (shape == .integer || shape == .link) && integers.contains(integer) }
+
+    @inline(__always)
+    func holds(_ real: Double) -> Bool { shape == .real ? !real.isNaN : shape == .float && Double(Float(real)) == real }
+
+    /// The enum's case that has these bytes for its name.
+    @inline(__always)
+    func caseName(_ bytes: UnsafeBufferPointer<UInt8>) -> String? {
+        for offset in cases.indices where cases[offset].bytes.count == bytes.count {
+            if cases[offset].bytes.elementsEqual(bytes) { return cases[offset].name }
+        }
+        return nil
+    }
+
+    /// Whether a value that a setter has written is certainly of the column's type. Swift's types see to most of that.
+    @inline(__always)
+    func plainlyFits(_ value: borrowing SlotValue) -> Bool {
         switch value {
         case .null: isOptional
-        case .text: shape == .text
-        case .integer(let integer):
-            (shape == .integer && Int(exactly: integer) != nil) || (shape == .link && integer.isRowKey)
-                || (shape == .bool && integer & ~1 == 0)
-        case .real(let real): shape == .real && !real.isNaN
-        case .blob: false
+        case .real(let real): !real.isNaN
+        case .boxed, .list: false
+        case .integer, .text, .ascii, .uuid, .data: true
         }
     }
 }

@@ -21,6 +21,7 @@ final class EntityMap {
     @exclusivity(unchecked) private(set) var toManySlots: UnsafeBufferPointer<Int> = .init(start: nil, count: 0)
     /// By slot. It means nothing for an attribute.
     @exclusivity(unchecked) private(set) var relationshipNumbers: UnsafeBufferPointer<Int> = .init(start: nil, count: 0)
+    @exclusivity(unchecked) private(set) var boxedSlots: UnsafeBufferPointer<Int> = .init(start: nil, count: 0)
     /// One for each of `columns`.
     @exclusivity(unchecked) private(set) var cells: UnsafeBufferPointer<Cell> = .init(start: nil, count: 0)
 
@@ -43,6 +44,7 @@ final class EntityMap {
         (tableNumber, slotCount, toManySlots) = (table.number, all.count, .init(keeping: toManys.map(\.slot)))
         relationshipNumbers = .init(keeping: all.map { ($0 as? RelationshipMap)?.number ?? 0 })
         cells = .init(keeping: attributes.map(Cell.init) + toOnes.map(Cell.init))
+        boxedSlots = .init(keeping: cells.filter { $0.shape == .boxed }.map(\.slot))
     }
 
     func property(named name: String) -> Property? { properties.first { $0.path.name == name } }

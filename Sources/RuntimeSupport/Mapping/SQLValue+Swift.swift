@@ -9,6 +9,10 @@ extension SQLValue {
             self = .text(unsafeBitCast(value, to: String.self))
         } else if Value.self == Int.self {
             self = .integer(Int64(unsafeBitCast(value, to: Int.self)))
+        } else if Value.self == UUID.self {
+            self = .text(unsafeBitCast(value, to: UUID.self).storedText)
+        } else if Value.self == Bool.self {
+            self = .integer(unsafeBitCast(value, to: Bool.self) ? 1 : 0)
         } else if let converted = SQLValue.convert(value) {
             if case .real(let real) = converted, real.isNaN { return nil }
             self = converted
@@ -17,12 +21,22 @@ extension SQLValue {
         }
     }
 
+    init?(decimal: Decimal) {
+        guard let text = DecimalText(decimal.description) else { return nil }
+        self = .text(text.description)
+    }
+
+    init?(url: URL) {
+        guard url.baseURL == nil else { return nil }
+        self = .text(url.absoluteString)
+    }
+
     private static func convert(_ value: Any) -> SQLValue? {
         switch value {
-        case let value as UUID: .text(value.uuidString)
+        case let value as UUID: .text(value.storedText)
         case let value as Date: .real(value.timeIntervalSinceReferenceDate)
-        case let value as Decimal: DecimalText(value.description).map { .text($0.description) }
-        case let value as URL: value.baseURL == nil ? .text(value.absoluteString) : nil
+        case let value as Decimal: SQLValue(decimal: value)
+        case let value as URL: SQLValue(url: value)
         case let value as Data: .blob(Array(value))
         case let value as any BinaryInteger: Int64(exactly: value).map(SQLValue.integer)
         case let value as any BinaryFloatingPoint: .real(Double(value))
@@ -64,12 +78,19 @@ extension SQLValue {
             case .text(let text) where type == String.self: text
             case .text(let text) where type == UUID.self:
                 UUID(uuidString: text).flatMap { $0.uuidString == text ? $0 : nil }
-            case .text(let text) where type == URL.self:
-                URL(string: text).flatMap { $0.absoluteString == text ? $0 : nil }
+            case .text(let text) where type == URL.self: URL(stored: text)
             case .text(let text) where type == Decimal.self: DecimalText(text)?.decimal
             case .text(let text): (type as? any RawRepresentable.Type)?.make(from: text)
             }
         return result as? Value
+    }
+}
+
+extension URL {
+    /// Nil unless the text is exactly what the URL is stored as.
+    init?(stored text: String) {
+        guard let url = URL(string: text), url.absoluteString == text else { return nil }
+        self = url
     }
 }
 

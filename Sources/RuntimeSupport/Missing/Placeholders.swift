@@ -34,7 +34,7 @@ struct Placeholders {
         node.annotate().absence = absence
         for attribute in entity.attributes where !attribute.declaration.type.isOptional {
             if let codec = attribute.codec {
-                node[attachment: attribute.slot] = codec.blank()
+                node.values[attribute.slot] = codec.blank().map(SlotValue.boxed) ?? .null
             } else if case .enumeration(let name) = attribute.declaration.type {
                 node.values[attribute.slot] = .text(graph.mapping.layout.index.enums[name]?.cases.first?.name ?? "")
             }
@@ -93,6 +93,6 @@ struct Placeholders {
 extension Node {
     /// The member that this stands for, if it is a placeholder from the given list.
     func unloadedKey(in relationship: RelationshipMap, of owner: Node) -> Int64? {
-        annotations?.standsFor.flatMap { $0.owner === owner && $0.relationship === relationship ? $0.key : nil }
+        annotations?.standsFor.flatMap { $0.owner == owner && $0.relationship === relationship ? $0.key : nil }
     }
 }

@@ -40,7 +40,7 @@ struct Adoption {
             graph.objects.addDetached(node)
             node.object?.graph = graph
         }
-        graph.errors.takeRefusedLinks(from: source.errors) { graph.objects.node($0.key, in: $0.entity.table) === $0 }
+        graph.errors.takeRefusedLinks(from: source.errors) { graph.objects.node($0.key, in: $0.entity.table) == $0 }
         graph.notifier.takeObservers(from: source.notifier, of: graph.mapping)
         return true
     }

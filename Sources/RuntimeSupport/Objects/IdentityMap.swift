@@ -2,10 +2,13 @@
 ///
 /// Nothing counts references to a node, so freeing is a mark and sweep. Say that the app fetches 5,000 books and keeps
 /// one. The next sweep starts from that book, from every node with unsaved changes and from those with a transient value.
-/// It follows their loaded links, and drops the rest. A sweep waits until the map has doubled, so its cost for each
-/// object is constant.
+/// It follows their loaded links, and drops the rest. A sweep waits until the number of nodes or their bytes have doubled,
+/// so its cost for each object is constant.
 final class IdentityMap {
     private static let smallestSweep: Int = 2048
+    private static let lightestSweep: Int = 16 << 20
+    /// A stored row with more bytes than this is not kept for a link's sake. It is read again when that is next followed.
+    private static let heaviestCachedRow: UInt32 = 16 << 10
 
     @exclusivity(unchecked) private var nodes: KeyMap<Node> = KeyMap()
     @exclusivity(unchecked) private(set) var deletes: PendingDeletes = PendingDeletes()
@@ -19,12 +22,18 @@ final class IdentityMap {
     /// The ids that were handed out before a first save, by tagged key, so that they outlive their nodes.
     private var earlyIDs: KeyMap<ModelID> = KeyMap()
     @exclusivity(unchecked) private var sweepLimit: Int = IdentityMap.smallestSweep
+    /// Roughly how many bytes the nodes keep outside their pages.
+    @exclusivity(unchecked) private(set) var weight: Int = 0
+    @exclusivity(unchecked) private var weightLimit: Int = IdentityMap.lightestSweep
+    /// Where the next row that is read goes.
+    @exclusivity(unchecked) private var page: RowPage?
 
     var count: Int { nodes.count }
     var all: [Node] { nodes.values }
-    var detached: [Node] { visitors.filter { $0.state == .detached && nodes[$0.tag] === $0 } }
+    var detached: [Node] { visitors.filter { $0.state == .detached && nodes[$0.tag] == $0 } }
     var hasDeleted: Bool { !deletes.isEmpty || !tombstones.isEmpty }
-    var isDueForSweep: Bool { nodes.count &+ tombstones.count > sweepLimit }
+    var isDueForSweep: Bool { nodes.count &+ tombstones.count > sweepLimit || isOverweight }
+    var isOverweight: Bool { weight > weightLimit }
 
     @inline(__always)
     func node(_ key: Int64, in table: TableMap) -> Node? { nodes[table.tag(key)] }
@@ -44,6 +53,29 @@ final class IdentityMap {
     }
 
     func earlyID(of node: Node) -> ModelID? { earlyIDs[node.tag] }
+
+    /// An empty node for a row, which is not in the map yet.
+    @inline(__always)
+    func makeNode(_ entity: EntityMap, key: Int64) -> Node {
+        if page?.hasRoom(for: entity) != true {
+            page = RowPage(size: max(RowPage.size, RowPage.space(for: entity.slotCount)))
+        }
+        return Node(entity, key: key, state: .stored, in: page.unsafelyUnwrapped)
+    }
+
+    @inline(__always)
+    func setWeight(of node: Node, to bytes: Int) {
+        let counted = UInt32(clamping: bytes)
+        weight &+= Int(truncatingIfNeeded: counted) &- Int(truncatingIfNeeded: node.marks.weight)
+        node.marks.weight = counted
+    }
+
+    /// Call it once a node's values have changed.
+    func weigh(_ node: Node) {
+        var bytes: Int = 0
+        for slot in 0..<node.lifeSlot { bytes &+= node.values[slot].weight }
+        setWeight(of: node, to: bytes)
+    }
 
     @inline(__always)
     func add(_ node: Node) { nodes.insert(node, at: node.tag) }
@@ -99,16 +131,16 @@ final class IdentityMap {
     /// Without `keepingCaches`, an unchanged stored object stays only if the app holds that very object.
     func sweep(keeping others: [Node], keepingCaches: Bool) {
         let all: [Node] = nodes.values
-        for node in others { node.isReachable = true }
+        for node in others { node.marks.isReachable = true }
         var kept: [Node] = all.filter {
-            $0.isReachable || $0.isDirty || $0.object != nil || ($0.hasTransientValue && $0.isManaged)
+            $0.marks.isReachable || $0.marks.isDirty || $0.object != nil || ($0.marks.hasTransientValue && $0.isManaged)
         }
-        for node in kept { node.isReachable = true }
+        for node in kept { node.marks.isReachable = true }
         func keep(_ relationship: RelationshipMap, _ key: Int64) {
-            guard let other = node(key, in: relationship.destination.table), !other.isReachable,
-                keepingCaches || other.state != .stored
+            guard let other = node(key, in: relationship.destination.table), !other.marks.isReachable,
+                (keepingCaches && other.marks.weight <= IdentityMap.heaviestCachedRow) || other.state != .stored
             else { return }
-            other.isReachable = true
+            other.marks.isReachable = true
             kept.append(other)
         }
         var next: Int = 0
@@ -124,11 +156,17 @@ final class IdentityMap {
         if kept.count < all.count {
             nodes = KeyMap()
             for node in kept { add(node) }
+            for node in all where !node.marks.isReachable { node.discard() }
         }
-        visitors.removeAll { !$0.isReachable || $0.state != .detached }
-        for node in kept { node.isReachable = false }
+        visitors.removeAll { !$0.marks.isReachable || $0.state != .detached }
+        weight = 0
+        for node in kept {
+            node.marks.isReachable = false
+            weight &+= Int(truncatingIfNeeded: node.marks.weight)
+        }
         tombstones = KeyMap()
         sweepLimit = max(IdentityMap.smallestSweep, kept.count * 2)
+        weightLimit = max(IdentityMap.lightestSweep, weight &* 2)
     }
 
     func cutLinksToTombstones(of node: Node) {

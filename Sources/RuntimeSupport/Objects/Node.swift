@@ -2,7 +2,9 @@ import SchemaStore
 
 /// The data of one object. A model object is only a window on its node, and nodes refer to each other by key, so no
 /// graph of objects can form a reference cycle or a chain whose release overflows the stack.
-final class Node {
+///
+/// It is a reference to a record and its slots in a `RowPage`, so all copies of it show the same data.
+struct Node: Equatable {
     enum State: UInt8 {
         /// In no context.
         case detached
@@ -16,8 +18,7 @@ final class Node {
     /// What the store held in a slot before it was edited.
     struct Original {
         let slot: Int
-        let value: SQLValue
-        var box: AnyObject?
+        let value: SlotValue
     }
 
     /// What so few objects have that a node keeps no room for it.
@@ -31,175 +32,210 @@ final class Node {
         var standsFor: UnloadedMember?
     }
 
-    unowned(unsafe) let entity: EntityMap
-    /// Column values by slot. A to-one holds its destination's key.
-    let values: UnsafeMutablePointer<SQLValue>
-    @exclusivity(unchecked) private(set) var key: Int64
-    /// Orders objects by their arrival: a stored one by its key, and after those the unsaved ones.
-    @exclusivity(unchecked) private(set) var rank: Int64
-    @exclusivity(unchecked) weak var object: PersistentObject?
-    @exclusivity(unchecked) private(set) var originals: [Original] = []
-    /// By slot: a to-many's `MemberList`, or an attribute's `Box`. It is empty until one is needed.
-    @exclusivity(unchecked) private var attachments: [AnyObject?] = []
-    @exclusivity(unchecked) var signals: Signals?
-    @exclusivity(unchecked) var batch: Batch?
-    @exclusivity(unchecked) private(set) var annotations: Annotations?
-    @exclusivity(unchecked) var batchOffset: Int32 = 0
-    /// When the attributes and the to-ones were last read. See `Freshness`.
-    @exclusivity(unchecked) var valueEpoch: Int32 = 0
-    @exclusivity(unchecked) var linkEpoch: Int32 = 0
-    /// Copies of what the entity knows, for the paths that run once for each row.
-    private let tableNumber: UInt16
-    private let slotCount: UInt16
-    @exclusivity(unchecked) var firstSignal: UInt8 = 0
-    @exclusivity(unchecked) private(set) var state: State
-    /// Whether the `ChangeLog` lists it.
-    @exclusivity(unchecked) var isDirty: Bool = false
-    /// Whether queries have yet to be shown the latest edit.
-    @exclusivity(unchecked) var isQueued: Bool = false
-    /// Whether it was ever given to a one-way relationship, whose holders it cannot find by its own links.
-    @exclusivity(unchecked) var isHeldOneWay: Bool = false
-    /// Whether it has a transient value that the default would not bring back.
-    @exclusivity(unchecked) var hasTransientValue: Bool = false
-    /// Set only during a sweep.
-    @exclusivity(unchecked) var isReachable: Bool = false
-    /// Whether a box is newer than its column value. Encoding waits, so that a run of edits pays for it once.
-    @exclusivity(unchecked) private(set) var needsEncoding: Bool = false
+    /// What the parts of a graph note on a node, since a table of their own would cost a search for each row.
+    struct Marks {
+        /// When the attributes and the to-ones were last read. See `Freshness`.
+        var valueEpoch: Int32 = 0
+        var linkEpoch: Int32 = 0
+        var batchOffset: Int32 = 0
+        /// The `weight` that the `IdentityMap` has counted.
+        var weight: UInt32 = 0
+        var firstSignal: UInt8 = 0
+        /// Whether the `ChangeLog` lists it.
+        var isDirty: Bool = false
+        /// Whether the `ChangeLog` has found that its edits cancel out, and none has come since.
+        var isKnownUnchanged: Bool = false
+        /// Whether queries have yet to be shown the latest edit.
+        var isQueued: Bool = false
+        /// Whether it was ever given to a one-way relationship, whose holders it cannot find by its own links.
+        var isHeldOneWay: Bool = false
+        /// Whether it has a transient value that the default would not bring back.
+        var hasTransientValue: Bool = false
+        /// Set only during a sweep.
+        var isReachable: Bool = false
+    }
 
+    struct Record {
+        unowned(unsafe) let entity: EntityMap
+        fileprivate var key: Int64
+        fileprivate var rank: Int64
+        fileprivate weak var object: PersistentObject?
+        fileprivate var originals: [Original] = []
+        fileprivate var signals: Signals?
+        fileprivate var batch: Batch?
+        fileprivate var annotations: Annotations?
+        fileprivate var marks: Marks = Marks()
+        fileprivate var state: State
+        /// Copies of what the entity knows, for the paths that run once for each row.
+        fileprivate let tableNumber: UInt16
+        let slotCount: UInt16
+        fileprivate var hasLists: Bool = false
+        fileprivate var needsEncoding: Bool = false
+
+        @inline(__always)
+        init(_ entity: EntityMap, key: Int64, state: State) {
+            self.entity = entity
+            (self.key, rank, self.state) = (key, key, state)
+            (tableNumber, slotCount) = (UInt16(truncatingIfNeeded: entity.tableNumber), UInt16(entity.slotCount))
+        }
+    }
+
+    let page: RowPage
+    private let record: UnsafeMutablePointer<Record>
+
+    @inline(__always)
+    init(_ entity: EntityMap, key: Int64, state: State, in page: RowPage) {
+        self.page = page
+        record = page.add(entity, key: key, state: state)
+    }
+
+    /// One in a page of its own.
+    @inline(never)
     init(_ entity: EntityMap, key: Int64 = .firstProvisionalKey + nextSerialNumber(), state: State = .detached) {
-        self.entity = entity
-        self.key = key
-        self.state = state
-        rank = key
-        tableNumber = UInt16(truncatingIfNeeded: entity.tableNumber)
-        slotCount = UInt16(entity.slotCount)
-        values = .allocate(capacity: Int(slotCount))
-        for slot in 0..<Int(slotCount) { (values + slot).initialize(to: .null) }
+        self.init(entity, key: key, state: state, in: RowPage(size: RowPage.space(for: entity.slotCount)))
     }
 
-    deinit {
-        // `deinitialize` would go through the type's metadata for each value.
-        for slot in 0..<Int(slotCount) { _ = (values + slot).move() }
-        values.deallocate()
-    }
+    static func == (left: Node, right: Node) -> Bool { left.record == right.record }
 
-    var tag: Int64 { key.tagged(table: Int(tableNumber)) }
+    var entity: EntityMap { record.pointee.entity }
+    var key: Int64 { record.pointee.key }
+    /// Orders objects by their arrival: a stored one by its key, and after those the unsaved ones.
+    var rank: Int64 { record.pointee.rank }
+    var state: State { record.pointee.state }
+    var originals: [Original] { record.pointee.originals }
+    var annotations: Annotations? { record.pointee.annotations }
+    var tag: Int64 { key.tagged(table: Int(record.pointee.tableNumber)) }
     var isManaged: Bool { state == .inserted || state == .stored }
     /// The signal for `isDeleted`, `persistentID` and `modelContext`.
-    var lifeSlot: Int { Int(slotCount) }
-    var hasAttachments: Bool { !attachments.isEmpty }
+    var lifeSlot: Int { Int(record.pointee.slotCount) }
+    var hasLists: Bool { record.pointee.hasLists }
+    /// Whether some box has not been encoded.
+    var needsEncoding: Bool { record.pointee.needsEncoding }
+    /// The slots, to look at in place. To take a value elsewhere, use the subscript.
+    var values: UnsafeMutablePointer<SlotValue> { RowPage.slots(after: record) }
+
+    var marks: Marks {
+        get { record.pointee.marks }
+        nonmutating set { record.pointee.marks = newValue }
+    }
+
+    var object: PersistentObject? {
+        get { record.pointee.object }
+        nonmutating set { record.pointee.object = newValue }
+    }
+
+    var signals: Signals? {
+        get { record.pointee.signals }
+        nonmutating set { record.pointee.signals = newValue }
+    }
+
+    var batch: Batch? {
+        get { record.pointee.batch }
+        nonmutating set { record.pointee.batch = newValue }
+    }
 
     var hasChanges: Bool {
         // A value that cannot be encoded counts as an edit, and fails the save.
         if needsEncoding { try? encodeBoxes() }
         return state == .inserted || !originals.isEmpty
-            || hasAttachments && entity.toManySlots.contains { list(at: $0)?.hasEdits == true }
+            || hasLists && entity.toManySlots.contains { list(at: $0)?.hasEdits == true }
     }
 
     func annotate() -> Annotations {
         if let annotations { return annotations }
         let made = Annotations()
-        annotations = made
+        record.pointee.annotations = made
         return made
     }
 
     // MARK: States
 
-    func markInserted(rank: Int64) { (state, self.rank) = (.inserted, rank) }
-    func markSaved(as key: Int64) { (state, self.key, rank) = (.stored, key, key) }
-    func markDetached() { state = .detached }
+    func markInserted(rank: Int64) { (record.pointee.state, record.pointee.rank) = (.inserted, rank) }
+    func markSaved(as key: Int64) { (record.pointee.state, record.pointee.key, record.pointee.rank) = (.stored, key, key) }
+    func markDetached() { record.pointee.state = .detached }
 
     func markDeleted() {
-        (state, originals, hasTransientValue) = (.deleted, [], false)
-        for slot in entity.toManySlots { self[attachment: slot] = nil }
+        (record.pointee.state, record.pointee.originals, marks.hasTransientValue) = (.deleted, [], false)
+        for slot in entity.toManySlots { values[slot] = .null }
+    }
+
+    /// Lets go of all that it holds, since its page may live on for another node's sake.
+    func discard() {
+        for slot in 0..<lifeSlot { values[slot] = .null }
+        (batch, signals) = (nil, nil)
     }
 
     // MARK: Values
 
-    subscript(attachment slot: Int) -> AnyObject? {
-        get { attachments.isEmpty ? nil : attachments[slot] }
-        set {
-            if attachments.isEmpty {
-                if newValue == nil { return }
-                // `init(repeating:count:)` would retain each nil.
-                attachments = Array(unsafeUninitializedCapacity: Int(slotCount)) { buffer, count in
-                    for slot in 0..<Int(slotCount) { buffer.initializeElement(at: slot, to: nil) }
-                    count = Int(slotCount)
-                }
-            }
-            attachments[slot] = newValue
+    /// A slot's value, in a form that does not depend on the page.
+    subscript(slot: Int) -> SlotValue {
+        if case .ascii(let start, let count, _) = values[slot] { .text(String(ascii: start, count: count)) } else { values[slot] }
+    }
+
+    /// Text that is read once costs no memory afterwards. At the second read, its String is kept.
+    @inline(__always)
+    func text(at slot: Int) -> String? {
+        switch values[slot] {
+        case .text(let text): return text
+        case .ascii(let start, let count, let wasRead):
+            let text = String(ascii: start, count: count)
+            (values + slot).initialize(to: wasRead ? .text(text) : .ascii(start, count: count, wasRead: true))
+            return text
+        default: return nil
         }
     }
 
     func isEdited(_ slot: Int) -> Bool { originals.contains { $0.slot == slot } }
 
-    /// What the store held in an edited slot.
-    func original(at slot: Int) -> SQLValue? { originals.first { $0.slot == slot }?.value }
+    /// The key that the store held in an edited to-one.
+    func originalKey(at slot: Int) -> Int64? { originals.first { $0.slot == slot }?.value.integer }
 
-    /// Writes a column value, and keeps the store's for conflict checks and rollback.
-    func write(_ value: SQLValue, at slot: Int) {
-        if state == .stored {
-            if let offset = originals.firstIndex(where: { $0.slot == slot }) {
-                if originals[offset].value == value { originals.remove(at: offset) }
-            } else if values[slot] != value {
-                originals.append(Original(slot: slot, value: values[slot]))
-            }
-        }
+    /// Writes a value, and keeps the store's for conflict checks and rollback.
+    @inline(__always)
+    func write(_ value: consuming SlotValue, at slot: Int) {
+        if state == .stored { keepOriginal(at: slot, before: value) }
+        if case .boxed = value { record.pointee.needsEncoding = true }
         values[slot] = value
-    }
-
-    func write(box: AnyObject?, at slot: Int) {
-        if state == .stored, !isEdited(slot) {
-            originals.append(Original(slot: slot, value: values[slot], box: self[attachment: slot]))
-        }
-        self[attachment: slot] = box
-        values[slot] = .null
-        needsEncoding = true
     }
 
     /// Takes a slot from a newer reading of the row. An edit stays on top, and then replaces that value.
     func take(_ slot: Int, from fresh: Node) {
         if let offset = originals.firstIndex(where: { $0.slot == slot }) {
-            originals[offset] = Original(slot: slot, value: fresh.values[slot], box: fresh[attachment: slot])
+            record.pointee.originals[offset] = Original(slot: slot, value: fresh[slot])
         } else {
-            (values[slot], self[attachment: slot]) = (fresh.values[slot], fresh[attachment: slot])
+            values[slot] = fresh[slot]
         }
     }
 
     func revertValues() {
-        for original in originals {
-            (values[original.slot], self[attachment: original.slot]) = (original.value, original.box)
-        }
-        originals = []
+        for original in originals { values[original.slot] = original.value }
+        record.pointee.originals = []
     }
 
     /// Takes the edits to be what the store holds.
     func clearEdits() {
-        originals = []
-        guard hasAttachments else { return }
+        record.pointee.originals = []
+        guard hasLists else { return }
         for slot in entity.toManySlots { list(at: slot)?.clearEdits() }
     }
 
-    /// Brings the column values up to date with the boxes. Only then is it known which of them are edits.
+    /// Gives the boxes their column values. Only then is it known which of them are edits.
     func encodeBoxes() throws {
         guard needsEncoding else { return }
         var unstorable: AttributeMap?
         for attribute in entity.attributes {
-            guard let codec = attribute.codec else { continue }
-            if let box = self[attachment: attribute.slot], values[attribute.slot] == .null {
-                guard let value = codec.encode(box) else {
-                    unstorable = unstorable ?? attribute
-                    continue
-                }
-                values[attribute.slot] = value
-            }
-            guard let offset = originals.firstIndex(where: { $0.slot == attribute.slot }) else { continue }
+            guard let codec = attribute.codec, let box = values[attribute.slot].box else { continue }
+            box.stored = box.stored ?? codec.encode(box)
+            if box.stored == nil { unstorable = unstorable ?? attribute }
+            guard box.stored != nil, let offset = originals.firstIndex(where: { $0.slot == attribute.slot }),
+                let original = originals[offset].value.box
+            else { continue }
             // A migration, or another system's encoder, may have spelt the same value in other JSON.
-            if originals[offset].value == values[attribute.slot]
-                || attribute.declaration.type.isStructured
-                    && originals[offset].box.flatMap(codec.encode) == values[attribute.slot]
+            if original.stored == box.stored
+                || attribute.declaration.type.isStructured && codec.encode(original) == box.stored
             {
-                values[attribute.slot] = originals.remove(at: offset).value
+                box.stored = original.stored
+                record.pointee.originals.remove(at: offset)
             }
         }
         if let unstorable {
@@ -208,24 +244,37 @@ final class Node {
                 "cannot be stored exactly: it holds NaN, an infinity inside JSON, a URL with a base, "
                     + "or something else that fails to encode")
         }
-        needsEncoding = false
+        record.pointee.needsEncoding = false
+    }
+
+    @inline(never)
+    private func keepOriginal(at slot: Int, before value: SlotValue) {
+        if let offset = originals.firstIndex(where: { $0.slot == slot }) {
+            if originals[offset].value.isStored(like: value) { record.pointee.originals.remove(at: offset) }
+        } else if !values[slot].isStored(like: value) {
+            let original = Original(slot: slot, value: self[slot])
+            if originals.isEmpty { record.pointee.originals = [original] } else { record.pointee.originals.append(original) }
+        }
     }
 
     // MARK: Links
 
     /// The key in a to-one.
     subscript(relationship: RelationshipMap) -> Int64? {
-        get { if case .integer(let key) = values[relationship.slot] { key } else { nil } }
-        set { values[relationship.slot] = newValue.map(SQLValue.integer) ?? .null }
+        get { values[relationship.slot].integer }
+        nonmutating set { values[relationship.slot] = newValue.map(SlotValue.integer) ?? .null }
     }
 
-    func list(at slot: Int) -> MemberList? { self[attachment: slot].map { unsafeDowncast($0, to: MemberList.self) } }
+    func list(at slot: Int) -> MemberList? {
+        if case .list(let list) = values[slot] { list } else { nil }
+    }
+
     func list(_ relationship: RelationshipMap) -> MemberList? { list(at: relationship.slot) }
 
     func makeList(_ relationship: RelationshipMap) -> MemberList {
         if let list = list(relationship) { return list }
         let list = MemberList(isComplete: state != .stored)
-        self[attachment: relationship.slot] = list
+        (values[relationship.slot], record.pointee.hasLists) = (.list(list), true)
         return list
     }
 
@@ -256,7 +305,7 @@ final class Node {
         for cell in entity.cells where cell.shape == .link {
             if let key = values[cell.slot].integer, key.isProvisional { values[cell.slot] = .integer(saved[key]) }
         }
-        for slot in entity.toManySlots where hasAttachments {
+        for slot in entity.toManySlots where hasLists {
             list(at: slot)?.rekey(isLogged: state == .stored, by: saved)
         }
         if let annotations { annotations.lastDestinations = annotations.lastDestinations.mapValues { saved[$0] } }

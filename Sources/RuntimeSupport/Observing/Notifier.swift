@@ -37,7 +37,7 @@ final class Notifier {
     /// Gives a node its range of numbers.
     func assignSignals(to node: Node) {
         if shared == nil || nextSignal + node.lifeSlot >= Signals.capacity { (shared, nextSignal) = (Signals(), 0) }
-        (node.signals, node.firstSignal) = (shared, UInt8(truncatingIfNeeded: nextSignal))
+        (node.signals, node.marks.firstSignal) = (shared, UInt8(truncatingIfNeeded: nextSignal))
         nextSignal += node.lifeSlot + 1
     }
 
@@ -64,7 +64,7 @@ final class Notifier {
 
     @inline(__always)
     func notify(_ node: Node, _ slot: Int) {
-        if let signals = node.signals { pending.append((signals, Int(node.firstSignal) &+ slot)) }
+        if let signals = node.signals { pending.append((signals, Int(node.marks.firstSignal) &+ slot)) }
     }
 
     func notify(_ changed: [RelationshipMap]) {
@@ -112,15 +112,14 @@ extension Node {
         }
         // A node keeps its signals for life.
         Unmanaged.passUnretained(signals.unsafelyUnwrapped)._withUnsafeGuaranteedRef {
-            $0.access(Int(firstSignal) &+ slot)
+            $0.access(Int(marks.firstSignal) &+ slot)
         }
     }
 
-    /// Changes an attribute as `@Observable` does: observers are told at once, while they can still read the old value.
+    /// As with `@Observable`, the observers of an attribute are told at once, while they can still read the old value.
     @inline(__always)
-    func withMutation(of slot: Int, _ change: () -> Void) {
-        signals?.willSet(Int(firstSignal) &+ slot)
-        change()
-        signals?.didSet(Int(firstSignal) &+ slot)
-    }
+    func willSet(_ slot: Int) { signals?.willSet(Int(marks.firstSignal) &+ slot) }
+
+    @inline(__always)
+    func didSet(_ slot: Int) { signals?.didSet(Int(marks.firstSignal) &+ slot) }
 }

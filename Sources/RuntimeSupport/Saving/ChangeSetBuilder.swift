@@ -23,8 +23,8 @@ struct ChangeSetBuilder {
         var changes = ChangeSet(deletes: deletes.groups)
         try addInserts(to: &changes)
         try addUpdates(to: &changes)
-        for owner in edited where owner.hasAttachments { addLists(of: owner, to: &changes) }
-        for owner in inserted where owner.hasAttachments { addLists(of: owner, to: &changes) }
+        for owner in edited where owner.hasLists { addLists(of: owner, to: &changes) }
+        for owner in inserted where owner.hasLists { addLists(of: owner, to: &changes) }
         for relationship in graph.mapping.relationships where relationship.hasCountLimit {
             changes.counted.append((relationship, ownersWithChanges(to: relationship)))
         }
@@ -47,7 +47,7 @@ struct ChangeSetBuilder {
     private func add(_ node: Node, to inserts: inout ChangeSet.Inserts) throws {
         inserts.keys.append(node.key)
         do {
-            try node.encodeBoxes()
+            if node.needsEncoding { try node.encodeBoxes() }
             for cell in node.entity.cells { inserts.values.append(try validValue(cell, of: node)) }
         } catch {
             throw PersistenceError(error).inRow(node.key)
@@ -85,17 +85,18 @@ struct ChangeSetBuilder {
             for cell in node.entity.cells where cell.slot == slot {
                 updates.values.append(try validValue(cell, of: node))
             }
-            updates.expected.append(node.originals[offset].value)
+            updates.expected.append(node.originals[offset].value.stored)
         }
     }
 
     @inline(__always)
     private func validValue(_ cell: Cell, of node: Node) throws -> SQLValue {
         if cell.shape == .link { return try validLink(node.entity.relationship(at: cell.slot), of: node) }
+        let value: SQLValue = node.values[cell.slot].stored
         if cell.hasBounds || !cell.plainlyFits(node.values[cell.slot]) {
-            try node.entity.attribute(at: cell.slot).validate(node.values[cell.slot])
+            try node.entity.attribute(at: cell.slot).validate(value)
         }
-        return node.values[cell.slot]
+        return value
     }
 
     private func validLink(_ relationship: RelationshipMap, of node: Node) throws -> SQLValue {
@@ -141,7 +142,7 @@ struct ChangeSetBuilder {
                 owners.insert(node.key)
             }
             guard let foreignKey = relationship.foreignKey, node.entity.has(foreignKey) else { continue }
-            if let former = node.original(at: foreignKey.slot)?.integer { owners.insert(former) }
+            if let former = node.originalKey(at: foreignKey.slot) { owners.insert(former) }
         }
         return Array(owners)
     }

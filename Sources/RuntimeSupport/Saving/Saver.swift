@@ -34,7 +34,7 @@ struct Saver {
             graph.positions.advance(.save)
             forgetChanges(to: turn == nil ? nil : dirty)
             Refresher(graph: graph).catchUp(behind)
-            if mayLeaveGarbage { Loader(graph: graph).sweepIfDue() }
+            if mayLeaveGarbage || graph.objects.isOverweight { Loader(graph: graph).sweepIfDue() }
         }
     }
 
@@ -47,6 +47,7 @@ struct Saver {
             graph.objects.replaceDeletes(with: PendingDeletes())
             graph.freshness.editsAreBehind = false
         }
+        for node in nodes ?? graph.changes.dirty { graph.objects.weigh(node) }
         graph.changes.clear(nodes)
         graph.session?.forgetUnsavedChanges()
         graph.context?.releaseSavedObjects()
@@ -108,9 +109,9 @@ struct Saver {
         let epoch: Int32 = graph.freshness.epoch
         for node in saved.inserted {
             graph.objects.markSaved(node, as: keys[node.key])
-            (node.valueEpoch, node.linkEpoch) = (epoch, epoch)
+            (node.marks.valueEpoch, node.marks.linkEpoch) = (epoch, epoch)
             graph.notifier.notify(node, node.lifeSlot)
-            guard node.hasAttachments else { continue }
+            guard node.hasLists else { continue }
             for slot in node.entity.toManySlots { node.list(at: slot)?.epoch = epoch }
         }
         for node in saved.edited { node.clearEdits() }

@@ -83,6 +83,6 @@ extension Node {
     fileprivate func changedLinks(_ relationship: RelationshipMap) -> [Int64] {
         if relationship.isToMany { return unsavedMembers(relationship) + (list(relationship)?.removed ?? []) }
         guard state == .inserted || isEdited(relationship.slot) else { return [] }
-        return [self[relationship], original(at: relationship.slot)?.integer].compactMap { $0 }
+        return [self[relationship], originalKey(at: relationship.slot)].compactMap { $0 }
     }
 }

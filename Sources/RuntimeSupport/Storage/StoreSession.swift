@@ -57,8 +57,14 @@ protocol StoredRow: AnyObject {
     func integer(at column: Int) -> Int64
     subscript(column: Int) -> SQLValue { get }
 
-    /// Puts each cell's value in its slot, which must hold null. Returns the first slot whose text is not UTF-8.
-    func copy(_ cells: UnsafeBufferPointer<Cell>, to values: UnsafeMutablePointer<SQLValue>) -> Int?
+    /// Puts each cell's value in its slot, which must hold null, and returns the first slot whose value is not of its
+    /// type. What is to be boxed stays text. Text may be put at the end of `space`, and other bytes are added to `weight`.
+    func copy(
+        _ cells: UnsafeBufferPointer<Cell>, to values: UnsafeMutablePointer<SlotValue>,
+        space: inout UnsafeMutableRawBufferPointer, weight: inout Int
+    ) -> Int?
+    /// Makes this the last row of its read.
+    func finish()
 }
 
 enum LinkEnd { case owner, member }

@@ -67,7 +67,9 @@ extension SwiftEmitter {
         case .double, .timeInterval: "_double"
         case .float: "_real"
         case .int: "_int"
-        case .decimal, .uuid, .url, .data: "_box"
+        case .uuid: "_uuid"
+        case .data: "_data"
+        case .decimal, .url: "_box"
         case .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32: "_integer"
         case nil: type.isStructured ? "_box" : "_case"
         }

@@ -5,11 +5,15 @@ var transient: sqlite3_destructor_type { unsafeBitCast(-1, to: sqlite3_destructo
 
 /// A prepared statement, and the row that it stands on.
 package final class Statement {
+    private static var largeValue: Int { 1 << 16 }
+
     package let text: String
-    private let handle: OpaquePointer
+    package let handle: OpaquePointer
     private unowned(unsafe) let connection: Connection
     @exclusivity(unchecked) private(set) var isRunning: Bool = false
-    @exclusivity(unchecked) private var holdsList: Bool = false
+    /// Whether a list or a large value is bound, which a kept statement must not go on holding.
+    @exclusivity(unchecked) private var holdsMemory: Bool = false
+    @exclusivity(unchecked) private var isFinished: Bool = false
 
     init(_ text: String, on connection: Connection) throws {
         var prepared: OpaquePointer?
@@ -47,7 +51,7 @@ package final class Statement {
             if case .value(let value) = binding {
                 try bind(value, at: offset)
             } else {
-                holdsList = true
+                holdsMemory = true
                 try connection.check(ValueList.bind(binding, to: handle, at: Int32(offset + 1)), sql: text)
             }
         }
@@ -56,15 +60,18 @@ package final class Statement {
     /// Binds the variable at an offset that counts from 0.
     package func bind(_ value: SQLValue, at offset: Int) throws {
         let position: Int32 = Int32(truncatingIfNeeded: offset + 1)
-        let code: Int32 =
-            switch value {
-            case .null: sqlite3_bind_null(handle, position)
-            case .integer(let integer): sqlite3_bind_int64(handle, position, integer)
-            case .real(let real): sqlite3_bind_double(handle, position, real)
-            case .text(let text):
-                text.withSQLiteBytes { sqlite3_bind_text64(handle, position, $0, $1, transient, UInt8(SQLITE_UTF8)) }
-            case .blob(let bytes): bytes.withSQLiteBytes { sqlite3_bind_blob64(handle, position, $0, $1, transient) }
-            }
+        let code: Int32
+        switch value {
+        case .null: code = sqlite3_bind_null(handle, position)
+        case .integer(let integer): code = sqlite3_bind_int64(handle, position, integer)
+        case .real(let real): code = sqlite3_bind_double(handle, position, real)
+        case .text(let text):
+            code = text.withSQLiteBytes { sqlite3_bind_text64(handle, position, $0, $1, transient, UInt8(SQLITE_UTF8)) }
+            if text.utf8.count > Statement.largeValue { holdsMemory = true }
+        case .blob(let bytes):
+            code = bytes.withSQLiteBytes { sqlite3_bind_blob64(handle, position, $0, $1, transient) }
+            if bytes.count > Statement.largeValue { holdsMemory = true }
+        }
         if code != SQLITE_OK { try connection.check(code, sql: text) }
     }
 
@@ -74,24 +81,28 @@ package final class Statement {
             isRunning = true
             connection.trace?(text)
         }
+        if isFinished { return false }
         let code: Int32 = sqlite3_step(handle)
         if code == SQLITE_ROW { return true }
         if code != SQLITE_DONE { try connection.check(code, sql: text) }
         return false
     }
 
-    /// Runs a statement that gives no rows, and readies it to run again.
+    /// Runs a statement that gives no rows, and readies it to run again. A large value has to be bound again.
     package func run() throws {
         defer { reset() }
         while try step() {}
     }
 
+    /// Has the next step find no row.
+    package func finish() { isFinished = true }
+
     package func reset() {
         sqlite3_reset(handle)
-        isRunning = false
-        if holdsList {
+        (isRunning, isFinished) = (false, false)
+        if holdsMemory {
             sqlite3_clear_bindings(handle)
-            holdsList = false
+            holdsMemory = false
         }
     }
 
@@ -99,28 +110,26 @@ package final class Statement {
         SQLValue(sqlite3_column_value(handle, Int32(truncatingIfNeeded: column)))
     }
 
-    /// Puts `exactValue` in place of a null, and says whether there was one.
-    package func copyValue(at column: Int, to place: UnsafeMutablePointer<SQLValue>) -> Bool {
-        guard let value = exactValue(at: column) else { return false }
-        place.initialize(to: value)
-        return true
-    }
-
     /// The column's value, or nil if it is text that is not UTF-8, which `subscript` would quietly repair.
-    @inline(__always)
     package func exactValue(at column: Int) -> SQLValue? {
         let source: OpaquePointer? = sqlite3_column_value(handle, Int32(truncatingIfNeeded: column))
         guard sqlite3_value_type(source) == SQLITE_TEXT else { return SQLValue(source) }
-        let bytes: UnsafeBufferPointer<UInt8> = SQLValue.textBytes(of: source)
-        var text: String = String(decoding: bytes, as: UTF8.self)
-        // A repair always changes the length, but for a cut-off sequence of three bytes, which begins with 0xF0 or more.
-        guard text.utf8.count == bytes.count else { return nil }
-        var marks: UInt8 = 0
-        for byte in bytes { marks |= byte }
-        return marks < 0xF0 || text.withUTF8({ $0.elementsEqual(bytes) }) ? .text(text) : nil
+        return String(exactly: SQLValue.textBytes(of: source)).map(SQLValue.text)
     }
 
     package func integer(at column: Int) -> Int64 { sqlite3_column_int64(handle, Int32(truncatingIfNeeded: column)) }
+}
+
+extension String {
+    /// Nil for bytes that are not UTF-8.
+    package init?(exactly bytes: UnsafeBufferPointer<UInt8>) {
+        self.init(decoding: bytes, as: UTF8.self)
+        // A repair always changes the length, but for a cut-off sequence of three bytes, which begins with 0xF0 or more.
+        guard utf8.count == bytes.count else { return nil }
+        var marks: UInt8 = 0
+        for byte in bytes { marks |= byte }
+        guard marks < 0xF0 || withUTF8({ $0.elementsEqual(bytes) }) else { return nil }
+    }
 }
 
 extension SQLValue {

@@ -95,7 +95,7 @@ public final class ModelContext: Observable {
     }
 
     @usableFromInline
-    func fetch<Model>(_ query: Query<Model>, collect: (PersistentObject) -> Void) throws {
+    func fetch<Model>(_ query: Query<Model>, collect: (consuming PersistentObject) -> Void) throws {
         try QueryRunner(graph: graph).fetch(graph.mapping.entity(of: Model.self), query.plan, collect: collect)
     }
 
@@ -150,7 +150,7 @@ public final class ModelContext: Observable {
     func keepAlive(_ object: consuming PersistentObject) { changedObjects.append(object) }
 
     func releaseSavedObjects() {
-        changedObjects = graph.changes.dirty.isEmpty ? [] : changedObjects.filter(\.node.isDirty)
+        changedObjects = graph.changes.dirty.isEmpty ? [] : changedObjects.filter(\.node.marks.isDirty)
     }
 
     private func delete(_ model: PersistentObject.Type, _ plan: QueryPlan) throws -> Int {
@@ -170,7 +170,8 @@ public final class ModelContext: Observable {
         guard id.key.isRowKey else { return nil }
         func find(in names: [String]) throws -> PersistentObject? {
             for entity in names.compactMap(graph.mapping.entity(named:)) {
-                if let object = try QueryRunner(graph: graph).fetch([id.key], of: entity).first { return object }
+                var keys: [Int64] = [id.key]
+                if let object = try QueryRunner(graph: graph).fetch(&keys, of: entity).first { return object }
             }
             return nil
         }

@@ -27,7 +27,7 @@ public struct Members {
     /// Makes a to-many equal to this value.
     @inline(__always)
     func assign(to target: PersistentObject, at slot: Int) {
-        guard let graph, copy.owner === target.node, copy.slot == slot else {
+        guard let graph, copy.owner == target.node, copy.slot == slot else {
             return replaceMembers(of: target, target.node.entity.relationship(at: slot))
         }
         ListEditor.writeBack(edit, of: copy, to: target, in: graph)

@@ -1,13 +1,14 @@
-import SchemaStore
-
 // What generated attributes call, by slot. Every value was checked when its row was read. Only a placeholder has
 // empty slots, and they read as zero.
 @_spi(V1)
 extension PersistentObject {
     /// An optional String.
     public final subscript(_stringOrNil slot: Int) -> String? {
-        get { if case .text(let text) = read(slot).pointee { text } else { nil } }
-        set { write(newValue.map(SQLValue.text) ?? .null, at: slot) }
+        get {
+            _ = read(slot)
+            return node.text(at: slot)
+        }
+        set { write(newValue.map(SlotValue.text) ?? .null, at: slot) }
     }
 
     /// A String.
@@ -20,7 +21,7 @@ extension PersistentObject {
     @usableFromInline
     final subscript(integer slot: Int) -> Int64? {
         get { if case .integer(let integer) = read(slot).pointee { integer } else { nil } }
-        set { write(newValue.map(SQLValue.integer) ?? .null, at: slot) }
+        set { write(newValue.map(SlotValue.integer) ?? .null, at: slot) }
     }
 
     /// An optional Int. Unlike the generic form, it costs a debug build little to compile and to run.
@@ -54,7 +55,7 @@ extension PersistentObject {
     /// An optional Double.
     public final subscript(_doubleOrNil slot: Int) -> Double? {
         get { if case .real(let real) = read(slot).pointee { real } else { nil } }
-        set { write(newValue.map(SQLValue.real) ?? .null, at: slot) }
+        set { write(newValue.map(SlotValue.real) ?? .null, at: slot) }
     }
 
     /// A Double.
@@ -102,6 +103,33 @@ extension PersistentObject {
         set { self[_dateOrNil: slot] = newValue }
     }
 
+    /// An optional UUID.
+    public final subscript(_uuidOrNil slot: Int) -> UUID? {
+        get { if case .uuid(let uuid) = read(slot).pointee { uuid } else { nil } }
+        set { write(newValue.map(SlotValue.uuid) ?? .null, at: slot) }
+    }
+
+    /// A UUID.
+    public final subscript(_uuid slot: Int) -> UUID {
+        get {
+            if case .uuid(let uuid) = read(slot).pointee { return uuid }
+            return UUID(uuid: (0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0))
+        }
+        set { write(.uuid(newValue), at: slot) }
+    }
+
+    /// Optional Data.
+    public final subscript(_dataOrNil slot: Int) -> Data? {
+        get { if case .data(let data) = read(slot).pointee { data } else { nil } }
+        set { write(newValue.map(SlotValue.data) ?? .null, at: slot) }
+    }
+
+    /// Data.
+    public final subscript(_data slot: Int) -> Data {
+        get { self[_dataOrNil: slot] ?? Data() }
+        set { write(.data(newValue), at: slot) }
+    }
+
     /// An optional enum.
     @inlinable
     public final subscript<Value: RawRepresentable<String> & CaseIterable>(_caseOrNil slot: Int) -> Value? {
@@ -119,7 +147,7 @@ extension PersistentObject {
     /// An optional of a type that is kept decoded.
     public final subscript<Value>(_boxOrNil slot: Int) -> Value? {
         get { box(at: slot, of: Value.self)?.value }
-        set { write(box: newValue.map(Box<Value>.init), at: slot) }
+        set { write(newValue.map { .boxed(Box<Value>($0)) } ?? .null, at: slot) }
     }
 
     /// A type that is kept decoded.
@@ -131,28 +159,30 @@ extension PersistentObject {
             }
             return box.value
         }
-        set { write(box: Box<Value>(newValue), at: slot) }
+        set { write(.boxed(Box<Value>(newValue)), at: slot) }
     }
 
     /// An attribute that is never stored. A fetched object takes the default at its first read.
     public final func _transient<Value>(_ slot: Int, _ defaultValue: @autoclosure () -> Value) -> Value {
         if let box = box(at: slot, of: Value.self) { return box.value }
         let value: Value = defaultValue()
-        node[attachment: slot] = Box<Value>(value)
-        if !node.entity.attribute(at: slot).hasSteadyDefault { node.hasTransientValue = true }
+        node.values[slot] = .boxed(Box<Value>(value))
+        if !node.entity.attribute(at: slot).hasSteadyDefault { node.marks.hasTransientValue = true }
         return value
     }
 
     /// Sets an attribute that is never stored. The context then keeps the object's data for as long as it lasts.
     public final func _setTransient<Value>(_ slot: Int, _ value: Value) {
-        node.withMutation(of: slot) { node[attachment: slot] = Box<Value>(value) }
-        node.hasTransientValue = true
+        node.willSet(slot)
+        node.values[slot] = .boxed(Box<Value>(value))
+        node.didSet(slot)
+        node.marks.hasTransientValue = true
     }
 
     /// Gives a new object such an attribute. The default needs no keeping, so an import does not fill the memory.
     public final func _initTransient<Value>(_ slot: Int, _ value: Value, _ defaultValue: Value) {
-        node[attachment: slot] = Box<Value>(value)
-        if !areSame(value, defaultValue) { node.hasTransientValue = true }
+        node.values[slot] = .boxed(Box<Value>(value))
+        if !areSame(value, defaultValue) { node.marks.hasTransientValue = true }
     }
 }
 
@@ -164,25 +194,21 @@ private func areSame(_ left: Any, _ right: Any) -> Bool {
 
 extension PersistentObject {
     @inline(__always)
-    fileprivate final func read(_ slot: Int) -> UnsafeMutablePointer<SQLValue> {
+    fileprivate final func read(_ slot: Int) -> UnsafeMutablePointer<SlotValue> {
         node.access(slot, through: graph?.notifier)
         return node.values + slot
     }
 
     fileprivate final func box<Value>(at slot: Int, of _: Value.Type) -> Box<Value>? {
-        node.access(slot, through: graph?.notifier)
-        return node[attachment: slot].map { unsafeDowncast($0, to: Box<Value>.self) }
+        read(slot).pointee.box.map { unsafeDowncast($0, to: Box<Value>.self) }
     }
 
     // An object with no graph has nothing to keep in step, and most such writes are its initialiser's.
-
-    fileprivate final func write(_ value: SQLValue, at slot: Int) {
+    @inline(never)
+    fileprivate final func write(_ value: consuming SlotValue, at slot: Int) {
         if graph != nil { return apply(.setValue(value, slot: slot)) }
-        node.withMutation(of: slot) { node.write(value, at: slot) }
-    }
-
-    fileprivate final func write(box: AnyObject?, at slot: Int) {
-        if graph != nil { return apply(.setBox(box, slot: slot)) }
-        node.withMutation(of: slot) { node.write(box: box, at: slot) }
+        node.willSet(slot)
+        node.write(value, at: slot)
+        node.didSet(slot)
     }
 }

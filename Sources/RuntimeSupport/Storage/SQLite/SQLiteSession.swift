@@ -163,10 +163,3 @@ final class SQLiteSession: StoreSession {
         store.giveBack(pooled)
     }
 }
-
-extension Statement: StoredRow {
-    func copy(_ cells: UnsafeBufferPointer<Cell>, to values: UnsafeMutablePointer<SQLValue>) -> Int? {
-        for cell in cells where !copyValue(at: cell.offset, to: values + cell.slot) { return cell.slot }
-        return nil
-    }
-}

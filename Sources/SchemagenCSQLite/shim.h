@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <sqlite3.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -11,6 +12,16 @@ static inline int schemagen_set_option(sqlite3 *database, int option, int value)
 // Swift's own atomics need macOS 15.
 static inline sqlite3_int64 schemagen_increment(sqlite3_int64 *counter) {
     return __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED);
+}
+
+static inline uintptr_t schemagen_load(uintptr_t *word) { return __atomic_load_n(word, __ATOMIC_ACQUIRE); }
+
+static inline void schemagen_store(uintptr_t *word, uintptr_t value) { __atomic_store_n(word, value, __ATOMIC_RELEASE); }
+
+// Stores the value if the word holds what is expected. Returns what the word held.
+static inline uintptr_t schemagen_replace(uintptr_t *word, uintptr_t expected, uintptr_t value) {
+    __atomic_compare_exchange_n(word, &expected, value, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    return expected;
 }
 
 // SQLite reports a quota, a limit on file size, or no room for the WAL's index as a plain I/O error.

@@ -21,7 +21,7 @@ import Testing
         let length = isCycle ? 2000 : 100_000
         try await onSmallStack { [store] in
             weak var graph: ObjectGraph?
-            weak var node: Node?
+            weak var page: RowPage?
             do {
                 let first = Bead(number: 0)
                 let last = (1..<length).reduce(first) { Bead(number: $1, previous: $0) }
@@ -29,9 +29,9 @@ import Testing
                 let context = ModelContext(try ModelContainer(for: LabSchema.self, at: store.url))
                 context.insert(first)
                 try context.save()
-                (graph, node) = (context.graph, last.node)
+                (graph, page) = (context.graph, last.node.page)
             }
-            #expect(graph == nil && node == nil)
+            #expect(graph == nil && page == nil)
             let context = ModelContext(try ModelContainer(for: LabSchema.self, at: store.url))
             #expect(try context.count(Bead.all) == length)
             try context.delete(context.one(Bead.all))

@@ -48,6 +48,30 @@ struct DeleteRules {
         return marked
     }
 
+    /// What deleting one object takes along, or nil if any rule ties that to the rest of the deletes.
+    func reach(of root: Node, ifApartFrom all: PendingDeletes) throws -> [KeyGroup]? {
+        var own = PendingDeletes()
+        let groups: [KeyGroup] = try apply(to: [KeyGroup(table: root.entity.table, keys: [root.key])], in: &own)
+        guard all.keepers.isEmpty else { return nil }
+        for group in groups {
+            let isOwn: (Int64) -> Bool = { all.contains($0) && all.isRoot($0) == ($0 == root.tag) }
+            guard group.keys.map(group.table.tag).allSatisfy(isOwn),
+                !group.table.outgoing.contains(where: {
+                    $0.inverse == nil && ($0.isRequired || $0.declaration.deleteRule == .cascade)
+                })
+            else { return nil }
+            for relationship in group.table.incoming
+            where relationship.declaration.deleteRule == .cascade || relationship.declaration.deleteRule == .deny {
+                let holders: [Int64] =
+                    try relationship.inverse.map { try destinations($0, of: group.keys) }
+                    ?? owners(relationship, of: group.keys).map(\.owner)
+                let tags: [Int64] = holders.map(relationship.owner.table.tag)
+                if tags.contains(where: { all.contains($0) && !own.contains($0) }) { return nil }
+            }
+        }
+        return groups
+    }
+
     /// Follows every cascade to its end, by key and without recursion. Returns what each one-way one has marked.
     private func followCascades(
         from found: inout [KeyGroup], in deletes: inout PendingDeletes, sparing: Set<Membership>

@@ -44,7 +44,16 @@ struct Deleter {
     /// Takes back a delete that has not been saved. It fails if a cascade would delete the object anyway, or if
     /// the other deletes are then denied.
     func undelete(_ node: Node) -> Bool {
-        guard node.state != .deleted, let remaining = allowed(objects.deletes.roots.filtered { $0 != node.tag }),
+        guard node.state != .deleted else { return false }
+        if let groups = separateDelete(of: node) {
+            graph.copies.freezeAll(in: graph)
+            outdate(groups)
+            objects.withdrawDeletes(groups)
+            graph.session?.forgetUnsavedChanges()
+            graph.notifier.noteEdit()
+            return true
+        }
+        guard let remaining = allowed(objects.deletes.roots.filtered { $0 != node.tag }),
             !remaining.contains(node.tag)
         else { return false }
         replaceDeletes(with: remaining)
@@ -99,7 +108,18 @@ struct Deleter {
         notify(of: groups)
     }
 
-    private func notify(of groups: [KeyGroup]) {
+    /// What one delete took, if the other deletes would be the same without it. Then they need not be worked out again.
+    private func separateDelete(of node: Node) -> [KeyGroup]? {
+        guard let session = graph.session else { return nil }
+        var groups: [KeyGroup]?
+        try? session.reading { version in
+            guard version == objects.deletes.version else { return }
+            groups = try DeleteRules(graph: graph, session: session).reach(of: node, ifApartFrom: objects.deletes)
+        }
+        return groups
+    }
+
+    func notify(of groups: [KeyGroup]) {
         for group in groups {
             graph.notifier.notify(group.table)
             graph.notifier.notify(group.table.incoming)

@@ -12,7 +12,7 @@ struct Inserter {
             return refuse(
                 node, .linkToDeletedObject, "has been deleted. Make a new one, and roll back or refresh the context")
         }
-        insertReachable(from: node)
+        insertReachable(from: node, of: object)
     }
 
     /// Takes an object that has no graph. It has never been linked, and so reaches nothing.
@@ -22,17 +22,17 @@ struct Inserter {
         admit(object.node, of: object)
     }
 
-    /// Takes a node of this graph.
+    /// Takes a node of this graph, and its object if that is at hand.
     @inline(__always)
-    func insertReachable(from start: Node) {
-        if start.state == .detached { insertCluster(from: start) }
+    func insertReachable(from start: Node, of object: PersistentObject? = nil) {
+        if start.state == .detached { insertCluster(from: start, of: object) }
     }
 
-    private func insertCluster(from start: Node) {
+    private func insertCluster(from start: Node, of object: PersistentObject?) {
         let (objects, changes): (IdentityMap, ChangeLog) = (graph.objects, graph.changes)
         var next: Int = changes.inserted.count
         var holdsDeletedMember: Bool = false
-        admit(start)
+        admit(start, of: object)
         while next < changes.inserted.count {
             let current: Node = changes.inserted[next]
             next += 1

@@ -24,7 +24,7 @@ struct UnitOfWork {
         graph.notifier.operation {
             switch edit {
             case .setValue(let value, let slot): set(slot, of: object, to: value)
-            case .link(let relationship, let member): link(node, relationship, to: member)
+            case .link(let relationship, let member): link(object, relationship, to: member)
             case .clear(let relationship): clear(relationship, of: node)
             case .remove(let member, let relationship): remove(member, from: relationship, of: node)
             case .reorder(let relationship, let reordering): reorder(relationship, of: node, reordering)
@@ -100,8 +100,8 @@ struct UnitOfWork {
         _ = dropsEdit(to: node, at: slot)
     }
 
-    private func link(_ owner: Node, _ relationship: RelationshipMap, to object: PersistentObject) {
-        let member: Node = object.node
+    private func link(_ source: PersistentObject, _ relationship: RelationshipMap, to object: PersistentObject) {
+        let (owner, member): (Node, Node) = (source.node, object.node)
         if dropsEdit(to: owner, at: relationship.slot) { return }
         if !relationship.isToMany { withdrawRefusedLinks(relationship, of: owner) }
         if object.graph == nil {
@@ -115,9 +115,9 @@ struct UnitOfWork {
             return refuseLink(from: owner, relationship, to: object)
         }
         if owner.isManaged {
-            Inserter(graph: graph).insertReachable(from: member)
+            Inserter(graph: graph).insertReachable(from: member, of: object)
         } else if member.isManaged, relationship.inverse != nil {
-            Inserter(graph: graph).insertReachable(from: owner)
+            Inserter(graph: graph).insertReachable(from: owner, of: source)
         }
         InverseRules(graph: graph).link(owner, relationship, to: member)
         if graph.session == nil { Loader(graph: graph).sweepIfDue() }
@@ -184,12 +184,17 @@ struct UnitOfWork {
         let reader = ListReader(graph, relationship, of: owner)
         guard !dropsEdit(to: owner, at: relationship.slot), !graph.objects.isDeleted(owner), let list = reader.load()
         else { return }
-        var order: [Int64] = reader.numberedKeys(of: list)
-        let isWhole: Bool = order == list.keys
-        let moved: [Int64] = reordering.apply(to: &order, formerCount: list.makeView().positions.longestCount)
-        guard !moved.isEmpty else { return }
+        let view: ListView = reader.numberedView(of: list)
+        let (formerCount, isLogged): (Int, Bool) = (view.positions.longestCount, owner.state == .stored)
         graph.copies.freeze(relationship, of: owner, in: graph)
-        list.move(moved, asIn: order, isWhole: isWhole, isLogged: owner.state == .stored)
+        if view.isCurrent, view.positions.keys.count == list.keys.count {
+            guard list.reorder(reordering, formerCount: formerCount, isLogged: isLogged) else { return }
+        } else {
+            var order = Array(view.positions.keys)
+            let moved: [Int64] = reordering.apply(to: &order, formerCount: formerCount)
+            guard !moved.isEmpty else { return }
+            list.move(moved, asIn: order, isLogged: isLogged)
+        }
         markDirty(owner, at: relationship.slot)
     }
 }

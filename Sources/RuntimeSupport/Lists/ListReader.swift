@@ -21,7 +21,9 @@ struct ListReader {
         if owner.state == .deleted { return nil }
         let list: MemberList = owner.makeList(relationship)
         if graph.freshness.isLoaded(list, of: owner) { return list }
-        loader.loadLazily(relationship, of: owner) { try loader.loadLists(relationship, of: $0, withRows: withRows, readsAhead: true) }
+        loader.loadLazily(relationship, of: owner) {
+            try loader.loadLists(relationship, of: $0, withRows: withRows, readsAhead: true)
+        }
         return graph.freshness.isLoaded(list, of: owner) ? list : nil
     }
 
@@ -31,7 +33,9 @@ struct ListReader {
     func positionCount() -> Int { load().map { numberedView(of: $0).positions.keys.count } ?? 0 }
 
     /// Whether the list has been as long as this.
-    func hadCount(_ count: Int) -> Bool { count <= owner.list(relationship)?.view?.positions.longestCount ?? .max }
+    private func hadCount(_ count: Int) -> Bool {
+        count <= owner.list(relationship)?.view?.positions.longestCount ?? .max
+    }
 
     /// Notes that a search has given the app a position.
     func noteFound(_ position: Int?) { owner.list(relationship)?.view?.positions.noteFound(position) }
@@ -56,9 +60,6 @@ struct ListReader {
         forEachMember(sortedKeys(of: renumber(list, in: list.makeView().copy(), isCount: false))) { members.append($0) }
         return members
     }
-
-    /// The keys at the positions that the app knows.
-    func numberedKeys(of list: MemberList) -> [Int64] { Array(sortedKeys(of: numberedView(of: list))) }
 
     /// The member that a position names.
     func member(at position: Int) -> PersistentObject {
@@ -113,6 +114,14 @@ struct ListReader {
         return object(for: loader.usableNode(key, in: table), key)
     }
 
+    /// The present members in a range of positions. It counts the list.
+    func members(in bounds: Range<Int>) -> (start: Int, members: [PersistentObject]) {
+        let keys: ArraySlice<Int64> = keys(withRows: false)
+        let range: Range<Int> = hadCount(bounds.upperBound) ? bounds.clamped(to: 0..<keys.count) : bounds
+        precondition(range.lowerBound >= 0 && range.upperBound <= keys.count, "Range out of bounds")
+        return (range.lowerBound, range.map { member(keys[keys.startIndex + $0], at: $0, among: keys) })
+    }
+
     /// Hands over an object for every key. One whose row is missing is a placeholder, so that a list never changes its
     /// length while it is being read.
     func forEachMember(_ keys: ArraySlice<Int64>, _ body: (PersistentObject) -> Void) {
@@ -126,7 +135,9 @@ struct ListReader {
             }
             if !hasLoaded, loader.usableNode(key, in: table) == nil {
                 hasLoaded = true
-                loader.loadLazily(relationship, of: owner) { try loader.loadMembers(relationship, of: $0, readsAhead: true) }
+                loader.loadLazily(relationship, of: owner) {
+                    try loader.loadMembers(relationship, of: $0, readsAhead: true)
+                }
             }
             body(object(for: loader.usableNode(key, in: table), key))
         }
@@ -157,7 +168,7 @@ struct ListReader {
     }
 
     /// The view, with the positions that the app knows.
-    private func numberedView(of list: MemberList) -> ListView {
+    func numberedView(of list: MemberList) -> ListView {
         let view: ListView = list.makeView()
         return view.positions.isHeld(by: graph.positions) ? view : renumber(list, isCount: false)
     }
@@ -180,15 +191,20 @@ struct ListReader {
     /// Gives the list's members their present positions, in its own view unless another is given.
     private func renumber(_ list: MemberList, in other: ListView? = nil, isCount: Bool) -> ListView {
         let view: ListView = other ?? list.makeView()
-        var present: [Int64]?
-        if !view.isCurrent || !view.positions.canFollowDeletes(in: graph.objects) || graph.objects.isDeleted(owner) {
-            present = shown(list.keys)
-            (view.isCurrent, view.needsSort) = (true, !relationship.isOrdered)
+        let (changes, present): ([MemberChange]?, [Int64]?)
+        if let backlog = view.takeBacklog(), view.positions.canFollowDeletes(in: graph.objects),
+            !graph.objects.isDeleted(owner)
+        {
+            (changes, present) = (backlog, nil)
+        } else {
+            (changes, present) = (nil, shown(list.keys))
         }
-        view.positions.renumber(to: present, of: table, by: graph.positions, isCount: isCount)
+        view.positions.renumber(to: present, applying: changes ?? [], of: table, by: graph.positions, isCount: isCount)
+        view.unsortedCount += changes?.count { $0.appendedKey != nil } ?? view.positions.keys.count
+        view.unsortedCount = relationship.isOrdered ? 0 : min(view.unsortedCount, view.positions.keys.count)
         guard isSorted else { return view }
         if view.sortStamp != graph.positions.sortStamp {
-            (view.needsSort, view.sortStamp) = (true, graph.positions.sortStamp)
+            (view.unsortedCount, view.sortStamp) = (view.positions.keys.count, graph.positions.sortStamp)
         }
         if view.needsSort { graph.positions.keepFormerValues() }
         return view
@@ -196,14 +212,33 @@ struct ListReader {
 
     private func sortedKeys(of view: ListView) -> ArraySlice<Int64> {
         guard view.needsSort else { return view.positions.keys }
-        view.needsSort = false
+        let count: Int = view.positions.keys.count
+        let unsorted: Int = min(count, exchange(&view.unsortedCount, with: 0))
+        if unsorted > 8 || unsorted == count {
+            if let sorted = sorted(view.positions.keys, at: view.sortStamp) { view.positions.sort(as: sorted) }
+            return view.positions.keys
+        }
+        for position in count - unsorted..<count {
+            // A binary search, which tries the end first.
+            var (low, high, next): (Int, Int, Int) = (0, position, position - 1)
+            while low < high {
+                let pair: [Int64] = [next, position].compactMap(view.positions.key)
+                if sorted(pair[...], at: view.sortStamp) ?? pair == pair { low = next + 1 } else { high = next }
+                next = (low + high) / 2
+            }
+            view.positions.move(from: position, to: low)
+        }
+        return view.positions.keys
+    }
+
+    /// It may be nil for keys that are in order as they stand.
+    private func sorted(_ keys: ArraySlice<Int64>, at stamp: Int) -> [Int64]? {
         var sorter = MemberSorter(relationship, in: graph, byArrival: owner.state != .detached)
         if isSorted {
             var members: [Node] = []
-            forEachMember(view.positions.keys) { members.append($0.node) }
-            sorter.readSortKeys(of: members, at: view.sortStamp)
+            forEachMember(keys) { members.append($0.node) }
+            sorter.readSortKeys(of: members, at: stamp)
         }
-        if let sorted = sorter.sorted(view.positions.keys) { view.positions.sort(as: sorted) }
-        return view.positions.keys
+        return sorter.sorted(keys)
     }
 }

@@ -6,8 +6,8 @@ final class LiveQuery {
     private struct Dependency {
         let table: TableMap
         let edits: Int
-        /// How many deletes were pending in the table, if more of them would change the answer.
-        let deletes: Int?
+        /// The table's deletes, if more of them would change the answer.
+        let deletes: DeletionCount?
     }
 
     private(set) var failure: PersistenceError?
@@ -15,12 +15,16 @@ final class LiveQuery {
     /// Nil for a model of another schema.
     private let entity: EntityMap?
     private let plan: QueryPlan
-    /// Set from any thread when another context saves.
+    /// Set from any thread when another context saves to one of the tables that the query reads.
     private let hasForeignSave: Locked<Bool> = Locked(false)
+    /// Those tables' numbers. It is nil while they are not known.
+    private let tables: Locked<Set<Int>?> = Locked(nil)
     private let signals: Signals = Signals()
     private let subscription: ChangeHub.Subscription?
     /// What the last run found. Holding them keeps their nodes.
     private var objects: [PersistentObject] = []
+    /// Whether some of them were unsaved, and so may have other keys by now.
+    private var hasNewObjects: Bool = false
     /// Nil before the first run.
     private var dependencies: [Dependency]?
     private var positions: StablePositions = StablePositions()
@@ -37,8 +41,10 @@ final class LiveQuery {
         }
         // The main context learns of saves by itself, on the main actor, and then outdates its queries.
         let (own, isMain): (ObjectIdentifier, Bool) = (ObjectIdentifier(graph), graph.autosave != nil)
-        subscription = graph.database?.hub.follow(.allSaves) { [hasForeignSave, signals] _, writer in
-            guard !isMain, writer != own else { return }
+        subscription = graph.database?.hub.follow(.allSaves) { [hasForeignSave, tables, signals] save in
+            guard !isMain, save.writer != own,
+                tables.withLock({ $0.flatMap { save.tables?.isDisjoint(with: $0) } }) != true
+            else { return }
             hasForeignSave.withLock { $0 = true }
             signals.fire(0)
         }
@@ -51,7 +57,9 @@ final class LiveQuery {
         let mustRun: Bool = (followingOthers && hasForeignSave.withLock { exchange(&$0, with: false) }) || !isCurrent
         if mustRun { run(on: entity) }
         var present: [Int64]?
-        if mustRun || !positions.canFollowDeletes(in: graph.objects) || !positions.isHeld(by: graph.positions) {
+        if mustRun || !positions.canFollowDeletes(in: graph.objects)
+            || (hasNewObjects && !positions.isHeld(by: graph.positions))
+        {
             present = objects.compactMap { graph.objects.isDeleted($0.node) ? nil : $0.node.key }
         }
         positions.renumber(to: present, of: entity.table, by: graph.positions, isCount: isCount)
@@ -65,6 +73,15 @@ final class LiveQuery {
         let count: Int = keys(followingOthers: followingOthers).count
         if let entity { positions.noteIteration(of: entity.table, by: graph.positions) }
         return count == objects.count ? objects : objects.filter { !graph.objects.isDeleted($0.node) }
+    }
+
+    /// The present members in a range of positions.
+    func members(in bounds: Range<Int>, followingOthers: Bool) -> (start: Int, members: [PersistentObject]) {
+        let keys: ArraySlice<Int64> = keys(followingOthers: followingOthers)
+        if let entity { positions.noteIteration(of: entity.table, by: graph.positions) }
+        let range: Range<Int> = hadPosition(bounds.upperBound - 1) ? bounds.clamped(to: 0..<keys.count) : bounds
+        precondition(range.lowerBound >= 0 && range.upperBound <= keys.count, "Range out of bounds")
+        return (range.lowerBound, range.compactMap { object(keys[keys.startIndex + $0]) })
     }
 
     func member(atEnd isLast: Bool) -> PersistentObject? {
@@ -99,12 +116,12 @@ final class LiveQuery {
         return sample.map(placeholders.pastTheEnd) ?? placeholders.blank(entity, .pastTheEnd)
     }
 
-    func hadPosition(_ position: Int) -> Bool { (0..<positions.longestCount).contains(position) }
+    private func hadPosition(_ position: Int) -> Bool { (0..<positions.longestCount).contains(position) }
 
     private var isCurrent: Bool {
         dependencies?.allSatisfy {
             $0.edits == graph.freshness.revision(of: $0.table).edits
-                && ($0.deletes == nil || $0.deletes == graph.objects.deletes.keys(in: $0.table).count)
+                && ($0.deletes == nil || $0.deletes == graph.objects.deletionCount(in: $0.table))
         } ?? false
     }
 
@@ -119,6 +136,7 @@ final class LiveQuery {
 
     private func run(on entity: EntityMap) {
         var reached: [TableMap] = graph.mapping.tables
+        tables.withLock { $0 = nil }
         do {
             var found: [PersistentObject] = []
             reached = try QueryRunner(graph: graph).fetch(entity, plan) { found.append($0) }
@@ -127,10 +145,12 @@ final class LiveQuery {
             failure = PersistenceError(error)
             graph.errors.report(PersistenceError(error))
         }
+        hasNewObjects = objects.contains { $0.node.key.isProvisional }
+        tables.withLock { $0 = Set((reached + [entity.table]).map(\.number)) }
         func dependency(on table: TableMap, withDeletes: Bool) -> Dependency {
             Dependency(
                 table: table, edits: graph.freshness.revision(of: table).edits,
-                deletes: withDeletes ? graph.objects.deletes.keys(in: table).count : nil)
+                deletes: withDeletes ? graph.objects.deletionCount(in: table) : nil)
         }
         dependencies =
             [dependency(on: entity.table, withDeletes: plan.limit != nil || plan.offset > 0)]

@@ -16,8 +16,10 @@ final class MemberList {
     @exclusivity(unchecked) private(set) var view: ListView?
     @exclusivity(unchecked) private var members: [Int64] = []
     @exclusivity(unchecked) private var appended: [Int64] = []
-    /// Removals wait here, so that emptying a list one member at a time is linear.
-    @exclusivity(unchecked) private var dropped: Set<Int64> = []
+    /// Removals wait here, so that emptying a list one member at a time is linear. Each notes how long the two arrays
+    /// were, and so spares the same key if that is appended again.
+    @exclusivity(unchecked) private var dropped: [Int64: (members: Int, appended: Int)] = [:]
+    @exclusivity(unchecked) private var hasRepeats: Bool = false
     @exclusivity(unchecked) private var lookup: Set<Int64>?
 
     init(isComplete: Bool) { self.isComplete = isComplete }
@@ -53,7 +55,7 @@ final class MemberList {
 
     /// The caller brings the view along.
     func append(_ key: Int64, isLogged: Bool) {
-        if !dropped.isEmpty, dropped.contains(key) { compact() }
+        if !dropped.isEmpty, dropped[key] != nil { hasRepeats = true }
         if isLogged { appended.append(key) }
         guard isComplete else { return }
         members.append(key)
@@ -67,20 +69,26 @@ final class MemberList {
 
     /// Takes a member out, and leaves the store as it is.
     func drop(_ key: Int64) {
-        dropped.insert(key)
+        dropped[key] = (members.count, appended.count)
         moved.remove(key)
         lookup?.remove(key)
-        view?.outdate()
+        view?.note(.remove(key))
         view?.positions.noteLinkChange()
     }
 
-    /// Moves members to where they stand in `order`. Unless that `isWhole`, it may lack members or have former ones.
-    func move(_ keys: [Int64], asIn order: [Int64], isWhole: Bool, isLogged: Bool) {
-        members =
-            isWhole
-            ? order
-            : keys.count > 4 ? self.keys.placing(Set(keys), asIn: order) : self.keys.placing(few: keys, asIn: order)
-        if isLogged { moved.formUnion(isWhole ? keys : keys.filter(contains)) }
+    /// Changes the order of all the members, which the view must show as they are. Says whether any moved.
+    func reorder(_ reordering: Reordering, formerCount: Int, isLogged: Bool) -> Bool {
+        compact()
+        let keys: [Int64] = reordering.apply(to: &members, formerCount: formerCount)
+        if isLogged { moved.formUnion(keys) }
+        if !keys.isEmpty { view?.note(.reorder(reordering, formerCount: formerCount)) }
+        return !keys.isEmpty
+    }
+
+    /// Moves members to where they stand in `order`, which may lack members or have former ones.
+    func move(_ keys: [Int64], asIn order: [Int64], isLogged: Bool) {
+        members = keys.count > 4 ? self.keys.placing(Set(keys), asIn: order) : self.keys.placing(few: keys, asIn: order)
+        if isLogged { moved.formUnion(keys.filter(contains)) }
         view?.outdate()
     }
 
@@ -102,19 +110,13 @@ final class MemberList {
         view?.outdate()
     }
 
-    /// Swaps provisional keys for saved ones. Most are at the end, so a long list with one new member is quick.
+    /// Swaps provisional keys for saved ones. A long list with one new member is quick.
     func rekey(isLogged: Bool, by saved: SavedKeys) {
-        var remaining: Int = isLogged ? added.count(where: \.isProvisional) : keys.count
-        var offset: Int = members.count
-        while remaining > 0, offset > 0 {
-            offset -= 1
-            let (key, savedKey): (Int64, Int64) = (members[offset], saved[members[offset]])
-            guard savedKey != key else { continue }
-            members[offset] = savedKey
-            if lookup?.remove(key) != nil { lookup?.insert(savedKey) }
-            view?.outdate()
-            remaining -= 1
-        }
+        let count: Int = (isLogged ? added : keys).count(where: \.isProvisional)
+        guard count > 0, isComplete else { return }
+        // Those that stay unsaved now come after the others in the order of arrival.
+        if members.withSlice({ $0.rekey(count, by: saved, lookup: &lookup) }) > 0 { view?.outdate() }
+        view?.rekey(count, by: saved)
     }
 
     /// Takes the edits to be what the store holds.
@@ -137,11 +139,23 @@ final class MemberList {
     }
 
     private func removeDropped() {
-        let only: Int64? = dropped.count == 1 ? dropped.first : nil
-        let isDropped: (Int64) -> Bool = only.map { only in { $0 == only } } ?? dropped.contains
-        members.removeAll(where: isDropped)
-        appended.removeAll(where: isDropped)
-        dropped = []
+        func remove(from keys: inout [Int64], below limit: (Int64) -> Int?) {
+            var offset: Int = -1
+            keys = keys.filter { key in
+                offset += 1
+                return offset >= limit(key) ?? 0
+            }
+        }
+        if dropped.count <= 4, !hasRepeats {
+            for key in dropped.keys {
+                if let offset = members[...].index(nearEitherEndOf: key) { members.remove(at: offset) }
+                appended.removeAll { $0 == key }
+            }
+        } else {
+            remove(from: &members) { dropped[$0]?.members }
+            remove(from: &appended) { dropped[$0]?.appended }
+        }
+        (dropped, hasRepeats) = ([:], false)
     }
 }
 

@@ -31,9 +31,8 @@ struct StablePositions {
     /// The app may still believe in any position below this.
     private(set) var longestCount: Int = 0
     private var generation: Int64 = 0
-    /// The identity map's stamp, and how many pending deletes the table had.
-    private var deletes: (stamp: Int, count: Int) = (-1, 0)
-    /// The keys, and any that have been deleted since it was made.
+    private var deletes: DeletionCount = DeletionCount(stamp: -1, count: 0)
+    /// The keys, once a search for deleted ones has needed them.
     private var lookup: Set<Int64>?
     private var reads: Set<Int> = []
     private var lastRead: Int?
@@ -46,11 +45,14 @@ struct StablePositions {
 
     // MARK: Counting
 
-    /// Whether `renumber` can do without the present members, because at most some more deletes are pending.
+    /// Whether `renumber` can do without the present members, because at most some more rows have been deleted.
     func canFollowDeletes(in objects: IdentityMap) -> Bool { deletes.stamp == objects.deletionStamp }
 
     /// Gives the members their present positions. Without `isCount`, the app has not been told how many there are.
-    mutating func renumber(to present: [Int64]?, of table: TableMap, by clock: PositionClock, isCount: Bool) {
+    mutating func renumber(
+        to present: [Int64]?, applying changes: [MemberChange] = [], of table: TableMap, by clock: PositionClock,
+        isCount: Bool
+    ) {
         if !isUnread {
             noteShift { clock.isDeleted($0, in: table) }
             (reads, lastRead) = ([], nil)
@@ -61,19 +63,29 @@ struct StablePositions {
             shift = nil
         }
         if isCount { shift?.isCounted = true }
-        let pending: [Int64] = clock.objects.deletes.keys(in: table)
+        let known: DeletionCount = exchange(&deletes, with: clock.objects.deletionCount(in: table))
         if let present {
             (keys, lookup) = (present[...], nil)
-        } else if pending.count > deletes.count {
-            remove(pending[deletes.count...]) { clock.objects.isDeleted($0, in: table) }
+        } else {
+            for change in changes { apply(change) }
+            if deletes.count > known.count {
+                remove(clock.objects.deletedKeys(in: table, after: known)) { clock.objects.isDeleted($0, in: table) }
+            }
         }
-        deletes = (clock.objects.deletionStamp, pending.count)
         (generation, renumbering, found) = (clock.generation, .never, nil)
         longestCount = max(longestCount, keys.count)
     }
 
     /// Gives the order to a count that needed none.
     mutating func sort(as order: [Int64]) { keys = order[...] }
+
+    mutating func move(from source: Int, to destination: Int) {
+        if source != destination {
+            keys.insert(keys.remove(at: keys.startIndex + source), at: keys.startIndex + destination)
+        }
+    }
+
+    mutating func rekey(_ count: Int, by saved: SavedKeys) { _ = keys.rekey(count, by: saved, lookup: &lookup) }
 
     /// Call it when the app takes members by other means than their positions.
     func noteIteration(of table: TableMap, by clock: PositionClock) { clock.forgetShiftedRead(among: keys, of: table) }
@@ -94,7 +106,7 @@ struct StablePositions {
 
     /// Whether a count might give other positions.
     func isBehind(in table: TableMap, of objects: IdentityMap) -> Bool {
-        renumbering != .never || deletes != (objects.deletionStamp, objects.deletes.keys(in: table).count)
+        renumbering != .never || deletes != objects.deletionCount(in: table)
     }
 
     func key(at position: Int) -> Int64? {
@@ -153,17 +165,31 @@ struct StablePositions {
         }
     }
 
-    /// Takes constant time where the deleted members stand at either end, or in another list.
-    private mutating func remove(_ deleted: ArraySlice<Int64>, isDeleted: (Int64) -> Bool) {
-        let (known, before): (ArraySlice<Int64>, Int) = (keys, keys.count)
-        while let key = keys.first, isDeleted(key) { keys = keys.dropFirst() }
-        while let key = keys.last, isDeleted(key) { keys = keys.dropLast() }
+    private mutating func apply(_ change: MemberChange) {
+        switch change {
+        case .append(let key): append(key)
+        case .remove(let key):
+            keys.remove(key)
+            lookup?.remove(key)
+        case .reorder(let reordering, let formerCount):
+            _ = keys.withArray { reordering.apply(to: &$0, formerCount: formerCount) }
+        }
+    }
+
+    /// Takes constant time where the deleted members stand near either end, or in another list.
+    private mutating func remove(_ deleted: [Int64], isDeleted: (Int64) -> Bool) {
+        let before: Int = keys.count
+        while let key = keys.first, isDeleted(key) { apply(.remove(key)) }
+        while let key = keys.last, isDeleted(key) { apply(.remove(key)) }
         if before - keys.count == deleted.count { return }
         if deleted.count < keys.count {
-            let members: Set<Int64> = lookup ?? Set(known)
-            lookup = members
-            if deleted.count(where: members.contains) == before - keys.count { return }
+            if lookup == nil { lookup = Set(keys) }
+            let inside: [Int64] = deleted.filter { lookup?.contains($0) == true }
+            if inside.count <= 16 {
+                for key in inside { apply(.remove(key)) }
+                return
+            }
         }
-        keys = keys.filter { !isDeleted($0) }[...]
+        (keys, lookup) = (keys.filter { !isDeleted($0) }[...], nil)
     }
 }

@@ -2,11 +2,41 @@
 struct Refresher {
     let graph: ObjectGraph
 
-    /// Starts a new epoch if the store is not as this graph last saw it.
+    /// Makes stale whatever may have changed since this graph last saw the store.
     func advance(to version: StoreVersion) {
         guard version != graph.freshness.version else { return }
+        let saves: [SaveSummary]? = graph.database?.store.saves(from: graph.freshness.version, to: version)
         graph.freshness.see(version)
-        outdateLinks()
+        guard let saves, !saves.contains(where: mayReachAnyList) else { return outdateLinks() }
+        if saves.contains(where: { !$0.lists.isEmpty || !$0.deletes.isEmpty }) {
+            graph.copies.freezeAll(in: graph, onlyLoaded: true)
+        }
+        for save in saves { outdate(save) }
+    }
+
+    /// Reads again the unedited objects that the container's other contexts have changed, at a cost in proportion to that.
+    func follow() throws {
+        try graph.notifier.operation {
+            var saves: [SaveSummary]?
+            var unreadable: [(node: Node, error: any Error)] = []
+            try graph.session?.reading { version in
+                saves = graph.database?.store.saves(from: graph.freshness.refreshedVersion, to: version)
+                guard let saves else { return }
+                advance(to: version)
+                graph.freshness.refreshedVersion = version
+                let tables: Set<Int> = saves.reduce(into: []) { $0.formUnion($1.tables) }
+                for table in tables { UnitOfWork(graph: graph).outdateQueries(on: graph.mapping.tables[table]) }
+                if tables.contains(where: graph.objects.mayHoldRows) { graph.positions.advance(.reset) }
+                var groups: [KeyGroup] = []
+                for save in saves { groups.merge(save.rows) }
+                for group in groups {
+                    let nodes: [Node] = storedNodes(KeyGroup(table: group.table, keys: group.keys.withoutRepeats()))
+                    if nodes.contains(where: \.marks.isDirty) { graph.freshness.editsAreBehind = true }
+                    unreadable += try refresh(nodes, of: group.table, .unedited)
+                }
+            }
+            try saves == nil ? refresh(.unedited) : throwFirst(of: unreadable)
+        }
     }
 
     /// Has every relationship read again when it is next touched.
@@ -24,6 +54,7 @@ struct Refresher {
             // One that throws has still seen that the store is newer.
             graph.freshness.editsAreBehind = !graph.changes.dirty.isEmpty
             try refresh(graph.objects.all, policy)
+            graph.freshness.refreshedVersion = graph.freshness.version
             if policy == .all { graph.freshness.editsAreBehind = false }
         }
     }
@@ -45,7 +76,11 @@ struct Refresher {
             for table in graph.mapping.tables { unreadable += try refresh(stored[table.number], of: table, policy) }
             if policy == .all { rebaseEdits(at: version) }
         }
-        // A node that is only cached is stale now, and fails when it is next asked for.
+        try throwFirst(of: unreadable)
+    }
+
+    /// A node that is only cached is stale now, and fails when it is next asked for.
+    private func throwFirst(of unreadable: [(node: Node, error: any Error)]) throws {
         for (node, error) in unreadable where !graph.objects.isDeleted(node) && graph.freshness.isUsable(node) {
             throw error
         }
@@ -74,6 +109,49 @@ struct Refresher {
             graph.notifier.notify(node, node.lifeSlot)
         }
         return unreadable
+    }
+
+    /// Whether a save may have changed lists in memory whose owners it does not name.
+    private func mayReachAnyList(_ save: SaveSummary) -> Bool {
+        func isInMemory(_ relationship: RelationshipMap) -> Bool {
+            graph.objects.mayHoldRows(of: relationship.owner.tableNumber)
+        }
+        return save.deletes.contains { $0.table.incoming.contains(where: isInMemory) }
+            || save.updates.contains { rows in
+                rows.slots.contains {
+                    (rows.entity.properties[$0] as? AttributeMap)?.sortedRelationships.contains(where: isInMemory)
+                        == true
+                }
+            }
+    }
+
+    private func outdate(_ save: SaveSummary) {
+        for rows in save.updates {
+            let links: [Int] = rows.slots.filter { rows.entity.properties[$0] is RelationshipMap }
+            for node in storedNodes(KeyGroup(table: rows.entity.table, keys: rows.keys)) {
+                graph.freshness.outdate(node)
+                for slot in links { graph.notifier.notify(node, slot) }
+            }
+        }
+        for node in save.deletes.flatMap(storedNodes) {
+            graph.freshness.outdate(node)
+            for relationship in node.entity.relationships { outdate(relationship, of: node) }
+        }
+        for (relationship, owners) in save.lists {
+            for owner in storedNodes(KeyGroup(table: relationship.owner.table, keys: owners))
+            where owner.entity.has(relationship) {
+                outdate(relationship, of: owner)
+            }
+        }
+    }
+
+    private func outdate(_ relationship: RelationshipMap, of owner: Node) {
+        graph.freshness.outdate(owner.list(relationship))
+        graph.notifier.notify(owner, relationship.slot)
+    }
+
+    private func storedNodes(_ group: KeyGroup) -> [Node] {
+        group.keys.compactMap { graph.objects.node($0, in: group.table) }.filter { $0.state == .stored }
     }
 
     private func rebaseEdits(at version: StoreVersion) {

@@ -19,19 +19,21 @@ struct ToOneReader {
         guard let key = owner[relationship] else { return nil }
         if let node = loader.usableNode(key, in: table) { return checked(node) }
         if graph.objects.tombstones.contains(table.tag(key)) { return nil }
-        guard loader.loadLazily(relationship, of: owner, { try loader.loadDestinations(relationship, of: $0, readsAhead: true) }) else {
+        guard
+            loader.loadLazily(
+                relationship, of: owner, { try loader.loadDestinations(relationship, of: $0, readsAhead: true) })
+        else {
             return nil
         }
         if let node = loader.usableNode(key, in: table) { return checked(node) }
         // Another writer deleted the destination, and so must have moved or deleted the owner too.
         guard owner.state == .stored, !owner.isEdited(relationship.slot) else { return nil }
         var exists: Bool = false
-        let epoch: Int32 = graph.freshness.epoch
-        (owner.marks.valueEpoch, owner.marks.linkEpoch) = (epoch &- 1, epoch &- 1)
+        graph.freshness.outdate(owner)
         loader.loadLazily(relationship, of: owner) { _ in
             try RowReader(graph: graph).load([owner.key], of: relationship.owner.table, .unheld) { _ in exists = true }
         }
-        owner.marks.linkEpoch = epoch
+        owner.marks.linkEpoch = graph.freshness.epoch
         if owner[relationship] != key { return linkedNode() }
         if exists { graph.errors.record(PersistenceError(unreadable: relationship, key: owner.key)) }
         return nil

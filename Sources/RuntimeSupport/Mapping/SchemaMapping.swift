@@ -36,8 +36,11 @@ public final class SchemaMapping: @unchecked Sendable {
             entitiesByType[ObjectIdentifier(model)] = map
             declarations[entity.name] = declaration
         }
+        var layouts: [String: Int] = [:]
+        for (offset, table) in layout.tables.enumerated() { layouts[table.name] = offset }
         for root in entities where root.declaration.parent == nil {
-            tables.append(TableMap(number: tables.count, family: family(of: root)))
+            guard let offset = layouts[root.name] else { continue }
+            tables.append(TableMap(number: tables.count, family: family(of: root), layout: layout.tables[offset]))
         }
         for table in tables {
             for entity in table.family { addProperties(to: entity) }

@@ -4,6 +4,7 @@ import SchemaStore
 final class TableMap {
     let number: Int
     let name: String
+    let layout: Table
     /// The root first, and parents before their children.
     let family: [EntityMap]
     let root: EntityMap
@@ -11,24 +12,29 @@ final class TableMap {
     let isShared: Bool
     /// The columns that a read selects, in order.
     private(set) var columnNames: [String]
+    /// The same in SQL, for a table that is called `t0`. It is too slow to spell out for each query.
+    @exclusivity(unchecked) private(set) var selection: SQL
     /// The relationships that the family declares.
     var outgoing: [RelationshipMap] = []
     /// The relationships that point at the family.
     var incoming: [RelationshipMap] = []
 
-    init(number: Int, family: [EntityMap]) {
+    init(number: Int, family: [EntityMap], layout: Table) {
+        self.layout = layout
         self.number = number
         self.family = family
         root = family[0]
         name = root.name
         isShared = family.count > 1
         columnNames = isShared ? [Column.key, Column.entity] : [Column.key]
+        selection = columnNames.map { "t0.\(name: $0)" }.joined()
         for entity in family { entity.table = self }
     }
 
     /// Returns the column's offset in `columnNames`.
     func addColumn(_ name: String) -> Int {
         columnNames.append(name)
+        selection += ", t0.\(name: name)"
         return columnNames.count - 1
     }
 

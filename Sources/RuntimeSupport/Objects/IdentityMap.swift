@@ -14,8 +14,10 @@ final class IdentityMap {
     @exclusivity(unchecked) private(set) var deletes: PendingDeletes = PendingDeletes()
     /// The tagged keys of rows that no longer exist, which nodes may still hold. A sweep cuts those links.
     @exclusivity(unchecked) private(set) var tombstones: KeyMap<Void> = KeyMap()
-    /// Changes whenever what counts as deleted does, except by a further pending delete.
+    /// Changes whenever what counts as deleted does, except by a further delete.
     @exclusivity(unchecked) private(set) var deletionStamp: Int = 0
+    /// The deletes that have been saved since the stamp changed, in order.
+    @exclusivity(unchecked) private var savedDeletes: [KeyGroup] = []
     /// Nodes that live here without being in the context, such as one with a one-way link to an object that is. Some may
     /// have been inserted since.
     @exclusivity(unchecked) private var visitors: [Node] = []
@@ -25,6 +27,8 @@ final class IdentityMap {
     /// Roughly how many bytes the nodes keep outside their pages.
     @exclusivity(unchecked) private(set) var weight: Int = 0
     @exclusivity(unchecked) private var weightLimit: Int = IdentityMap.lightestSweep
+    /// A bit for each table that has ever had a node here. Tables share bits, 64 apart.
+    @exclusivity(unchecked) private var tableBits: UInt64 = 0
     /// Where the next row that is read goes.
     @exclusivity(unchecked) private var page: RowPage?
 
@@ -46,11 +50,25 @@ final class IdentityMap {
     @inline(__always)
     func isDeleted(_ node: Node) -> Bool { node.state == .deleted || deletes.contains(node.tag) }
 
+    func deletionCount(in table: TableMap) -> DeletionCount {
+        DeletionCount(
+            stamp: deletionStamp, count: savedDeletes.keys(in: table).count + deletes.groups.keys(in: table).count)
+    }
+
+    /// What has been deleted since a count that has the present stamp.
+    func deletedKeys(in table: TableMap, after known: DeletionCount) -> [Int64] {
+        let saved: [Int64] = savedDeletes.keys(in: table)
+        return Array(saved.dropFirst(known.count))
+            + deletes.groups.keys(in: table).dropFirst(max(0, known.count - saved.count))
+    }
+
     /// Where a row sorts by its arrival.
     @inline(__always)
     func rank(of key: Int64, in table: TableMap) -> Int64 {
         key.isProvisional ? node(key, in: table)?.rank ?? key : key
     }
+
+    func mayHoldRows(of table: Int) -> Bool { tableBits & 1 &<< UInt64(truncatingIfNeeded: table) != 0 }
 
     func earlyID(of node: Node) -> ModelID? { earlyIDs[node.tag] }
 
@@ -78,7 +96,10 @@ final class IdentityMap {
     }
 
     @inline(__always)
-    func add(_ node: Node) { nodes.insert(node, at: node.tag) }
+    func add(_ node: Node) {
+        tableBits |= 1 &<< UInt64(truncatingIfNeeded: node.entity.tableNumber)
+        nodes.insert(node, at: node.tag)
+    }
 
     /// Takes in a node that is in no context.
     @inline(__always)
@@ -108,24 +129,33 @@ final class IdentityMap {
         if let id = node.annotations?.id { earlyIDs.insert(id, at: node.tag) }
     }
 
-    /// Notes that a row no longer exists, and returns its node if that is in memory.
-    @discardableResult
+    /// Notes that a row no longer exists.
     @inline(__always)
-    func markDeleted(_ key: Int64, in table: TableMap) -> Node? {
+    func markDeleted(_ key: Int64, in table: TableMap) {
         tombstones.insert((), at: table.tag(key))
         earlyIDs.remove(table.tag(key))
-        deletionStamp &+= 1
-        let node: Node? = node(key, in: table)
-        node?.markDeleted()
-        return node
+        if !deletes.contains(table.tag(key)) { restamp() }
+        node(key, in: table)?.markDeleted()
     }
 
     /// `body` must not ask this map what is pending.
     func addDeletes(_ body: (inout PendingDeletes) throws -> Void) rethrows { try body(&deletes) }
 
     func replaceDeletes(with others: PendingDeletes) {
-        if !deletes.isEmpty || !others.isEmpty { deletionStamp &+= 1 }
+        if !deletes.isEmpty || !others.isEmpty { restamp() }
         deletes = others
+    }
+
+    /// Call it when exactly the pending deletes have been saved.
+    func settleDeletes() {
+        savedDeletes.merge(deletes.groups)
+        deletes = PendingDeletes()
+    }
+
+    /// Takes rows out of the pending deletes.
+    func withdrawDeletes(_ groups: [KeyGroup]) {
+        deletes.withdraw(groups)
+        restamp()
     }
 
     /// Without `keepingCaches`, an unchanged stored object stays only if the app holds that very object.
@@ -133,7 +163,7 @@ final class IdentityMap {
         let all: [Node] = nodes.values
         for node in others { node.marks.isReachable = true }
         var kept: [Node] = all.filter {
-            $0.marks.isReachable || $0.marks.isDirty || $0.object != nil || ($0.marks.hasTransientValue && $0.isManaged)
+            $0.marks.isReachable || $0.marks.isDirty || $0.link.isAlive || ($0.marks.hasTransientValue && $0.isManaged)
         }
         for node in kept { node.marks.isReachable = true }
         func keep(_ relationship: RelationshipMap, _ key: Int64) {
@@ -164,10 +194,13 @@ final class IdentityMap {
             node.marks.isReachable = false
             weight &+= Int(truncatingIfNeeded: node.marks.weight)
         }
+        if !tombstones.isEmpty { restamp() }
         tombstones = KeyMap()
         sweepLimit = max(IdentityMap.smallestSweep, kept.count * 2)
         weightLimit = max(IdentityMap.lightestSweep, weight &* 2)
     }
+
+    private func restamp() { (deletionStamp, savedDeletes) = (deletionStamp &+ 1, []) }
 
     func cutLinksToTombstones(of node: Node) {
         guard !tombstones.isEmpty else { return }

@@ -56,10 +56,12 @@ struct Node: Equatable {
     }
 
     struct Record {
+        /// The two words of the `ObjectLink`, which come first so that their places are known.
+        private var objectAddress: UInt = 0
+        private var weakObject: ObjectLink.Weak = ObjectLink.Weak()
         unowned(unsafe) let entity: EntityMap
         fileprivate var key: Int64
         fileprivate var rank: Int64
-        fileprivate weak var object: PersistentObject?
         fileprivate var originals: [Original] = []
         fileprivate var signals: Signals?
         fileprivate var batch: Batch?
@@ -119,10 +121,14 @@ struct Node: Equatable {
         nonmutating set { record.pointee.marks = newValue }
     }
 
-    var object: PersistentObject? {
-        get { record.pointee.object }
-        nonmutating set { record.pointee.object = newValue }
+    var link: ObjectLink {
+        let words = UnsafeMutableRawPointer(record)
+        return ObjectLink(
+            address: words.assumingMemoryBound(to: UInt.self),
+            weak: (words + MemoryLayout<UInt>.stride).assumingMemoryBound(to: ObjectLink.Weak.self))
     }
+
+    var object: PersistentObject? { link.object }
 
     var signals: Signals? {
         get { record.pointee.signals }
@@ -151,7 +157,9 @@ struct Node: Equatable {
     // MARK: States
 
     func markInserted(rank: Int64) { (record.pointee.state, record.pointee.rank) = (.inserted, rank) }
-    func markSaved(as key: Int64) { (record.pointee.state, record.pointee.key, record.pointee.rank) = (.stored, key, key) }
+    func markSaved(as key: Int64) {
+        (record.pointee.state, record.pointee.key, record.pointee.rank) = (.stored, key, key)
+    }
     func markDetached() { record.pointee.state = .detached }
 
     func markDeleted() {
@@ -169,7 +177,11 @@ struct Node: Equatable {
 
     /// A slot's value, in a form that does not depend on the page.
     subscript(slot: Int) -> SlotValue {
-        if case .ascii(let start, let count, _) = values[slot] { .text(String(ascii: start, count: count)) } else { values[slot] }
+        if case .ascii(let start, let count, _) = values[slot] {
+            .text(String(ascii: start, count: count))
+        } else {
+            values[slot]
+        }
     }
 
     /// Text that is read once costs no memory afterwards. At the second read, its String is kept.
@@ -253,7 +265,11 @@ struct Node: Equatable {
             if originals[offset].value.isStored(like: value) { record.pointee.originals.remove(at: offset) }
         } else if !values[slot].isStored(like: value) {
             let original = Original(slot: slot, value: self[slot])
-            if originals.isEmpty { record.pointee.originals = [original] } else { record.pointee.originals.append(original) }
+            if originals.isEmpty {
+                record.pointee.originals = [original]
+            } else {
+                record.pointee.originals.append(original)
+            }
         }
     }
 

@@ -7,10 +7,10 @@ struct PendingDeletes {
         let member: Int64
     }
 
-    /// What the app asked for.
-    private(set) var roots: [KeyGroup] = []
-    /// That, and all that the rules add to it. Each table has one group, whose keys are in the order of their deletes.
-    private(set) var groups: [KeyGroup] = []
+    /// Both may still list rows that have been withdrawn, so that withdrawing them one by one is linear.
+    private var listedRoots: [KeyGroup] = []
+    private var listedGroups: [KeyGroup] = []
+    private var listsWithdrawnRows: Bool = false
     /// By tagged key, whether the app named the object itself.
     private var marks: KeyMap<Bool> = KeyMap()
     /// The members that a one-way cascade has spared, each with the surviving owners that held it then.
@@ -19,14 +19,18 @@ struct PendingDeletes {
     var version: StoreVersion?
 
     var isEmpty: Bool { marks.isEmpty }
+    /// What the app asked for.
+    var roots: [KeyGroup] { listsWithdrawnRows ? listedRoots.filtered(contains) : listedRoots }
+    /// That, and all that the rules add to it. Each table has one group, whose keys are in the order of their deletes.
+    var groups: [KeyGroup] { listsWithdrawnRows ? listedGroups.filtered(contains) : listedGroups }
 
     @inline(__always)
     func contains(_ tag: Int64) -> Bool { marks.contains(tag) }
     func isRoot(_ tag: Int64) -> Bool { marks[tag] == true }
-    func keys(in table: TableMap) -> [Int64] { groups.first { $0.table === table }?.keys ?? [] }
 
     /// Marks the rows that are not deleted yet, and returns those. Until `add` takes them, `unmark` can undo it.
     mutating func mark(_ group: KeyGroup, except tombstones: KeyMap<Void>) -> KeyGroup {
+        if listsWithdrawnRows { (listedRoots, listedGroups, listsWithdrawnRows) = (roots, groups, false) }
         let table: TableMap = group.table
         return KeyGroup(
             table: table,
@@ -40,22 +44,29 @@ struct PendingDeletes {
     }
 
     mutating func add(_ marked: [KeyGroup], for newRoots: [KeyGroup]) {
-        groups.merge(marked)
-        roots.merge(newRoots)
+        listedGroups.merge(marked)
+        listedRoots.merge(newRoots)
         for root in newRoots {
             for key in root.keys { marks.update(true, at: root.table.tag(key)) }
         }
     }
 
-    /// Forgets the deletes that a save of only some of them has written.
-    mutating func subtract(_ saved: PendingDeletes) {
-        unmark(saved.groups)
-        (roots, groups) = (roots.filtered(contains), groups.filtered(contains))
-        version = nil
+    /// Forgets some of the deletes, once they have been saved or taken back.
+    mutating func withdraw(_ withdrawn: [KeyGroup]) {
+        unmark(withdrawn)
+        listsWithdrawnRows = true
     }
 }
 
+/// How many of a table's rows have been deleted since the `IdentityMap`'s stamp changed.
+struct DeletionCount: Equatable {
+    let stamp: Int
+    let count: Int
+}
+
 extension [KeyGroup] {
+    func keys(in table: TableMap) -> [Int64] { first { $0.table === table }?.keys ?? [] }
+
     /// Adds keys, keeping one group for each table, in the order in which the tables first appear.
     mutating func merge(_ others: some Sequence<KeyGroup>) {
         for group in others where !group.keys.isEmpty {

@@ -20,8 +20,14 @@ final class ChangeHub: Sendable {
         deinit { end() }
     }
 
-    /// Takes the change, and the identity of its writer if that is in this container.
-    typealias Handler = @Sendable (StoreChange, ObjectIdentifier?) -> Void
+    struct Save {
+        let change: StoreChange
+        /// Who saved, and the numbers of the tables that changed. Both are nil for a save from outside the container.
+        var writer: ObjectIdentifier?
+        var tables: Set<Int>?
+    }
+
+    typealias Handler = @Sendable (Save) -> Void
 
     private struct State {
         /// A subscription may outlive the container, and must not keep the store open.
@@ -43,12 +49,12 @@ final class ChangeHub: Sendable {
     func willSave() { state.withLock { $0.savesUnderWay += 1 } }
 
     /// Takes nil after a save that failed.
-    func didSave(_ change: StoreChange?, by writer: ObjectIdentifier) {
+    func didSave(_ save: Save?) {
         state.withLock { state in
             state.savesUnderWay -= 1
-            if change != nil { state.ownSaves += 1 }
+            if save != nil { state.ownSaves += 1 }
         }
-        if let change { publish(change, by: writer) }
+        if let save { publish(save) }
     }
 
     func follow(_ interest: Interest, _ handler: @escaping Handler) -> Subscription {
@@ -72,8 +78,8 @@ final class ChangeHub: Sendable {
         }
     }
 
-    private func publish(_ change: StoreChange, by writer: ObjectIdentifier?) {
-        for handler in state.withLock({ $0.followers.values.map(\.handler) }) { handler(change, writer) }
+    private func publish(_ save: Save) {
+        for handler in state.withLock({ $0.followers.values.map(\.handler) }) { handler(save) }
     }
 
     private func startPolling() {
@@ -83,7 +89,7 @@ final class ChangeHub: Sendable {
             while (try? await Task.sleep(for: ChangeHub.pollInterval)) != nil, let self {
                 guard let count = self.countForeignSaves(), count != known else { continue }
                 known = count
-                self.publish(StoreChange(inserted: [], updated: [], deleted: [], isExternal: true), by: nil)
+                self.publish(Save(change: StoreChange(inserted: [], updated: [], deleted: [], isExternal: true)))
             }
         }
         state.withLock { if $0.poller == nil { $0.poller = task } else { task.cancel() } }

@@ -21,8 +21,8 @@ final class Autosave: @unchecked Sendable {
         self.graph = graph
         graph.notifier.onEdit = { [self] in schedule() }
         let own = ObjectIdentifier(graph)
-        subscription = graph.database?.hub.follow(.ownSaves) { [weak self] _, writer in
-            if writer != own { Task { @MainActor [self] in self?.follow() } }
+        subscription = graph.database?.hub.follow(.ownSaves) { [weak self] save in
+            if save.writer != own { Task { @MainActor [self] in self?.follow() } }
         }
     }
 
@@ -95,7 +95,7 @@ final class Autosave: @unchecked Sendable {
         guard let graph else { return }
         // The other writer may have removed what kept a turn from being saved.
         if failure != nil, !isFailureFinal { schedule() }
-        do { try Refresher(graph: graph).refresh(.unedited) } catch {
+        do { try Refresher(graph: graph).follow() } catch {
             graph.errors.report(PersistenceError(error))
             show(PersistenceError(error))
         }

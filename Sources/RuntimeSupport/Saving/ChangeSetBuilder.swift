@@ -128,7 +128,7 @@ struct ChangeSetBuilder {
             var order = ChangeSet.Order(relationship: relationship, owner: owner.key, added: added)
             if list.hasMoves {
                 order.moved = surviving(Array(list.moved.union(added)), in: relationship)
-                order.members = surviving(list.keys, in: relationship)
+                order.members = list.keys
             }
             changes.orders.append(order)
         }

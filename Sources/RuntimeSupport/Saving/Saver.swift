@@ -32,6 +32,8 @@ struct Saver {
                 throw error
             }
             graph.positions.advance(.save)
+            if hasDeletes { graph.notifier.notify(.hasChanges) }
+            if hasDeletes, turn == nil { graph.errors.reset() }
             forgetChanges(to: turn == nil ? nil : dirty)
             Refresher(graph: graph).catchUp(behind)
             if mayLeaveGarbage || graph.objects.isOverweight { Loader(graph: graph).sweepIfDue() }
@@ -56,9 +58,9 @@ struct Saver {
     private func commit(_ dirty: [Node], of turn: Turn?) throws {
         guard let session = graph.session, let database = graph.database else { return }
         var builder: ChangeSetBuilder!
-        var change: StoreChange?
+        var save: ChangeHub.Save?
         database.hub.willSave()
-        defer { database.hub.didSave(change, by: ObjectIdentifier(graph)) }
+        defer { database.hub.didSave(save) }
         let isDetailed: Bool = database.hub.wantsDetails
         let receipt: Receipt = try session.commit { version in
             builder = ChangeSetBuilder(
@@ -75,12 +77,13 @@ struct Saver {
         func id(_ entity: String, _ key: Int64) -> PersistentID {
             PersistentID(store: database.store.identity, entity: entity, key: key)
         }
-        change = StoreChange(
+        let change = StoreChange(
             inserted: ids(builder.inserted), updated: ids(builder.edited), deleted: Set(receipt.deletedRows.map(id)),
             isExternal: false)
-        accept(builder, keys: receipt.keys)
-        if turn != nil, !builder.deletes.isEmpty { graph.objects.addDeletes { $0.subtract(builder.deletes) } }
-        if receipt.before != graph.freshness.version { Refresher(graph: graph).outdateLinks() }
+        save = ChangeHub.Save(change: change, writer: ObjectIdentifier(graph), tables: receipt.tables)
+        accept(builder, keys: receipt.keys, isWhole: turn == nil)
+        Refresher(graph: graph).advance(to: receipt.before)
+        if graph.freshness.refreshedVersion == receipt.before { graph.freshness.refreshedVersion = receipt.after }
         graph.freshness.see(receipt.after)
     }
 
@@ -101,7 +104,7 @@ struct Saver {
     }
 
     /// Makes the graph agree with what has been committed.
-    private func accept(_ saved: ChangeSetBuilder, keys: SavedKeys) {
+    private func accept(_ saved: ChangeSetBuilder, keys: SavedKeys, isWhole: Bool) {
         if !saved.inserted.isEmpty {
             for node in graph.changes.dirty { node.rekeyLinks(by: keys) }
             for node in graph.objects.detached { node.rekeyLinks(by: keys) }
@@ -115,17 +118,20 @@ struct Saver {
             for slot in node.entity.toManySlots { node.list(at: slot)?.epoch = epoch }
         }
         for node in saved.edited { node.clearEdits() }
+        guard !graph.objects.deletes.isEmpty else { return }
+        let deleter = Deleter(graph: graph)
         // Another writer may have changed what the cascades reach.
-        if graph.objects.deletes.version != saved.deletes.version {
-            Deleter(graph: graph).outdate(graph.objects.deletes.groups)
-        }
+        let areAsPending: Bool = isWhole && graph.objects.deletes.version == saved.deletes.version
+        if !areAsPending { deleter.outdate(graph.objects.deletes.groups + saved.deletes.groups) }
         for group in saved.deletes.groups {
-            Deleter(graph: graph).outdate([KeyGroup(table: group.table, keys: [])])
-            for key in group.keys {
-                if let node = graph.objects.markDeleted(key, in: group.table) {
-                    graph.notifier.notify(node, node.lifeSlot)
-                }
-            }
+            for key in group.keys { graph.objects.markDeleted(key, in: group.table) }
+        }
+        if areAsPending {
+            deleter.notify(of: saved.deletes.groups)
+            graph.objects.settleDeletes()
+        } else if !isWhole, !saved.deletes.isEmpty {
+            graph.objects.withdrawDeletes(saved.deletes.groups)
+            graph.objects.addDeletes { $0.version = nil }
         }
     }
 }

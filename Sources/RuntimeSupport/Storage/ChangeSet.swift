@@ -46,7 +46,7 @@ struct ChangeSet {
         let owner: Int64
         /// The members that were appended, in turn.
         let added: [Int64]
-        /// Unless this is empty, these members go behind the one that precedes them in `members`.
+        /// Unless this is empty, these members go behind the one that precedes them in `members`, which may hold deleted ones.
         var moved: [Int64] = []
         var members: [Int64] = []
     }
@@ -65,11 +65,29 @@ struct ChangeSet {
     var listsDeletedRows: Bool = false
 }
 
+extension EntityMap {
+    /// The keys in the to-ones of some rows of a change set, which have a value for each of the slots or else of the `cells`.
+    func links(in values: [SQLValue], of slots: [Int]? = nil) -> [(relationship: RelationshipMap, members: [Int64])] {
+        guard !toOnes.isEmpty else { return [] }
+        let slots: [Int] = slots ?? cells.map(\.slot)
+        return toOnes.compactMap { relationship in
+            slots.firstIndex(of: relationship.slot).map { offset in
+                (
+                    relationship,
+                    stride(from: offset, to: values.count, by: slots.count).compactMap { values[$0].integer }
+                )
+            }
+        }
+    }
+}
+
 /// What a commit did.
 struct Receipt {
     let before: StoreVersion
     let after: StoreVersion
     let keys: SavedKeys
+    /// The tables whose rows or links changed, by number.
+    let tables: Set<Int>
     /// Empty unless the change set asked for them.
     let deletedRows: [(entity: String, key: Int64)]
 }

@@ -2,7 +2,7 @@ import SchemaStore
 
 /// A query without its entity.
 struct QueryPlan {
-    let scope: Int64 = nextSerialNumber()
+    var scope: Int64 = nextSerialNumber()
     var conditions: [Term] = []
     var order: [(term: Term, isDescending: Bool)] = []
     var limit: Int?
@@ -17,6 +17,7 @@ enum QueryOutput {
     case rows
     /// The keys, in order.
     case keys
+    case unorderedKeys
     /// One row with the number of matches.
     case count
     /// The values of a field that are not nil.

@@ -14,6 +14,8 @@ protocol Store: AnyObject, Sendable {
     func requireWritable() throws
     /// How many saves all writers have made.
     func countSaves() throws -> Int64?
+    /// All that was committed between two versions, or nil unless that is known to be only these saves of this container.
+    func saves(from old: StoreVersion?, to new: StoreVersion) -> [SaveSummary]?
     /// The entities that once had a name.
     func entities(formerlyNamed name: String) throws -> [String]
     /// Runs an app's own query on what has been saved.

@@ -48,8 +48,20 @@ protocol StoreSession: AnyObject {
 
 /// Names a state of the store. Equal versions mean that nothing was committed between them.
 struct StoreVersion: Equatable {
+    /// A place in the container's own run of saves.
+    struct Mark {
+        let era: Int64
+        let revision: Int64
+    }
+
     let connection: Int64
     let data: UInt32
+    /// Nil where the place is not known.
+    var mark: Mark?
+
+    static func == (left: StoreVersion, right: StoreVersion) -> Bool {
+        left.connection == right.connection && left.data == right.data
+    }
 }
 
 /// The row that a read stands on. It is valid only inside the call that hands it over.

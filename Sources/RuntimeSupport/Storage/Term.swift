@@ -49,6 +49,8 @@ struct Term {
         case compare(Term, Comparison, Term)
         /// The list holds values or rows.
         case isIn(Term, [Kind])
+        /// Whether the scope's key is one of these, or its to-one holds the only one. A store finds it in place of another test.
+        case among(scope: Int64, link: Int?, [Int64])
         case text(Term, TextTest, String)
         /// Whether a value in JSON, or some element of an array, equals one of these.
         case overlaps(Term, isArray: Bool, json: [String], as: any (Decodable & Equatable).Type)
@@ -70,7 +72,7 @@ struct Term {
     init(_ kind: Kind) {
         depth =
             switch kind {
-            case .value, .row, .tooDeep: 0
+            case .value, .row, .among, .tooDeep: 0
             case .attribute(let path, _), .key(let path): path.slots.count
             case .member(let inner, _, _), .length(let inner), .folded(let inner), .rank(let inner, _), .not(let inner),
                 .isIn(let inner, _), .text(let inner, _, _), .overlaps(let inner, _, _, _):

@@ -67,7 +67,7 @@ struct KeyMap<Value> {
     private mutating func addPage(_ page: Int64) -> Int {
         if slots.count / KeyMap.pageSize * 2 >= directory.count { makeRoom() }
         directory[position(of: page)] = (page, slots.count)
-        slots.append(contentsOf: repeatElement(nil, count: KeyMap.pageSize))
+        for _ in 0..<KeyMap.pageSize { slots.append(nil) }
         return slots.count - KeyMap.pageSize
     }
 

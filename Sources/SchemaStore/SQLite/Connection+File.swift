@@ -14,6 +14,13 @@ extension Connection {
         return version
     }
 
+    /// The `dataVersion` after a look at the file, or nil if that fails. It is not traced.
+    package func pollDataVersion() -> UInt32? {
+        guard let poll = try? statement("PRAGMA data_version") else { return nil }
+        defer { sqlite3_reset(poll.handle) }
+        return sqlite3_step(poll.handle) == SQLITE_ROW ? dataVersion : nil
+    }
+
     /// Tells the file that is now at the connection's path from any other that is still open.
     package var fileNumber: UInt64 { FileStatus(path)?.number ?? 0 }
 

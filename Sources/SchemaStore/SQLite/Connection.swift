@@ -8,6 +8,8 @@ package final class Connection {
         case readWrite
         /// Writes nothing, and makes no file beside the database.
         case readOnly
+        /// Serves only to notice commits. It never waits, and does not read the tables' definitions.
+        case witness
     }
 
     /// How long a call waits for another writer, in milliseconds.
@@ -43,6 +45,7 @@ package final class Connection {
             handle = try Connection.open(closed.uri, flags | SQLITE_OPEN_URI, as: path)
         }
         try self.init(handle, path: path, closedDatabase: closed)
+        if mode != .witness { try configure() }
     }
 
     /// Opens a database in memory. Connections of one process that give the same name share it.
@@ -50,6 +53,7 @@ package final class Connection {
         let path: String = "the store in memory"
         let flags: Int32 = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI
         try self.init(Connection.open("file:/\(name)?vfs=memdb", flags, as: path), path: path, closedDatabase: nil)
+        try configure()
     }
 
     private static func open(_ filename: String, _ flags: Int32, as path: String) throws -> OpaquePointer {
@@ -71,6 +75,9 @@ package final class Connection {
                 .cannotOpen, "SQLite 3.37 or later is needed, not \(String(cString: sqlite3_libversion()))")
         }
         sqlite3_extended_result_codes(handle, 1)
+    }
+
+    private func configure() throws {
         sqlite3_busy_timeout(handle, Connection.busyTimeout)
         // Otherwise an unknown "column" is read as a string.
         schemagen_set_option(handle, SQLITE_DBCONFIG_DQS_DML, 0)
@@ -138,8 +145,15 @@ package final class Connection {
 
     /// Runs `body` under the write lock, and commits only if it returns. The lock is taken first, because a read
     /// that turns into a write fails at once instead of waiting its turn.
-    package func writing<Result>(_ body: () throws -> Result) throws -> Result {
-        let result: Result = try transaction("BEGIN IMMEDIATE", body)
+    ///
+    /// `then` is told at once whether the transaction was committed, before any checkpoint.
+    package func writing<Result>(_ body: () throws -> Result, then: (Bool) -> Void = { _ in }) throws -> Result {
+        let result: Result
+        do { result = try transaction("BEGIN IMMEDIATE", body) } catch {
+            then(false)
+            throw error
+        }
+        then(true)
         checkpointer.runIfDue(on: self)
         return result
     }

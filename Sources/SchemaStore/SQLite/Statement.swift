@@ -10,7 +10,7 @@ package final class Statement {
     package let text: String
     package let handle: OpaquePointer
     private unowned(unsafe) let connection: Connection
-    @exclusivity(unchecked) private(set) var isRunning: Bool = false
+    @exclusivity(unchecked) package private(set) var isRunning: Bool = false
     /// Whether a list or a large value is bound, which a kept statement must not go on holding.
     @exclusivity(unchecked) private var holdsMemory: Bool = false
     @exclusivity(unchecked) private var isFinished: Bool = false

@@ -68,8 +68,8 @@ public final class ModelContainer: Sendable {
     /// The saves from now on. Those of other containers and processes are noticed within about a quarter of a second.
     public var changes: AsyncStream<StoreChange> {
         AsyncStream { continuation in
-            let subscription: ChangeHub.Subscription = database.hub.follow(.details) { change, _ in
-                continuation.yield(change)
+            let subscription: ChangeHub.Subscription = database.hub.follow(.details) { save in
+                continuation.yield(save.change)
             }
             continuation.onTermination = { _ in withExtendedLifetime(subscription) {} }
         }

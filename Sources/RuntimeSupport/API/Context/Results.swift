@@ -37,8 +37,9 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
 
     /// The objects that are now in a range of positions.
     public subscript(bounds: Range<Int>) -> ArraySlice<Element> {
-        let members: [Element] = members(after: .slice)
-        return members[query.hadPosition(bounds.upperBound - 1) ? bounds.clamped(to: members.indices) : bounds]
+        let (start, members): (Int, [PersistentObject]) = query.members(
+            in: bounds, followingOthers: lastRead.begins(with: .slice))
+        return ArraySlice(members, from: start)
     }
 
     /// An iterator over the present objects, whatever the loop then does to them.

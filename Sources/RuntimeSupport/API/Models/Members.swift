@@ -97,8 +97,11 @@ public struct Members {
         return position
     }
 
-    /// Whether the model's list has been as long as this.
-    func hadCount(_ count: Int) -> Bool { reader?.hadCount(count) ?? false }
+    func slice<Model: PersistentObject>(_ bounds: Range<Int>) -> ArraySlice<Model> {
+        let (start, members): (Int, [PersistentObject]) =
+            reader?.members(in: bounds) ?? (bounds.lowerBound, Array(own[bounds]))
+        return ArraySlice(members, from: start)
+    }
 
     /// The members, without counting the model's list.
     func snapshot() -> [PersistentObject] { reader?.snapshot() ?? own }
@@ -145,5 +148,13 @@ public struct Members {
         graph.copies.freeze(copy, in: graph)
         copy.isEdited = false
         copy.apply(edit)
+    }
+}
+
+extension ArraySlice where Element: PersistentObject {
+    /// A slice of a list, with the list's own indices. Slicing an array would need all the objects that come before.
+    init(_ members: [PersistentObject], from start: Int) {
+        self.init(_startIndex: start)
+        for member in members { append(unsafeDowncast(member, to: Element.self)) }
     }
 }

@@ -65,7 +65,11 @@ extension PersistentObject {
 
     final func link(_ relationship: RelationshipMap, to other: PersistentObject) {
         // If only the other has no graph, the edit brings it in.
-        if graph == nil || other.graph != nil && other.graph !== graph { Adoption.unite(self, other) }
+        if graph == nil, let target = other.graph {
+            _ = Adoption(graph: target).adopt(self)
+        } else if graph == nil || other.graph != nil && other.graph !== graph {
+            Adoption.unite(self, other)
+        }
         apply(.link(relationship, to: other))
     }
 

@@ -9,8 +9,10 @@ open class PersistentObject: Observable {
     public required init(_backing backing: ObjectBacking) {
         node = backing.node
         graph = backing.graph
-        node.object = self
+        node.link.attach(self)
     }
+
+    deinit { node.link.detach(self) }
 }
 
 @available(*, unavailable, message: "A model stays with its context. Pass its persistentID or snapshot instead.")

@@ -73,10 +73,7 @@ extension RelationshipCollection {
     public subscript(position: Int) -> Element { unsafeDowncast(_members.member(at: position), to: Element.self) }
 
     /// The members that are now in a range of positions.
-    public subscript(bounds: Range<Int>) -> ArraySlice<Element> {
-        let members: [Element] = _members.objects()
-        return members[_members.hadCount(bounds.upperBound) ? bounds.clamped(to: members.indices) : bounds]
-    }
+    public subscript(bounds: Range<Int>) -> ArraySlice<Element> { _members.slice(bounds) }
 
     /// An iterator over the present members, whatever the loop then does to the relationship.
     @inlinable

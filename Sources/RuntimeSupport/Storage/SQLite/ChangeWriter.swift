@@ -32,24 +32,12 @@ final class ChangeWriter {
     /// After a foreign key has failed the commit, finds a new link to a row that is missing.
     func explainMissingRow() throws -> PersistenceError {
         var links: [(relationship: RelationshipMap, members: [Int64])] = []
-        func collect(_ values: [SQLValue], slots: [Int], of entity: EntityMap) {
-            for relationship in entity.toOnes {
-                guard let offset = slots.firstIndex(of: relationship.slot) else { continue }
-                links.append(
-                    (
-                        relationship,
-                        stride(from: offset, to: values.count, by: slots.count).compactMap { values[$0].integer }
-                    ))
-            }
-        }
-        for updates in changes.updates { collect(updates.values, slots: updates.slots, of: updates.entity) }
-        for inserts in changes.inserts {
-            collect(inserts.values, slots: inserts.entity.cells.map(\.slot), of: inserts.entity)
-        }
+        for updates in changes.updates { links += updates.entity.links(in: updates.values, of: updates.slots) }
+        for inserts in changes.inserts { links += inserts.entity.links(in: inserts.values) }
         for pairs in changes.pairs {
             for (offset, relationship) in [pairs.relationship.inverse, pairs.relationship].enumerated() {
                 guard let relationship else { continue }
-                links.append((relationship, stride(from: offset, to: pairs.added.count, by: 2).map { pairs.added[$0] }))
+                links.append((relationship, pairs.added.every(2, from: offset)))
             }
         }
         for (relationship, members) in links {
@@ -114,10 +102,8 @@ final class ChangeWriter {
         // A new join row has no position, but a member's own row still has the one from its last list.
         if !order.relationship.pairs.isJoin { try positions.clear(order.added.filter { !$0.isProvisional }) }
         if order.moved.isEmpty { return try positions.append(saved(order.added)) }
-        let moved: [Int64] = saved(order.moved)
-        try positions.clear(moved)
-        try positions.place(
-            Set(moved), in: order.added.contains(where: \.isProvisional) ? saved(order.members) : order.members)
+        try positions.clear(saved(order.moved))
+        try positions.place(Set(order.moved), in: order.members, savedAs: keys)
     }
 
     /// Deals with the surviving rows that point at deleted ones. Cascade and deny have left none.

@@ -10,9 +10,6 @@ extension Property {
 extension TableMap {
     var quotedName: SQL { .name(name) }
 
-    /// The `columnNames`, for a table that is called `t0`.
-    var selection: SQL { columnNames.map { "t0.\(name: $0)" }.joined() }
-
     /// The rows that exist, in the order of the keys.
     func rows(_ keys: [Int64], selecting columns: SQL) -> SQL {
         "SELECT \(columns) FROM \(keys: keys) AS k CROSS JOIN \(name: name) AS t0 ON t0._id = k.value"

@@ -3,36 +3,49 @@ import SchemaStore
 /// A connection that makes sure, whenever the store has changed, that it still has the container's schema.
 final class PooledConnection {
     let connection: Connection
+    /// Nil for a store that is only read.
+    let journal: SaveJournal?
     let number: Int64 = nextSerialNumber()
     /// Set once a write has found the connection read-only, which it stays even if the file becomes writable.
     @exclusivity(unchecked) var isReadOnly: Bool = false
     private let definition: SchemaDefinition
-    @exclusivity(unchecked) private var verified: UInt32?
-    /// By table.
-    @exclusivity(unchecked) private var selections: [SQL?] = []
+    @exclusivity(unchecked) private var verified: StoreVersion?
+    /// The store's count of saves at that version.
+    @exclusivity(unchecked) private var revision: Int64 = 0
+    @exclusivity(unchecked) private var queries: QueryCache = QueryCache()
 
-    init(_ connection: Connection, definition: SchemaDefinition) throws {
+    init(_ connection: Connection, definition: SchemaDefinition, journal: SaveJournal?) throws {
+        self.journal = journal
         self.connection = connection
         self.definition = definition
         try connection.addQueryFunctions()
     }
 
-    /// The table's `selection`, which is too slow to spell out for each query.
-    func selection(of table: TableMap) -> SQL {
-        if selections.isEmpty { selections = table.root.mapping.tables.map { _ in nil } }
-        if let known = selections[table.number] { return known }
-        selections[table.number] = table.selection
-        return selection(of: table)
+    /// Runs a query, and returns the tables that it reaches through relationships.
+    @discardableResult
+    func read(_ query: PlannedQuery, onSnapshot: (StoreVersion) -> Void = { _ in }, _ body: (Statement) throws -> Void)
+        throws -> [TableMap]
+    {
+        let (statement, reached): QueryCache.Prepared = try queries.prepare(query, on: connection)
+        try read(statement, onSnapshot: onSnapshot, body)
+        return reached
     }
 
-    /// Runs a query. `onSnapshot` comes before the first row, with the version that all the rows are from.
-    @inline(__always)
-    func read(_ sql: SQL, onSnapshot: (StoreVersion) -> Void = { _ in }, _ body: (Statement) throws -> Void) throws {
+    func read(_ sql: SQL, _ body: (Statement) throws -> Void) throws {
         let statement: Statement = try connection.statement(sql.text)
-        defer { statement.reset() }
         try statement.bind(sql.bindings)
+        try read(statement, onSnapshot: { _ in }, body)
+    }
+
+    /// `onSnapshot` comes before the first row, with the version that all the rows are from.
+    @inline(__always)
+    private func read(_ statement: Statement, onSnapshot: (StoreVersion) -> Void, _ body: (Statement) throws -> Void)
+        throws
+    {
+        defer { statement.reset() }
+        let era: Int64? = journal?.era
         var hasRow: Bool = try statement.step()
-        onSnapshot(try verify())
+        onSnapshot(try verify(begunIn: era))
         while hasRow {
             try body(statement)
             hasRow = try statement.step()
@@ -41,23 +54,38 @@ final class PooledConnection {
 
     /// Runs several reads on one snapshot.
     func reading(_ body: (StoreVersion) throws -> Void) throws {
-        if connection.isInTransaction { return try body(verify()) }
+        if connection.isInTransaction { return try body(verify(begunIn: nil)) }
+        let era: Int64? = journal?.era
         try connection.reading {
             // A transaction takes its snapshot at its first read.
             _ = try connection.value("SELECT 1 FROM _schemagen")
-            try body(verify())
+            try body(verify(begunIn: era))
         }
     }
 
-    /// Runs `body` under the write lock, with the version that it starts from.
-    func writing(_ body: (StoreVersion) throws -> Void) throws -> (before: StoreVersion, after: StoreVersion) {
-        let before: StoreVersion = try connection.writing {
-            let version: StoreVersion = try verify()
-            try body(version)
-            return version
+    /// Runs `body` under the write lock, with the version that it starts from. It must add one to the store's revision.
+    func writing(_ body: (StoreVersion) throws -> SaveSummary) throws -> (before: StoreVersion, after: StoreVersion) {
+        var (before, after): (StoreVersion?, StoreVersion?)
+        var (era, summary): (Int64?, SaveSummary?)
+        try connection.writing {
+            var version: StoreVersion = try verify(begunIn: nil)
+            era = journal?.beginSave()
+            version.mark = era.map { StoreVersion.Mark(era: $0, revision: revision) }
+            before = version
+            summary = try body(version)
+        } then: { isCommitted in
+            if isCommitted {
+                revision &+= 1
+                after = StoreVersion(connection: number, data: connection.dataVersion)
+                after?.mark = era.map { StoreVersion.Mark(era: $0, revision: revision) }
+                verified = after
+            }
+            guard era != nil else { return }
+            journal?.endSave(isCommitted ? summary.map { ($0, revision) } : nil) {
+                connection.pollDataVersion() == after?.data
+            }
         }
-        verified = connection.dataVersion
-        return (before, StoreVersion(connection: number, data: connection.dataVersion))
+        return (before.unsafelyUnwrapped, after.unsafelyUnwrapped)
     }
 
     /// A statement that fails on a missing table or column does so before the schema can be verified.
@@ -66,13 +94,15 @@ final class PooledConnection {
             ? migratedError : PersistenceError(error)
     }
 
-    private func verify() throws -> StoreVersion {
-        let version: UInt32 = connection.dataVersion
-        if version != verified {
-            if try wasMigrated() { throw migratedError }
-            verified = version
-        }
-        return StoreVersion(connection: number, data: version)
+    /// Takes the journal's era from before the snapshot began, if that is known.
+    private func verify(begunIn era: Int64?) throws -> StoreVersion {
+        var version = StoreVersion(connection: number, data: connection.dataVersion)
+        if let verified, verified == version { return verified }
+        if try wasMigrated() { throw migratedError }
+        revision = try StoreMetadata(connection).value(.revision).integer ?? 0
+        version.mark = era.flatMap { journal?.mark(at: revision, begunIn: $0) }
+        verified = version
+        return version
     }
 
     private func wasMigrated() throws -> Bool {

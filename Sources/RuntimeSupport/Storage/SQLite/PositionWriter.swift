@@ -4,8 +4,6 @@ import SchemaStore
 /// Writes the positions of one ordered to-many. They are sparse, so that a move changes one row until a gap runs out.
 /// During a save, a member that has yet to be placed has a null position.
 struct PositionWriter {
-    /// The least room that is left between members when some have to be spread out.
-    private static let roomAfterSpreading: Int64 = 1 << 10
     /// Positions beyond this, which only another program can write, could overflow.
     private static let limit: Int64 = 1 << 61
 
@@ -51,25 +49,27 @@ struct PositionWriter {
     }
 
     /// Places each run of moved members behind the member that precedes it in `order`.
-    func place(_ moved: Set<Int64>, in order: [Int64]) throws {
+    func place(_ moved: Set<Int64>, in order: [Int64], savedAs keys: SavedKeys) throws {
         var offsets: [Int] = []
         if moved.count <= 8 {
-            let found: [Int] = moved.compactMap(order.firstIndex)
+            let found: [Int] = moved.compactMap(order[...].index(nearEitherEndOf:))
             offsets = sortedOffsets(below: found.count) { found[$0] < found[$1] }.map { found[$0] }
         } else {
             offsets = order.indices.filter { moved.contains(order[$0]) }
         }
         var start: Int = 0
         for end in offsets.indices where end + 1 == offsets.count || offsets[end + 1] != offsets[end] + 1 {
-            let anchor: (position: Int64, member: Int64)? = try anchor(before: offsets[start], in: order)
-            try place(Array(order[offsets[start]...offsets[end]]), after: anchor)
+            let anchor: (position: Int64, member: Int64)? = try anchor(among: order[..<offsets[start]], savedAs: keys)
+            try place(order[offsets[start]...offsets[end]].map { keys[$0] }, after: anchor)
             start = end + 1
         }
     }
 
     /// The nearest earlier member that the store still holds.
-    private func anchor(before offset: Int, in order: [Int64]) throws -> (position: Int64, member: Int64)? {
-        for key in order[..<offset].reversed() {
+    private func anchor(among earlier: ArraySlice<Int64>, savedAs keys: SavedKeys) throws -> (
+        position: Int64, member: Int64
+    )? {
+        for key in earlier.reversed().lazy.map({ keys[$0] }) {
             let found: SQLValue = try connection.value(
                 "SELECT \(position) FROM \(table) WHERE \(isOwned) AND \(member) = \(.integer(key))")
             if let found = found.integer { return (found, key) }
@@ -85,7 +85,7 @@ struct PositionWriter {
             return try write(run, after: lowest - gap * Int64(run.count + 1), step: gap)
         }
         var members: [Int64] = run
-        var step: Int64 = gap
+        var step: Int64?
         let sql: SQL = """
             SELECT \(position), \(member) FROM \(table) WHERE \(isOwned) AND \(position) >= \(.integer(anchor.position)) \
             ORDER BY 1, 2
@@ -98,15 +98,21 @@ struct PositionWriter {
             let next: (position: Int64, member: Int64) = (following.integer(at: 0), following.integer(at: 1))
             if next <= anchor { continue }
             let room: Int64 = (next.position - anchor.position) / Int64(members.count + 1)
-            if room >= (members.count == run.count ? 1 : PositionWriter.roomAfterSpreading) {
+            if room >= (members.count == run.count ? 1 : PositionWriter.room(afterSpreading: members.count)) {
                 step = room
                 break
             }
             members.append(next.member)
         }
         following.reset()
-        try write(members, after: anchor.position, step: step)
+        try write(
+            members, after: anchor.position,
+            step: step ?? max(gap, 4 * PositionWriter.room(afterSpreading: members.count)))
     }
+
+    /// The least room that is left between members that have to be spread out. It grows with their number, so that inserts
+    /// at one place rewrite about log n positions each, and not an ever longer run of crowded ones.
+    private static func room(afterSpreading count: Int) -> Int64 { 256 * Int64(count) }
 
     private func highest() throws -> Int64 {
         try connection.value("SELECT max(\(position)) FROM \(table) WHERE \(isOwned)").integer ?? 0

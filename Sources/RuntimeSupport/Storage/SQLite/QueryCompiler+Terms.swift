@@ -30,7 +30,7 @@ extension QueryCompiler {
                 sql: try nested(costing: Cost.subquery) {
                     "(SELECT count(*) FROM (\(try $0.members(path, slot: slot, scope: scope, test))))"
                 })
-        case .exists, .compare, .isIn, .text, .overlaps, .all, .any, .not:
+        case .exists, .compare, .isIn, .among, .text, .overlaps, .all, .any, .not:
             return Operand(sql: try nested(costing: Cost.call) { "coalesce(\(try $0.condition(term)), 0)" })
         case .tooDeep:
             throw PersistenceError(
@@ -51,6 +51,8 @@ extension QueryCompiler {
             try nested(costing: Cost.subquery) { "+EXISTS (\(try $0.members(path, slot: slot, scope: scope, test)))" }
         case .compare(let left, let comparison, let right): try compare(left, comparison, right)
         case .isIn(let field, let list): try membership(of: field, in: list)
+        case .among(let scope, let link, let keys):
+            try test(Path(scope: scope, slots: link.map { [$0] } ?? []), endsAt: keys)
         case .text(let field, let test, let text): textTest(try operand(field).sql, test, text)
         case .overlaps(let field, let isArray, let values, let type):
             try overlap(of: field, isArray: isArray, with: values, as: type)
@@ -82,7 +84,7 @@ extension QueryCompiler {
     private mutating func compare(_ left: Term, _ comparison: Term.Comparison, _ right: Term) throws -> SQL {
         switch (left.kind, right.kind) {
         case (.value(nil), _), (_, .value(nil)): return "0"
-        case (.key(let path), .row(let row)): return try test(path, endsAt: key(of: row))
+        case (.key(let path), .row(let row)): return try test(path, endsAt: [key(of: row)])
         default: break
         }
         let (first, second): (Operand, Operand) = (try operand(left), try operand(right))
@@ -102,6 +104,7 @@ extension QueryCompiler {
             default: nil
             }
         }
+        if case .key(let path) = field.kind { return try test(path, endsAt: values.compactMap(\.integer)) }
         return "\(try operand(field).sql) IN \(list: values)"
     }
 

@@ -12,6 +12,18 @@ struct QueryCompiler {
         var slots: [Int] = []
     }
 
+    /// Which rows of its own table a query reads. The tables that it reaches are always read as they are at present.
+    enum Rows: Equatable {
+        /// As if the unsaved changes had been saved.
+        case present
+        /// The same, given that no other stored row can be in the answer.
+        case presentAmongStored([Int64])
+        /// Only the stored rows that are neither edited nor deleted.
+        case unedited
+        /// Each row as it is stored, and again as it is edited.
+        case everyVersion
+    }
+
     let entity: EntityMap
     let overlay: Overlay?
     /// The identity of the store.
@@ -21,32 +33,34 @@ struct QueryCompiler {
     private var scopes: [Scope]
     private var nesting: ExpressionNesting = ExpressionNesting()
     private var plan: QueryPlan
+    private let rows: Rows
+    /// Whether the answer is at one end of an index that only the query's entity has values in.
+    private var wantsOneEnd: Bool = false
     private var aliases: Int = 0
 
-    init(_ plan: QueryPlan, of entity: EntityMap, in store: String, overlay: Overlay?) {
-        self.plan = plan
-        self.entity = entity
-        self.store = store
-        self.overlay = overlay
+    init(_ query: PlannedQuery) {
+        (plan, entity, store, overlay, rows) = (query.plan, query.entity, query.store, query.overlay, query.rows)
         scopes = [Scope(number: plan.scope, alias: "t0", entity: entity)]
     }
 
-    mutating func compile(_ output: QueryOutput, selection: SQL) throws -> SQL {
+    mutating func compile(_ output: QueryOutput) throws -> SQL {
         switch output {
-        case .rows: return try select(selection, width: entity.table.columnNames.count)
-        case .keys: return try keys()
+        case .rows: return try select(entity.table.selection, width: entity.table.columnNames.count)
+        case .keys: return try select("t0._id AS _id", width: 1)
+        case .unorderedKeys: return try select("t0._id", width: 1, needsOrder: false)
         case .count: return "SELECT count(*) FROM (\(try select("1", width: 1, needsOrder: false)))"
         case .values(let term): return "SELECT _value FROM (\(try values(of: operand(term)))) WHERE _value IS NOT NULL"
         case .extreme(let term, let isGreatest):
             let field: Operand = try operand(term)
-            return "SELECT \(raw: isGreatest ? "max" : "min")(_value\(field.collation)) FROM (\(try values(of: field)))"
+            wantsOneEnd = term.indexedProperty(of: entity, in: plan.scope)?.owner === entity
+            let function: SQL = isGreatest ? "max" : "min"
+            // In each branch by itself, the function needs only one end of an index.
+            let parts: SQL =
+                plan.limit != nil || plan.offset > 0
+                ? try values(of: field)
+                : try select("\(function)(\(field.sql)\(field.collation)) AS _value", width: 1, needsOrder: false)
+            return "SELECT \(function)(_value\(field.collation)) FROM (\(parts))"
         }
-    }
-
-    /// The keys, in order. A limit keeps SQLite from dropping the order when this is a subquery.
-    mutating func keys() throws -> SQL {
-        plan.limit = plan.limit ?? .max
-        return try select("t0._id AS _id", width: 1)
     }
 
     private mutating func values(of field: Operand) throws -> SQL {
@@ -55,21 +69,24 @@ struct QueryCompiler {
 
     private mutating func select(_ columns: SQL, width: Int, needsOrder: Bool = true) throws -> SQL {
         var test: SQL? = plan.conditions.isEmpty ? nil : try chain(plan.conditions, "AND")
-        if let isKind = entity.kindTest(on: "t0") { test = test.map { "\($0) AND \(isKind)" } ?? isKind }
+        if let isKind = kindTest() { test = test.map { "\($0) AND \(isKind)" } ?? isKind }
         let keys: [Operand] = needsOrder ? try plan.order.map { try operand($0.term) } : []
         let directions: [SQL] = plan.order.map { $0.isDescending ? " DESC" : "" }
+        // Any other index would only be SQLite's guess at a better start.
+        let byKey: Bool = plan.conditions.contains { if case .among(_, nil, _) = $0.kind { true } else { false } }
         var sql: SQL
-        if needsOrder, isEdited(entity.table) {
+        if needsOrder, isEdited(entity.table), rows != .unedited {
             // A compound can only be ordered by its own columns.
             let selected: SQL = ([columns] + keys.map(\.sql)).joined()
             sql = source(
-                entity.table, as: "t0", select: "\(selected), t0._id", unsaved: "\(selected), t0._rank", where: test)
+                entity.table, as: "t0", select: "\(selected), t0._id", unsaved: "\(selected), t0._rank", where: test,
+                reading: rows, byKey: byKey)
             let terms: [SQL] = keys.indices.map {
                 "\(raw: String(width + 1 + $0))\(keys[$0].collation)\(directions[$0])"
             }
             sql += " ORDER BY \((terms + [SQL(raw: String(width + 1 + keys.count))]).joined())"
         } else {
-            sql = source(entity.table, as: "t0", select: columns, where: test)
+            sql = source(entity.table, as: "t0", select: columns, where: test, reading: rows, byKey: byKey)
             if needsOrder {
                 sql += " ORDER BY "
                 for (key, direction) in zip(keys, directions) { sql += "\(key.sql)\(key.collation)\(direction), " }
@@ -77,10 +94,23 @@ struct QueryCompiler {
             }
         }
         if plan.limit != nil || plan.offset > 0 {
-            sql += plan.limit == 1 ? " LIMIT 1" : " LIMIT \(.integer(Int64(plan.limit ?? -1)))"
+            // Given a limit that it can read, SQLite may think a sort cheaper than an index. From 3.47 on it reads a bound
+            // one too, by preparing the statement again at each run.
+            sql += " LIMIT \(.integer(Int64(plan.limit ?? -1))) + 0"
             if plan.offset > 0 { sql += " OFFSET \(.integer(Int64(plan.offset)))" }
         }
         return nesting.completing(sql)
+    }
+
+    /// The plus keeps SQLite from starting at the index of entities, where the query has a test or an order that is
+    /// likely to be a better start.
+    private func kindTest() -> SQL? {
+        guard let test = entity.kindTest(on: "t0") else { return nil }
+        let key: Property? = plan.order.first?.term.indexedProperty(of: entity, in: plan.scope)
+        let hasBetterStart: Bool =
+            wantsOneEnd || plan.conditions.contains { $0.indexedTest(of: entity, in: plan.scope) != nil }
+            || (plan.limit != nil && (rows == .everyVersion || key?.owner === entity && plan.order[0].isDescending))
+        return hasBetterStart ? "+\(test)" : test
     }
 
     /// Compiles an expression that has others inside it.
@@ -97,22 +127,28 @@ struct QueryCompiler {
 
     /// Selects from a table through the unsaved changes. The test stands in each branch, so that each can use its indexes.
     private func source(
-        _ table: TableMap, as alias: SQL, select columns: SQL, unsaved: SQL? = nil, where test: SQL?
-    )
-        -> SQL
-    {
+        _ table: TableMap, as alias: SQL, select columns: SQL, unsaved: SQL? = nil, where test: SQL?,
+        reading rows: Rows = .present, byKey: Bool = false
+    ) -> SQL {
+        var limit: SQL?
+        var isStoredByKey: Bool = byKey
+        if case .presentAmongStored(let keys) = rows {
+            (limit, isStoredByKey) = ("\(alias)._id IN \(keys: keys)", true)
+        } else if let overlay, rows != .everyVersion,
+            isEdited(table) || overlay.tablesWithDeletes.contains(table.number)
+        {
+            limit = "\(QueryCompiler.tag("\(alias)._id", in: table)) NOT IN _hidden"
+        }
         var sql: SQL = "SELECT \(columns) FROM \(table.quotedName) AS \(alias)"
+        if isStoredByKey { sql.appendLiteral(" NOT INDEXED") }
         if let test {
             sql.appendLiteral(" WHERE ")
             sql += test
         }
-        guard let overlay else { return sql }
-        if isEdited(table) || overlay.tablesWithDeletes.contains(table.number) {
-            sql +=
-                " \(raw: test == nil ? "WHERE" : "AND") \(QueryCompiler.tag("\(alias)._id", in: table)) NOT IN _hidden"
-        }
-        guard isEdited(table) else { return sql }
+        if let limit { sql += " \(raw: test == nil ? "WHERE" : "AND") \(limit)" }
+        guard isEdited(table), rows != .unedited else { return sql }
         sql += " UNION ALL SELECT \(unsaved ?? columns) FROM \(name: Overlay.rows(of: table)) AS \(alias)"
+        if byKey { sql.appendLiteral(" NOT INDEXED") }
         if let test { sql += " WHERE \(test)" }
         return sql
     }
@@ -128,11 +164,9 @@ struct QueryCompiler {
             let pair: SQL = newAlias()
             var pairs: SQL =
                 "SELECT \(pair).\(to) FROM \(name: relationship.pairs.table) AS \(pair) WHERE \(pair).\(from) = \(owner)"
-            if let writer = relationship.writesPairs ? relationship : relationship.inverse,
-                overlay?.editedJoins.contains(writer.number) == true
-            {
+            if let table = overlay?.editedPairs(of: relationship) {
                 let edits: SQL =
-                    "SELECT e.\(to) FROM \(name: Overlay.pairs(of: writer)) AS e WHERE e.\(from) = \(owner)"
+                    "SELECT e.\(to) FROM \(name: table) AS e WHERE e.\(from) = \(owner)"
                 pairs += " AND NOT EXISTS (\(edits) AND e.\(to) = \(pair).\(to)) UNION ALL \(edits) AND e.linked"
             }
             isMember = "\(alias)._id IN (\(pairs))"
@@ -192,14 +226,12 @@ struct QueryCompiler {
         )
     }
 
-    /// Whether a path ends at a row. With the key at hand, a deleted row can be left out and the index still be used.
-    mutating func test(_ path: Path, endsAt row: Int64) throws -> SQL {
+    /// Whether a path ends at one of some rows. Deleted ones are left out here, so that an index can be used.
+    mutating func test(_ path: Path, endsAt rows: [Int64]) throws -> SQL {
         let (key, end): (SQL, EntityMap) = try key(at: path, hidingDeleted: false)
-        let test: SQL = "\(key) = \(.integer(row))"
-        guard overlay?.tablesWithDeletes.contains(end.table.number) == true, !outlastsDestination(path) else {
-            return test
-        }
-        return "(\(test) AND \(.integer(end.table.tag(row))) NOT IN _deleted)"
+        var present: [Int64] = rows
+        if let overlay, !outlastsDestination(path) { present.removeAll { overlay.deletes($0, in: end.table) } }
+        return present.count == 1 ? "\(key) = \(.integer(present[0]))" : "\(key) IN \(keys: present)"
     }
 
     private func outlastsDestination(_ path: Path) -> Bool {
@@ -231,5 +263,5 @@ struct QueryCompiler {
         return (nesting.leave(entry, with: sql), property)
     }
 
-    private static func tag(_ key: SQL, in table: TableMap) -> SQL { "\(key) + \(raw: String(table.tag(0)))" }
+    static func tag(_ key: SQL, in table: TableMap) -> SQL { "\(key) + \(raw: String(table.tag(0)))" }
 }

@@ -1,9 +1,13 @@
 import SchemaStore
 
-/// The storage port on SQLite. It holds a connection only during a call, or while that connection shows unsaved changes.
+/// The storage port on SQLite. It holds a connection only during a call. Between calls, the store keeps for it one that
+/// shows its unsaved changes.
 final class SQLiteSession: StoreSession {
     private let store: SQLiteStore
+    private let number: Int64 = nextSerialNumber()
     @exclusivity(unchecked) private var overlay: Overlay?
+    /// Whether it has left an overlay with the store.
+    @exclusivity(unchecked) private var hasKeptOverlay: Bool = false
     @exclusivity(unchecked) private var held: PooledConnection?
     @exclusivity(unchecked) private var depth: Int = 0
     @exclusivity(unchecked) private var lastConnection: Int64 = 0
@@ -27,13 +31,9 @@ final class SQLiteSession: StoreSession {
         _ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, seeing unsaved: (any UnsavedChangeSource)?,
         onSnapshot: (StoreVersion) -> Void, each body: (any StoredRow) throws -> Void
     ) throws -> [TableMap] {
-        var reached: [TableMap] = []
-        try query(entity, plan, seeing: unsaved) { compiler, pooled in
-            let sql: SQL = try compiler.compile(output, selection: pooled.selection(of: entity.table))
-            try pooled.read(sql, onSnapshot: onSnapshot) { try body($0) }
-            reached = compiler.reachedTables
+        try query(output, of: entity, plan, seeing: unsaved) { query, pooled in
+            try pooled.read(query, onSnapshot: onSnapshot) { try body($0) }
         }
-        return reached
     }
 
     func selectKeys(
@@ -44,7 +44,14 @@ final class SQLiteSession: StoreSession {
         defer { release() }
         var cursor: KeyCursor?
         defer { cursor?.close() }
-        try query(entity, plan, seeing: unsaved) { cursor = try KeyCursor($0.keys(), on: $1.connection) }
+        _ = try query(.keys, of: entity, plan, seeing: unsaved) { query, pooled in
+            var query: PlannedQuery = query
+            // A limit keeps SQLite from dropping the order of a subquery.
+            query.plan.limit = query.plan.limit ?? .max
+            var compiler = QueryCompiler(query)
+            cursor = try KeyCursor(compiler.compile(.keys), on: pooled.connection)
+            return []
+        }
         while true {
             var keys: [Int64] = []
             try withConnection { _ in keys = try cursor?.next(pageSize) ?? [] }
@@ -54,19 +61,20 @@ final class SQLiteSession: StoreSession {
     }
 
     func forgetUnsavedChanges() {
+        takeBackOverlay()
         overlay = nil
         giveBackIfUnused()
     }
 
     func loadRows(_ keys: [Int64], of table: TableMap, each body: (any StoredRow) throws -> Void) throws {
-        try withConnection { try $0.read(table.rows(keys, selecting: $0.selection(of: table))) { try body($0) } }
+        try withConnection { try $0.read(table.rows(keys, selecting: table.selection)) { try body($0) } }
     }
 
     func loadMembers(
         _ relationship: RelationshipMap, of owners: [Int64], withRows: Bool, each body: (any StoredRow) throws -> Void
     ) throws {
         try withConnection { pooled in
-            let selection: SQL? = withRows ? pooled.selection(of: relationship.destination.table) : nil
+            let selection: SQL? = withRows ? relationship.destination.table.selection : nil
             try pooled.read(relationship.members(of: owners, selecting: selection)) { try body($0) }
         }
     }
@@ -89,11 +97,17 @@ final class SQLiteSession: StoreSession {
         try withConnection { _ in
             store.files?.prepareToWrite(pooled.connection)
             do {
+                var tables: Set<Int> = []
                 let (before, after): (StoreVersion, StoreVersion) = try pooled.writing { version in
                     try store.files?.checkAll(of: pooled.connection)
-                    try writer.write(prepare(version))
+                    let changes: ChangeSet = try prepare(version)
+                    try writer.write(changes)
+                    let summary = SaveSummary(changes)
+                    tables = summary.tables
+                    return summary
                 }
-                receipt = Receipt(before: before, after: after, keys: writer.keys, deletedRows: writer.deletedRows)
+                receipt = Receipt(
+                    before: before, after: after, keys: writer.keys, tables: tables, deletedRows: writer.deletedRows)
             } catch let error as StoreError where error.isUniqueViolation {
                 throw error.explainingDuplicate(in: store.definition.mapping())
             } catch let error as StoreError where error.isForeignKeyViolation {
@@ -107,35 +121,39 @@ final class SQLiteSession: StoreSession {
         return receipt
     }
 
-    /// Runs a query once the overlay has caught up.
+    /// Runs a query once the overlay has caught up and the query is planned. Returns the tables that it reaches.
     private func query(
-        _ entity: EntityMap, _ plan: QueryPlan, seeing unsaved: (any UnsavedChangeSource)?,
-        _ body: (inout QueryCompiler, PooledConnection) throws -> Void
-    ) throws {
+        _ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, seeing unsaved: (any UnsavedChangeSource)?,
+        _ body: (PlannedQuery, PooledConnection) throws -> [TableMap]
+    ) throws -> [TableMap] {
+        var reached: [TableMap] = []
         try withConnection { pooled in
-            func run(through overlay: Overlay?) throws {
-                var compiler = QueryCompiler(plan, of: entity, in: store.identity, overlay: overlay)
-                do { try body(&compiler, pooled) } catch let error as StoreError where error.isPastLimit {
-                    throw PersistenceError(
-                        .invalidQuery, "the query is too large for SQLite: \(error.message). For many values, use isIn",
-                        entity: entity.name)
-                }
-            }
-            guard let unsaved else { return try run(through: nil) }
             do {
-                let changes: UnsavedChanges = try unsaved.takeUnsavedChanges(all: overlay == nil)
-                let shown: Overlay = try overlay ?? Overlay(on: pooled)
-                overlay = shown
-                func catchUpAndRun(at version: StoreVersion?) throws {
-                    try shown.apply(changes, at: version)
-                    try run(through: shown)
+                let changes: UnsavedChanges? = try unsaved?.takeUnsavedChanges(all: overlay == nil)
+                if changes != nil, overlay == nil { overlay = try Overlay(on: pooled) }
+                var query = PlannedQuery(
+                    plan: plan, output: output, entity: entity, overlay: changes == nil ? nil : overlay,
+                    store: store.identity)
+                guard changes.flatMap({ overlay?.dependsOnStore(after: $0) }) == true || QueryPlanner.mayImprove(query)
+                else {
+                    if let changes { try overlay?.apply(changes, at: nil) }
+                    reached = try body(query, pooled)
+                    return
                 }
-                try shown.dependsOnStore(after: changes) ? pooled.reading(catchUpAndRun) : catchUpAndRun(at: nil)
+                try pooled.reading { version in
+                    if let changes { try overlay?.apply(changes, at: version) }
+                    reached = try QueryPlanner.improve(&query, on: pooled, at: version)
+                    reached += try body(query, pooled)
+                }
             } catch {
                 forgetUnsavedChanges()
-                throw error
+                guard let error = error as? StoreError, error.isPastLimit else { throw error }
+                throw PersistenceError(
+                    .invalidQuery, "the query is too large for SQLite: \(error.message). For many values, use isIn",
+                    entity: entity.name)
             }
         }
+        return reached
     }
 
     func withConnection(_ body: (PooledConnection) throws -> Void) throws {
@@ -145,6 +163,7 @@ final class SQLiteSession: StoreSession {
     }
 
     private func hold() throws -> PooledConnection {
+        takeBackOverlay()
         if depth == 0, held?.connection.isOutdated == true { forgetUnsavedChanges() }
         let pooled: PooledConnection = try held ?? store.borrow(preferring: lastConnection)
         (held, lastConnection) = (pooled, pooled.number)
@@ -157,9 +176,16 @@ final class SQLiteSession: StoreSession {
         giveBackIfUnused()
     }
 
+    private func takeBackOverlay() {
+        guard hasKeptOverlay else { return }
+        overlay = store.takeOverlay(of: number)
+        (held, hasKeptOverlay) = (overlay?.pooled, false)
+    }
+
     private func giveBackIfUnused() {
-        guard depth == 0, overlay == nil, let pooled = held else { return }
-        held = nil
-        store.giveBack(pooled)
+        guard depth == 0, let pooled = held.take() else { return }
+        guard let overlay = overlay.take() else { return store.giveBack(pooled) }
+        store.keep(overlay, for: number)
+        hasKeptOverlay = true
     }
 }

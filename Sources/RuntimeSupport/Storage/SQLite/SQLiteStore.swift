@@ -10,6 +10,8 @@ final class SQLiteStore: Sendable {
 
     /// More idle connections than this are closed.
     private static let poolSize: Int = 8
+    /// How many connections may be kept for the unsaved changes that they show.
+    private static let overlayLimit: Int = 32
 
     let definition: SchemaDefinition
     let identity: String
@@ -17,6 +19,9 @@ final class SQLiteStore: Sendable {
     let files: StoreFiles?
     private let location: Location
     private let trace: (@Sendable (String) -> Void)?
+    private let journal: SaveJournal?
+    /// By session, least recently used first.
+    private let overlays: Locked<[(session: Int64, overlay: Overlay)]> = Locked([])
     private let idle: Locked<[PooledConnection]>
     /// A database in memory lasts only while some connection to it is open.
     private let keeper: Locked<Connection>?
@@ -45,16 +50,23 @@ final class SQLiteStore: Sendable {
             try migrator.run(mayMigrate: mayMigrate)
         }
         identity = try metadata.value(.identity).text ?? ""
+        journal =
+            switch location {
+            case .file(let path): SaveJournal(witness: try Connection(path: path, mode: .witness))
+            case .readOnlyFile: nil
+            case .memory: SaveJournal(witness: nil)
+            }
         if case .memory = location {
             (files, idle, keeper, turns) = (nil, Locked([]), Locked(connection), .recursive())
         } else {
-            idle = Locked([try PooledConnection(connection, definition: definition)])
+            idle = Locked([try PooledConnection(connection, definition: definition, journal: journal)])
             (files, keeper, turns) = (StoreFiles(of: connection), nil, nil)
         }
     }
 
     deinit {
         idle.withLock { for pooled in $0 { files?.prepareToClose(pooled.connection) } }
+        journal?.withWitness { files?.prepareToClose($0) }
     }
 
     /// Takes a connection for the caller alone. Only the one that it had before can tell it that nothing has changed.
@@ -75,6 +87,22 @@ final class SQLiteStore: Sendable {
             } else if idle.count < SQLiteStore.poolSize {
                 idle.append(pooled)
             }
+        }
+    }
+
+    /// Keeps a session's overlay, and its connection, between the session's calls. Past the limit, the one that has
+    /// waited longest is given up, and its session has to make it again.
+    func keep(_ overlay: Overlay, for session: Int64) {
+        let oldest: Overlay? = overlays.withLock { overlays in
+            overlays.append((session, overlay))
+            return overlays.count > SQLiteStore.overlayLimit ? overlays.removeFirst().overlay : nil
+        }
+        if let oldest { giveBack(oldest.pooled) }
+    }
+
+    func takeOverlay(of session: Int64) -> Overlay? {
+        overlays.withLock { overlays in
+            overlays.lastIndex { $0.session == session }.map { overlays.remove(at: $0).overlay }
         }
     }
 
@@ -102,7 +130,7 @@ final class SQLiteStore: Sendable {
                 try turns?.withLock { _ in try location.connect(.readWrite) } ?? location.connect(.readWrite)
             connection.trace = trace
             try files?.checkDatabase(of: connection)
-            return try PooledConnection(connection, definition: definition)
+            return try PooledConnection(connection, definition: definition, journal: journal)
         }
     }
 
@@ -125,6 +153,10 @@ extension SQLiteStore: Store {
         var count: Int64?
         try withConnection { count = try StoreMetadata($0.connection).value(.revision).integer }
         return count
+    }
+
+    func saves(from old: StoreVersion?, to new: StoreVersion) -> [SaveSummary]? {
+        journal?.saves(from: old?.mark, to: new.mark)
     }
 
     func entities(formerlyNamed name: String) throws -> [String] {

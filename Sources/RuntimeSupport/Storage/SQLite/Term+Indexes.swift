@@ -1,0 +1,122 @@
+import SchemaStore
+
+/// A condition that an index of its own table can answer.
+struct IndexedTest {
+    enum Kind { case unique, equality, lowerBound, upperBound, range }
+
+    /// Nil for the row's key.
+    let slot: Int?
+    let kind: Kind
+}
+
+// What the `QueryPlanner` needs to know of a condition.
+extension Term {
+    /// The property, if this is one of the scope's own columns, and an index gives its values in order.
+    func indexedProperty(of entity: EntityMap, in scope: Int64) -> Property? {
+        let slot: Int
+        switch kind {
+        case .attribute(let path, let own) where path.scope == scope && path.slots.isEmpty: slot = own
+        case .key(let path) where path.scope == scope && path.slots.count == 1: slot = path.slots[0]
+        default: return nil
+        }
+        return entity.properties[slot].leadsIndex ? entity.properties[slot] : nil
+    }
+
+    func indexedTest(of entity: EntityMap, in scope: Int64) -> IndexedTest? {
+        let field: Term
+        var test: IndexedTest.Kind
+        switch kind {
+        case .among(_, let link, _): return IndexedTest(slot: link, kind: link == nil ? .unique : .equality)
+        case .compare(let left, let comparison, let right) where right.isConstant:
+            (field, test) = (left, comparison == .equal ? .unique : .upperBound)
+        case .compare(let left, _, let right) where left.isConstant: (field, test) = (right, .lowerBound)
+        case .compare(let left, _, let right):
+            guard case .value = right.kind, case .attribute = left.kind else { return nil }
+            (field, test) = (left, .equality)
+        case .isIn(let left, _): (field, test) = (left, .unique)
+        case .text(let left, .prefix, _): (field, test) = (left, .range)
+        default: return nil
+        }
+        if case .key(let path) = field.kind, path.scope == scope, path.slots.isEmpty {
+            return IndexedTest(slot: nil, kind: .unique)
+        }
+        guard let property = field.indexedProperty(of: entity, in: scope) else { return nil }
+        if test == .unique, !property.isUnique { test = .equality }
+        return test == .unique || test == .equality || property.isIndexedInOrder
+            ? IndexedTest(slot: property.slot, kind: test) : nil
+    }
+
+    /// For a condition that holds only where one of the scope's to-ones has a destination: that to-one's slot, and the
+    /// same condition with the destination as its scope. Of `$0.channel.name == x`, they are `channel` and `$0.name == x`.
+    func throughToOne(of entity: EntityMap, in scope: Int64, isOperand: Bool = false) -> (slot: Int, rest: Term)? {
+        func step(_ path: Path, leaving least: Int = 0, _ make: (Path) -> Kind) -> (slot: Int, rest: Term)? {
+            guard path.scope == scope, path.slots.count > least else { return nil }
+            return (path.slots[0], Term(make(Path(scope: scope, slots: Array(path.slots.dropFirst())))))
+        }
+        func step(in inner: Term, _ make: (Term) -> Kind) -> (slot: Int, rest: Term)? {
+            inner.throughToOne(of: entity, in: scope, isOperand: true).map { ($0.slot, Term(make($0.rest))) }
+        }
+        switch kind {
+        case .attribute(let path, let slot): return step(path) { .attribute($0, slot: slot) }
+        case .key(let path): return step(path, leaving: 1, Kind.key)
+        case .member(let inner, let name, let type): return step(in: inner) { .member($0, name: name, as: type) }
+        case .folded(let inner): return step(in: inner, Kind.folded)
+        case .rank(let inner, let cases): return step(in: inner) { .rank($0, among: cases) }
+        // Without a destination, a field is nil and fails every test. A condition inside another is false, which may pass.
+        case _ where isOperand: return nil
+        case .isIn(let inner, let list): return step(in: inner) { .isIn($0, list) }
+        case .text(let inner, let test, let text): return step(in: inner) { .text($0, test, text) }
+        case .compare(let left, let comparison, let right):
+            if right.isConstant { return step(in: left) { .compare($0, comparison, right) } }
+            return left.isConstant ? step(in: right) { .compare(left, comparison, $0) } : nil
+        case .exists(let path, let slot, let inner, let test) where test?.staysWithin([inner]) != false:
+            // Under `noAction`, a deleted destination still shows its members.
+            return step(path) { .exists($0, slot: slot, scope: inner, test) }.flatMap {
+                entity.relationship(at: $0.slot).outlastsDestination ? nil : $0
+            }
+        default: return nil
+        }
+    }
+
+    /// For a test that some member of one of the scope's to-manys passes, which asks nothing of the owner.
+    func throughToMany(in scope: Int64) -> (slot: Int, scope: Int64, test: Term)? {
+        guard case .exists(let path, let slot, let inner, let test?) = kind, path.scope == scope, path.slots.isEmpty,
+            test.staysWithin([inner])
+        else { return nil }
+        return (slot, inner, test)
+    }
+
+    /// Whether the rows that pass could be found from the far end of a relationship.
+    func leadsBack(to entity: EntityMap, in scope: Int64) -> Bool {
+        guard case .any(let choices) = kind else {
+            return throughToMany(in: scope) != nil || throughToOne(of: entity, in: scope) != nil
+        }
+        return choices.contains { $0.conjuncts.contains { $0.leadsBack(to: entity, in: scope) } }
+    }
+
+    /// A value that is not nil.
+    private var isConstant: Bool {
+        switch kind {
+        case .value(let value?): value != .null
+        case .row: true
+        case .rank(let inner, _): inner.isConstant
+        default: false
+        }
+    }
+
+    private func staysWithin(_ scopes: [Int64]) -> Bool {
+        switch kind {
+        case .value, .row: true
+        case .tooDeep: false
+        case .attribute(let path, _), .key(let path): scopes.contains(path.scope)
+        case .among(let scope, _, _): scopes.contains(scope)
+        case .member(let inner, _, _), .length(let inner), .folded(let inner), .rank(let inner, _), .not(let inner),
+            .isIn(let inner, _), .text(let inner, _, _), .overlaps(let inner, _, _, _):
+            inner.staysWithin(scopes)
+        case .count(let path, _, let scope, let test), .exists(let path, _, let scope, let test):
+            scopes.contains(path.scope) && test?.staysWithin(scopes + [scope]) != false
+        case .compare(let left, _, let right): left.staysWithin(scopes) && right.staysWithin(scopes)
+        case .all(let terms), .any(let terms): terms.allSatisfy { $0.staysWithin(scopes) }
+        }
+    }
+}

@@ -1,21 +1,47 @@
 /// A value that an entity holds, or a field of a struct.
 package struct Attribute: Declaration {
-    package var naming: Naming
-    package var type: ValueType
-    package var defaultValue: DefaultValue?
-    package var bounds: Bounds
-    /// Whether the value lives in memory only. Never true of a struct's field.
-    package var isTransient: Bool
+    private struct Fields: Equatable {
+        var naming: Naming
+        var type: ValueType
+        var defaultValue: DefaultValue?
+        var bounds: Bounds
+        var isTransient: Bool
+    }
+
+    private var fields: Box<Fields>
 
     package init(
         _ naming: Naming, type: ValueType, defaultValue: DefaultValue? = nil, bounds: Bounds = Bounds(),
         isTransient: Bool = false
     ) {
-        self.naming = naming
-        self.type = type
-        self.defaultValue = defaultValue
-        self.bounds = bounds
-        self.isTransient = isTransient
+        fields = Box(
+            Fields(naming: naming, type: type, defaultValue: defaultValue, bounds: bounds, isTransient: isTransient))
+    }
+
+    package var naming: Naming {
+        get { fields.value.naming }
+        set { fields = fields.with { $0.naming = newValue } }
+    }
+
+    package var type: ValueType {
+        get { fields.value.type }
+        set { fields = fields.with { $0.type = newValue } }
+    }
+
+    package var defaultValue: DefaultValue? {
+        get { fields.value.defaultValue }
+        set { fields = fields.with { $0.defaultValue = newValue } }
+    }
+
+    package var bounds: Bounds {
+        get { fields.value.bounds }
+        set { fields = fields.with { $0.bounds = newValue } }
+    }
+
+    /// Whether the value lives in memory only. Never true of a struct's field.
+    package var isTransient: Bool {
+        get { fields.value.isTransient }
+        set { fields = fields.with { $0.isTransient = newValue } }
     }
 }
 

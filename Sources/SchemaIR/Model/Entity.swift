@@ -1,29 +1,76 @@
 /// A kind of stored object. Its lists hold what it declares itself, in declared order, and nothing that it inherits.
 package struct Entity: Declaration {
-    package var naming: Naming
-    package var parent: String?
-    package var isAbstract: Bool
-    package var hasSnapshot: Bool
-    package var attributes: [Attribute]
-    package var relationships: [Relationship]
-    /// Each constraint names attributes and to-ones. `unique: true` on an attribute is a constraint of one.
-    package var uniques: [[String]]
-    /// `indexed: true` on an attribute is an index of one key.
-    package var indexes: [[SortKey]]
+    private struct Fields: Equatable {
+        var naming: Naming
+        var parent: String?
+        var isAbstract: Bool
+        var hasSnapshot: Bool
+        var attributes: [Attribute]
+        var relationships: [Relationship]
+        var uniques: [[String]]
+        var indexes: [[SortKey]]
+    }
+
+    private var fields: Box<Fields>
 
     package init(
         _ naming: Naming, parent: String? = nil, isAbstract: Bool = false, hasSnapshot: Bool = false,
         attributes: [Attribute] = [], relationships: [Relationship] = [], uniques: [[String]] = [],
         indexes: [[SortKey]] = []
     ) {
-        self.naming = naming
-        self.parent = parent
-        self.isAbstract = isAbstract
-        self.hasSnapshot = hasSnapshot
-        self.attributes = attributes
-        self.relationships = relationships
-        self.uniques = uniques
-        self.indexes = indexes
+        fields = Box(
+            Fields(
+                naming: naming, parent: parent, isAbstract: isAbstract, hasSnapshot: hasSnapshot,
+                attributes: attributes, relationships: relationships, uniques: uniques, indexes: indexes))
+    }
+
+    package var naming: Naming {
+        get { fields.value.naming }
+        set { fields = fields.with { $0.naming = newValue } }
+    }
+
+    package var parent: String? {
+        get { fields.value.parent }
+        set { fields = fields.with { $0.parent = newValue } }
+    }
+
+    package var isAbstract: Bool {
+        get { fields.value.isAbstract }
+        set { fields = fields.with { $0.isAbstract = newValue } }
+    }
+
+    package var hasSnapshot: Bool {
+        get { fields.value.hasSnapshot }
+        set { fields = fields.with { $0.hasSnapshot = newValue } }
+    }
+
+    package var attributes: [Attribute] {
+        get { fields.value.attributes }
+        set { fields = fields.with { $0.attributes = newValue } }
+    }
+
+    package var relationships: [Relationship] {
+        get { fields.value.relationships }
+        set { fields = fields.with { $0.relationships = newValue } }
+    }
+
+    /// Each constraint names attributes and to-ones. `unique: true` on an attribute is a constraint of one.
+    package var uniques: [[String]] {
+        get { fields.value.uniques }
+        set { fields = fields.with { $0.uniques = newValue } }
+    }
+
+    /// `indexed: true` on an attribute is an index of one key.
+    package var indexes: [[SortKey]] {
+        get { fields.value.indexes }
+        set { fields = fields.with { $0.indexes = newValue } }
+    }
+
+    /// The same for copies of one entity, for as long as one of them lives.
+    var address: ObjectIdentifier { ObjectIdentifier(fields) }
+
+    func hasStoredProperty(_ name: String) -> Bool {
+        attributes.contains { $0.name == name && !$0.isTransient } || relationships.contains { $0.name == name }
     }
 
     /// The names of its own stored attributes and relationships, without those that it inherits.

@@ -13,38 +13,93 @@ package struct Migration: Equatable, Sendable {
     /// required keeps its nils for the SQL to see, and any store may be taken to be past the step.
     package static let currentFormat: Int = 2
 
-    /// The name without its number. A store knows a migration by it, so renumbering a file changes nothing.
-    package var name: String
-    package var from: Schema
-    package var to: Schema
-    /// The ids of the destructive changes that the author accepts.
-    package var allowed: [String]
-    /// SQL expressions over the old row, under the `Entity.attribute` of `to` that each one fills.
-    package var values: [String: String]
-    /// SQL statements that repair rows before anything else happens.
-    package var repairs: [String]
-    /// Without one, such a store is refused if the SQL would change it.
-    package var ifUnsure: UnsurePolicy?
-    package var format: Int = 1
-    /// The cascades, as `Entity.relationship`, that fire for the objects of an entity that the step removes.
-    package var cascades: [String] = []
-    /// The ids of the changes that every real store is said to meet. They change nothing that the step does, so apps
-    /// are not given them.
-    package var assumed: [String] = []
-    /// The names of the dropped migrations that this stands for, oldest first. A store must have had them all.
-    package var retired: [String] = []
+    private struct Fields: Equatable {
+        var name: String
+        var from: Schema
+        var to: Schema
+        var allowed: [String]
+        var values: [String: String]
+        var repairs: [String]
+        var ifUnsure: UnsurePolicy?
+        var format: Int = 1
+        var cascades: [String] = []
+        var assumed: [String] = []
+        var retired: [String] = []
+    }
+
+    private var fields: Box<Fields>
 
     package init(
         name: String, from: Schema, to: Schema, allowed: [String] = [], values: [String: String] = [:],
         repairs: [String] = [], ifUnsure: UnsurePolicy? = nil
     ) {
-        self.name = name
-        self.from = from
-        self.to = to
-        self.allowed = allowed
-        self.values = values
-        self.repairs = repairs
-        self.ifUnsure = ifUnsure
+        fields = Box(
+            Fields(
+                name: name, from: from, to: to, allowed: allowed, values: values, repairs: repairs, ifUnsure: ifUnsure))
+    }
+
+    /// The name without its number. A store knows a migration by it, so renumbering a file changes nothing.
+    package var name: String {
+        get { fields.value.name }
+        set { fields = fields.with { $0.name = newValue } }
+    }
+
+    package var from: Schema {
+        get { fields.value.from }
+        set { fields = fields.with { $0.from = newValue } }
+    }
+
+    package var to: Schema {
+        get { fields.value.to }
+        set { fields = fields.with { $0.to = newValue } }
+    }
+
+    /// The ids of the destructive changes that the author accepts.
+    package var allowed: [String] {
+        get { fields.value.allowed }
+        set { fields = fields.with { $0.allowed = newValue } }
+    }
+
+    /// SQL expressions over the old row, under the `Entity.attribute` of `to` that each one fills.
+    package var values: [String: String] {
+        get { fields.value.values }
+        set { fields = fields.with { $0.values = newValue } }
+    }
+
+    /// SQL statements that repair rows before anything else happens.
+    package var repairs: [String] {
+        get { fields.value.repairs }
+        set { fields = fields.with { $0.repairs = newValue } }
+    }
+
+    /// Without one, such a store is refused if the SQL would change it.
+    package var ifUnsure: UnsurePolicy? {
+        get { fields.value.ifUnsure }
+        set { fields = fields.with { $0.ifUnsure = newValue } }
+    }
+
+    package var format: Int {
+        get { fields.value.format }
+        set { fields = fields.with { $0.format = newValue } }
+    }
+
+    /// The cascades, as `Entity.relationship`, that fire for the objects of an entity that the step removes.
+    package var cascades: [String] {
+        get { fields.value.cascades }
+        set { fields = fields.with { $0.cascades = newValue } }
+    }
+
+    /// The ids of the changes that every real store is said to meet. They change nothing that the step does, so apps
+    /// are not given them.
+    package var assumed: [String] {
+        get { fields.value.assumed }
+        set { fields = fields.with { $0.assumed = newValue } }
+    }
+
+    /// The names of the dropped migrations that this stands for, oldest first. A store must have had them all.
+    package var retired: [String] {
+        get { fields.value.retired }
+        set { fields = fields.with { $0.retired = newValue } }
     }
 
     /// The names under which a store records that it has had this.

@@ -1,22 +1,50 @@
 /// One side of a link between entities.
 package struct Relationship: Declaration {
-    package var naming: Naming
-    package var destination: String
-    package var cardinality: Cardinality
-    /// The other side, or nil for a one-way relationship. `destination` declares it itself, and it points back at
-    /// the very entity that declares this side. A relationship may be its own inverse.
-    package var inverse: String?
-    package var deleteRule: DeleteRule
+    private struct Fields: Equatable {
+        var naming: Naming
+        var destination: String
+        var cardinality: Cardinality
+        var inverse: String?
+        var deleteRule: DeleteRule
+    }
+
+    private var fields: Box<Fields>
 
     package init(
         _ naming: Naming, destination: String, cardinality: Cardinality, inverse: String? = nil,
         deleteRule: DeleteRule = .nullify
     ) {
-        self.naming = naming
-        self.destination = destination
-        self.cardinality = cardinality
-        self.inverse = inverse
-        self.deleteRule = deleteRule
+        fields = Box(
+            Fields(
+                naming: naming, destination: destination, cardinality: cardinality, inverse: inverse,
+                deleteRule: deleteRule))
+    }
+
+    package var naming: Naming {
+        get { fields.value.naming }
+        set { fields = fields.with { $0.naming = newValue } }
+    }
+
+    package var destination: String {
+        get { fields.value.destination }
+        set { fields = fields.with { $0.destination = newValue } }
+    }
+
+    package var cardinality: Cardinality {
+        get { fields.value.cardinality }
+        set { fields = fields.with { $0.cardinality = newValue } }
+    }
+
+    /// The other side, or nil for a one-way relationship. `destination` declares it itself, and it points back at
+    /// the very entity that declares this side. A relationship may be its own inverse.
+    package var inverse: String? {
+        get { fields.value.inverse }
+        set { fields = fields.with { $0.inverse = newValue } }
+    }
+
+    package var deleteRule: DeleteRule {
+        get { fields.value.deleteRule }
+        set { fields = fields.with { $0.deleteRule = newValue } }
     }
 
     package var isToMany: Bool { order != nil }

@@ -1,5 +1,7 @@
 /// A piece of SQL and the values bound to its `?` marks. Interpolation takes no bare string, so nothing goes unquoted
 /// by accident: write `\(name: table)`, `\(value)`, `\(list: values)`, another `\(sql)`, or `\(raw: text)`.
+///
+/// The parts of an interpolation are never inlined, because each of the hundreds of uses would get its own copy.
 package struct SQL: Equatable, Sendable, ExpressibleByStringInterpolation, StringInterpolationProtocol {
     package enum Binding: Equatable, Sendable {
         case value(SQLValue)
@@ -18,6 +20,7 @@ package struct SQL: Equatable, Sendable, ExpressibleByStringInterpolation, Strin
     package init(stringLiteral text: String) { self.init(raw: text) }
     package init(stringInterpolation: SQL) { self = stringInterpolation }
 
+    @inline(never)
     package init(literalCapacity: Int, interpolationCount: Int) {
         self.init(raw: "")
         // Up to 15 bytes need no allocation.
@@ -29,10 +32,14 @@ package struct SQL: Equatable, Sendable, ExpressibleByStringInterpolation, Strin
     /// A literal where one is exact, so that the SQL reads well and can stand in a definition; else a bound value.
     package static func literal(_ value: SQLValue) -> SQL { value.literal.map { SQL(raw: $0) } ?? "\(value)" }
 
+    @inline(never)
     package mutating func appendLiteral(_ literal: String) { if !literal.isEmpty { text += literal } }
+    @inline(never)
     package mutating func appendInterpolation(raw: String) { text += raw }
+    @inline(never)
     package mutating func appendInterpolation(name: String) { text += enclose(name, in: "\"") }
 
+    @inline(never)
     package mutating func appendInterpolation(_ sql: SQL) {
         text += sql.text
         if bindings.isEmpty {
@@ -42,6 +49,7 @@ package struct SQL: Equatable, Sendable, ExpressibleByStringInterpolation, Strin
         }
     }
 
+    @inline(never)
     package mutating func appendInterpolation(_ value: SQLValue) {
         text += "?"
         bindings.append(.value(value))

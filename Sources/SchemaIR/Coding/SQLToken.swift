@@ -1,21 +1,22 @@
 /// A word, a literal, a quoted name with its quotes, an operator, or one other character of some SQL.
 package struct SQLToken {
-    private static let operators: [String] = ["->>", "->", "||", "<=", ">=", "<>", "!=", "==", "<<", ">>"]
-
-    package let text: String
+    package var text: String
     /// Whether white space or a comment stands before it.
     package let isSpaced: Bool
 
     package static func all(in sql: String) -> [SQLToken] {
+        let scanner = SQLScanner(bytes: Array(sql.utf8))
         var tokens: [SQLToken] = []
-        var rest: ArraySlice<UInt8> = Array(sql.utf8)[...]
+        var start: Int = 0
         var isSpaced: Bool = false
-        while let first = rest.first {
-            let isBlank: Bool = first <= 0x20 || rest.starts(with: "--".utf8) || rest.starts(with: "/*".utf8)
-            let token: ArraySlice<UInt8> = rest.prefix(first <= 0x20 ? 1 : length(ofTokenAt: rest))
-            rest = rest.dropFirst(token.count)
-            if !isBlank { tokens.append(SQLToken(text: String(decoding: token, as: UTF8.self), isSpaced: isSpaced)) }
-            isSpaced = isBlank
+        while start < scanner.bytes.count {
+            let blank: Int? = scanner.end(ofBlankAt: start)
+            let end: Int = blank ?? scanner.end(ofTokenAt: start)
+            if blank == nil {
+                let text = String(decoding: scanner.bytes[start..<end], as: UTF8.self)
+                tokens.append(SQLToken(text: text, isSpaced: isSpaced))
+            }
+            (start, isSpaced) = (end, blank != nil)
         }
         return tokens
     }
@@ -23,7 +24,7 @@ package struct SQLToken {
     /// A keyword, a number or a name, without its quotes. It is nil for a text, a blob or punctuation.
     var word: String? {
         guard let first = text.utf8.first, text.utf8.last != UInt8(ascii: "'") else { return nil }
-        return SQLToken.isWord(first) || "\"`[".utf8.contains(first) ? SQLToken.unquoted(text) : nil
+        return SQLScanner.isWord(Unicode.Scalar(first)) || "\"`[".utf8.contains(first) ? SQLToken.unquoted(text) : nil
     }
 
     /// A name or a text without its quotes.
@@ -37,36 +38,69 @@ package struct SQLToken {
         }
         return text
     }
+}
 
-    private static func length(ofTokenAt rest: ArraySlice<UInt8>) -> Int {
-        func through(_ end: String, from start: Int) -> Int {
-            rest.dropFirst(start).firstRange(of: Array(end.utf8)).map { $0.upperBound - rest.startIndex } ?? rest.count
+private struct SQLScanner {
+    let bytes: [UInt8]
+
+    /// The byte at an offset, or NUL past the end.
+    private subscript(offset: Int) -> Unicode.Scalar { Unicode.Scalar(offset < bytes.count ? bytes[offset] : 0) }
+
+    /// Nil unless white space or a comment starts there.
+    func end(ofBlankAt start: Int) -> Int? {
+        switch (self[start], self[start + 1]) {
+        case ("-", "-"): return end(after: "\n", from: start + 2)
+        case ("/", "*"):
+            var offset: Int = start + 2
+            repeat { offset = end(after: "*", from: offset) } while offset < bytes.count && self[offset] != "/"
+            return min(offset + 1, bytes.count)
+        default: return bytes[start] <= 0x20 ? start + 1 : nil
         }
-        if rest.starts(with: "--".utf8) { return through("\n", from: 2) }
-        if rest.starts(with: "/*".utf8) { return through("*/", from: 2) }
-        if rest.starts(with: "[".utf8) { return through("]", from: 1) }
-        if let quote = ["'", "\"", "`"].first(where: { rest.starts(with: $0.utf8) }) {
-            var length: Int = through(quote, from: 1)
-            while rest.dropFirst(length).starts(with: quote.utf8) { length = through(quote, from: length + 1) }
-            return length
-        }
-        if rest.starts(with: "x'".utf8) || rest.starts(with: "X'".utf8) { return through("'", from: 2) }
-        if let symbol = operators.first(where: { rest.starts(with: $0.utf8) }) { return symbol.utf8.count }
-        func word(from start: Int) -> Int { start + rest.dropFirst(start).prefix(while: isWord).count }
-        var length: Int = word(from: rest.starts(with: "?".utf8) ? 1 : 0)
-        guard isDigit(rest.dropFirst(rest.starts(with: ".".utf8) ? 1 : 0).first),
-            !rest.starts(with: "0x".utf8), !rest.starts(with: "0X".utf8)
-        else { return max(1, length) }
-        if rest.dropFirst(length).starts(with: ".".utf8) { length = word(from: length + 1) }
-        let hasSignedExponent: Bool = ["e+", "e-", "E+", "E-"].contains {
-            rest.dropFirst(length - 1).starts(with: $0.utf8)
-        }
-        return hasSignedExponent ? word(from: length + 1) : length
     }
 
-    private static func isWord(_ byte: UInt8) -> Bool {
-        byte >= 0x80 || (0x61...0x7A).contains(byte | 0x20) || isDigit(byte) || "_$".utf8.contains(byte)
+    func end(ofTokenAt start: Int) -> Int {
+        let first: Unicode.Scalar = self[start]
+        switch (first, self[start + 1]) {
+        case ("[", _): return end(after: "]", from: start + 1)
+        case ("'", _), ("\"", _), ("`", _):
+            var offset: Int = start
+            repeat { offset = end(after: first, from: offset + 1) } while self[offset] == first
+            return offset
+        case ("x", "'"), ("X", "'"): return end(after: "'", from: start + 2)
+        case ("-", ">"): return start + (self[start + 2] == ">" ? 3 : 2)
+        case ("|", "|"), ("<", "="), (">", "="), ("<", ">"), ("!", "="), ("=", "="), ("<", "<"), (">", ">"):
+            return start + 2
+        case ("?", _), ("0", "x"), ("0", "X"): return end(ofWordAt: start + 1)
+        case ("0"..."9", _), (".", "0"..."9"): return end(ofNumberAt: start)
+        default: return max(start + 1, end(ofWordAt: start))
+        }
     }
 
-    private static func isDigit(_ byte: UInt8?) -> Bool { (0x30...0x39).contains(byte ?? 0) }
+    private func end(ofNumberAt start: Int) -> Int {
+        var offset: Int = end(ofWordAt: start)
+        if self[offset] == "." { offset = end(ofWordAt: offset + 1) }
+        switch (self[offset - 1], self[offset]) {
+        case ("e", "+"), ("e", "-"), ("E", "+"), ("E", "-"): return end(ofWordAt: offset + 1)
+        default: return offset
+        }
+    }
+
+    private func end(ofWordAt start: Int) -> Int {
+        var offset: Int = start
+        while SQLScanner.isWord(self[offset]) { offset += 1 }
+        return offset
+    }
+
+    private func end(after mark: Unicode.Scalar, from start: Int) -> Int {
+        var offset: Int = start
+        while offset < bytes.count, self[offset] != mark { offset += 1 }
+        return min(offset + 1, bytes.count)
+    }
+
+    static func isWord(_ byte: Unicode.Scalar) -> Bool {
+        switch byte {
+        case "a"..."z", "A"..."Z", "0"..."9", "_", "$": true
+        default: !byte.isASCII
+        }
+    }
 }

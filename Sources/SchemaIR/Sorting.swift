@@ -17,6 +17,15 @@ extension Sequence {
 }
 
 extension [String] {
+    /// The offset of each text, or of the first where it repeats.
+    package var places: [String: Int] {
+        @inline(never) get {
+            var places: [String: Int] = Dictionary(minimumCapacity: count)
+            for offset in indices.reversed() { places[self[offset]] = offset }
+            return places
+        }
+    }
+
     @inline(never)
     package func alphabetical() -> [String] { sorted(on: \.self) }
 }

@@ -9,12 +9,22 @@ package struct NameMap: Sendable {
     /// name which one of them frees can be taken by another rename, or by something new.
     init(old: [Naming], new: [Naming]) {
         var unclaimed: Set<String> = Set(old.map(\.name))
-        let renamed: [Naming] = new.filter { !$0.renamedFrom.isEmpty }
-        let sorted: [Naming] = renamed.sorted(on: \.name)
-        while let (former, name) = nextRename(among: sorted, unclaimed: unclaimed) {
-            pair(former, name)
-            unclaimed.remove(former)
+        let renamed: [Naming] = new.filter { !$0.renamedFrom.isEmpty }.sorted(on: \.name)
+        let places: [String: Int] = renamed.map(\.name).places
+        for first in renamed.indices {
+            // Only the item that wants the name which a rename has just freed can have been passed over in vain.
+            var next: Int? = first
+            while let offset = next, offset <= first, oldNames[renamed[offset].name] == nil,
+                !unclaimed.contains(renamed[offset].name),
+                let former = renamed[offset].renamedFrom.last(where: unclaimed.contains)
+            {
+                pair(former, renamed[offset].name)
+                unclaimed.remove(former)
+                next = places[former]
+            }
         }
+        oldNames.reserveCapacity(new.count)
+        newNames.reserveCapacity(new.count)
         for item in new where oldNames[item.name] == nil && unclaimed.contains(item.name) { pair(item.name, item.name) }
     }
 
@@ -37,13 +47,6 @@ package struct NameMap: Sendable {
         }
     }
 
-    private func nextRename(among items: [Naming], unclaimed: Set<String>) -> (String, String)? {
-        for item in items where oldNames[item.name] == nil && !unclaimed.contains(item.name) {
-            if let former = item.renamedFrom.last(where: unclaimed.contains) { return (former, item.name) }
-        }
-        return nil
-    }
-
     private mutating func pair(_ old: String, _ new: String) {
         oldNames[new] = old
         newNames[old] = new
@@ -54,8 +57,23 @@ package struct NameMap: Sendable {
 
     /// Each old declaration with what it became, and then those that are only new. Both runs are sorted by name.
     package func pairs<Item: Declaration>(old: [Item], new: [Item]) -> [(old: Item?, new: Item?)] {
-        let named: [String: Item] = new.byName()
-        return old.sortedByName().map { ($0, newNames[$0.name].flatMap { named[$0] }) }
-            + new.filter { oldNames[$0.name] == nil }.sortedByName().map { (nil, $0) }
+        pairs(ofOld: old.map { $0.name }, new: new.map { $0.name }).map {
+            ($0.old.map { old[$0] }, $0.new.map { new[$0] })
+        }
+    }
+
+    /// The part of `pairs` that needs only names, so that an app has one copy of it.
+    @inline(never)
+    private func pairs(ofOld old: [String], new: [String]) -> [(old: Int?, new: Int?)] {
+        let places: [String: Int] = new.places
+        var pairs: [(old: Int?, new: Int?)] = []
+        for offset in sortedOffsets(below: old.count, by: { old[$0] < old[$1] }) {
+            pairs.append((offset, newNames[old[offset]].flatMap { places[$0] }))
+        }
+        let added: [Int] = new.indices.filter { oldNames[new[$0]] == nil }
+        for offset in sortedOffsets(below: added.count, by: { new[added[$0]] < new[added[$1]] }) {
+            pairs.append((nil, added[offset]))
+        }
+        return pairs
     }
 }

@@ -11,6 +11,7 @@ extension SchemaDiff {
     /// The changes to unique constraints and indexes.
     func constraintChanges() -> [SchemaChange] {
         new.schema.entities.flatMap { entity -> [SchemaChange] in
+            if matching.untouched.contains(entity.name) { return [] }
             let before: Entity? = matching.entities.oldNames[entity.name].flatMap { old.entities[$0] }
             let name: String = before?.name ?? ""
             let uniques: [[String]] = (before?.uniques ?? []).map {

@@ -61,6 +61,7 @@ extension SchemaDiff {
         let (from, to): ([Attribute], [Attribute]) = (
             before.attributes.filter(\.isTransient), after.attributes.filter(\.isTransient)
         )
+        if from.isEmpty && to.isEmpty { return [] }
         return NameMap(old: from, new: to).pairs(old: from, new: to).compactMap { was, now in
             let isSame: Bool =
                 was?.swiftName == now?.swiftName && was.map { matching.translate($0.type) } == now?.type
@@ -77,6 +78,7 @@ extension SchemaDiff {
     func attributeChanges() -> [SchemaChange] {
         let added: [String: [Attribute]] = additions(in: matching.attributes)
         return matching.attributes.flatMap { match -> [SchemaChange] in
+            if match.isUntouched, match.old?.property.type.scalar != nil { return [] }
             guard let after = match.new else {
                 return removal(.attributeRemoved, match, effect: "with its values", candidates: added) {
                     matching.risk(from: $0.type, to: $1.type) != .destructive

@@ -11,6 +11,7 @@ extension SchemaDiff {
                     matching.entities.newNames[$0.destination] == $1.destination
                 }
             }
+            if match.isUntouched, matching.untouched.contains(after.property.destination) { return [] }
             let inverseOrigins: [PropertyMatch<Relationship>] =
                 new.inverse(of: after.property).flatMap { origins[$0.path] } ?? []
             guard let before = match.old else {

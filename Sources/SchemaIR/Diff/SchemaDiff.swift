@@ -59,11 +59,19 @@ package struct SchemaDiff: Sendable {
         _ kind: SchemaChange.Kind, _ subject: SchemaChange.Subject, from before: some Declaration,
         to after: some Declaration
     ) -> [SchemaChange] {
-        let breaks: Bool = before.swiftName != after.swiftName
+        nameChange(kind, subject, from: before.naming, to: after.naming)
+    }
+
+    @inline(never)
+    private func nameChange(
+        _ kind: SchemaChange.Kind, _ subject: SchemaChange.Subject, from before: Naming, to after: Naming
+    ) -> [SchemaChange] {
+        let (was, now): (String, String) = (before.swiftName ?? before.name, after.swiftName ?? after.name)
+        let breaks: Bool = was != now
         if before.name != after.name {
             return [SchemaChange(kind, subject, breaksSource: breaks, "\(subject) is renamed from \(before.name)")]
         }
-        let summary: String = "\(subject) is called \(after.swiftName) in Swift, not \(before.swiftName)"
+        let summary: String = "\(subject) is called \(now) in Swift, not \(was)"
         return breaks ? [SchemaChange(.swiftNameChanged, subject, breaksSource: true, summary)] : []
     }
 

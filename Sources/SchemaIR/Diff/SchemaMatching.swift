@@ -4,68 +4,64 @@ package struct PropertyMatch<Property: Declaration>: Sendable {
     package let new: Owned<Property>?
     /// The old names of the entities whose own objects this is true of.
     package fileprivate(set) var entities: [String]
+    /// Whether its entity is untouched, as `SchemaMatching` defines that.
+    var isUntouched: Bool = false
 }
 
 /// The correspondence between two schemas. Properties are matched for each entity that can have objects, inherited
 /// ones included, so a property that moves within a hierarchy keeps its values.
-package struct SchemaMatching: Sendable {
+package final class SchemaMatching: Sendable {
     package let old: SchemaIndex
     package let new: SchemaIndex
     package let entities: NameMap
     package let enums: NameMap
     package let structs: NameMap
     /// Stored attributes only.
-    package private(set) var attributes: [PropertyMatch<Attribute>] = []
-    package private(set) var relationships: [PropertyMatch<Relationship>] = []
-    private var propertyNames: [String: [String: String]] = [:]
+    package let attributes: [PropertyMatch<Attribute>]
+    package let relationships: [PropertyMatch<Relationship>]
+    /// The entities that are declared alike in both schemas, and have no parent or child in either. In a step of a
+    /// history that is nearly all of them, so whatever goes through the entities has a short cut for these.
+    package let untouched: Set<String>
+    private let propertyNames: [String: [String: String]]
 
     package init(from oldSchema: Schema, to newSchema: Schema) {
-        old = SchemaIndex(oldSchema)
-        new = SchemaIndex(newSchema)
-        entities = NameMap(old: oldSchema.entities, new: newSchema.entities)
-        enums = NameMap(old: oldSchema.enums, new: newSchema.enums)
-        structs = NameMap(old: oldSchema.structs, new: newSchema.structs)
-        attributes = match { $0.storedAttributes(of: $1) }
-        relationships = match { $0.relationships(of: $1) }
-    }
-
-    private mutating func match<Property>(_ properties: (SchemaIndex, String) -> [Owned<Property>])
-        -> [PropertyMatch<Property>]
-    {
-        var matches: [PropertyMatch<Property>] = []
-        var offsets: [[PropertyPath?]: Int] = [:]
-        for entity in old.schema.entities.sortedByName() {
-            guard let successor = entities.newNames[entity.name] else { continue }
-            let before: [Owned<Property>] = properties(old, entity.name)
-            let after: [Owned<Property>] = properties(new, successor)
-            let names: NameMap = NameMap(old: before.map(\.property), new: after.map(\.property))
-            propertyNames[entity.name, default: [:]].merge(names.newNames) { first, _ in first }
-            // Its descendants speak for an abstract entity.
-            if entity.isAbstract && old.hasChildren(entity.name) { continue }
-            // Most entities are untouched by a step, and share no property with another.
-            if before == after, entity.parent == nil, !old.hasChildren(entity.name), !new.hasChildren(successor) {
-                matches += before.map { PropertyMatch(old: $0, new: $0, entities: [entity.name]) }
+        let (old, new): (SchemaIndex, SchemaIndex) = (SchemaIndex(oldSchema), SchemaIndex(newSchema))
+        let entities = NameMap(old: oldSchema.entities, new: newSchema.entities)
+        var (attributes, relationships) = (PropertyMatcher<Attribute>(), PropertyMatcher<Relationship>())
+        var untouched: Set<String> = Set(minimumCapacity: oldSchema.entities.count)
+        var propertyNames: [String: [String: String]] = [:]
+        for entity in oldSchema.entities.sortedByName() {
+            let name: String = entity.name
+            guard let successor = entities.newNames[name] else { continue }
+            if entity == new.entities[successor], entity.parent == nil, !old.hasChildren(name), !new.hasChildren(name) {
+                untouched.insert(name)
+                attributes.keep(entity.attributes.filter { !$0.isTransient }, of: name)
+                relationships.keep(entity.relationships, of: name)
                 continue
             }
-            let named: [String: Owned<Property>] = Dictionary(after.map { ($0.property.name, $0) }) { first, _ in first
+            // Its descendants speak for an abstract entity.
+            let holder: String? = entity.isAbstract && old.hasChildren(name) ? nil : name
+            var names: [String: String] = relationships.match(
+                old.relationships(of: name), with: new.relationships(of: successor), for: holder)
+            for (former, present) in attributes.match(
+                old.storedAttributes(of: name), with: new.storedAttributes(of: successor), for: holder)
+            {
+                names[former] = present
             }
-            let pairs: [(Owned<Property>?, Owned<Property>?)] =
-                before.map { ($0, names.newNames[$0.property.name].flatMap { named[$0] }) }
-                + after.filter { names.oldNames[$0.property.name] == nil }.map { (nil, $0) }
-            for (from, to) in pairs {
-                if let offset = offsets[[from?.path, to?.path]] {
-                    matches[offset].entities.append(entity.name)
-                } else {
-                    offsets[[from?.path, to?.path]] = matches.count
-                    matches.append(PropertyMatch(old: from, new: to, entities: [entity.name]))
-                }
-            }
+            propertyNames[name] = names
         }
-        return matches
+        (self.old, self.new, self.entities) = (old, new, entities)
+        enums = NameMap(old: oldSchema.enums, new: newSchema.enums)
+        structs = NameMap(old: oldSchema.structs, new: newSchema.structs)
+        (self.attributes, self.relationships) = (attributes.matches, relationships.matches)
+        (self.untouched, self.propertyNames) = (untouched, propertyNames)
     }
 
     /// The new name of a property that an old entity declares or inherits, or nil if the entity has lost it.
-    package func newName(ofProperty name: String, of oldEntity: String) -> String? { propertyNames[oldEntity]?[name] }
+    package func newName(ofProperty name: String, of oldEntity: String) -> String? {
+        guard untouched.contains(oldEntity) else { return propertyNames[oldEntity]?[name] }
+        return old.entities[oldEntity]?.hasStoredProperty(name) == true ? name : nil
+    }
 
     /// The old entities whose objects are now of the given new entity, or of one of its descendants.
     package func formerEntities(within newEntity: String) -> [String] {
@@ -142,6 +138,45 @@ package struct SchemaMatching: Sendable {
             entities.newNames[before.destination].map { new.entity(after.destination, isKindOf: $0) } ?? false
         fates.isRetargeted = fates.kept.isEmpty && !fates.excluded.isEmpty && !isNarrowed
         return fates
+    }
+}
+
+/// Collects the matches of one kind of property, entity by entity.
+private struct PropertyMatcher<Property: Declaration> {
+    private(set) var matches: [PropertyMatch<Property>] = []
+    private var offsets: [[PropertyPath?]: Int] = [:]
+
+    mutating func keep(_ properties: [Property], of entity: String) {
+        let entities: [String] = [entity]
+        for property in properties {
+            let owned = Owned(property, owner: entity)
+            matches.append(PropertyMatch(old: owned, new: owned, entities: entities, isUntouched: true))
+        }
+    }
+
+    /// Gives the new names under the old. With no entity, it records no match.
+    mutating func match(_ before: [Owned<Property>], with after: [Owned<Property>], for entity: String?)
+        -> [String: String]
+    {
+        let names = NameMap(old: before.map(\.property.naming), new: after.map(\.property.naming))
+        guard let entity else { return names.newNames }
+        let places: [String: Int] = after.map(\.property.name).places
+        for from in before {
+            add(from, names.newNames[from.property.name].flatMap { places[$0] }.map { after[$0] }, for: entity)
+        }
+        for to in after where names.oldNames[to.property.name] == nil { add(nil, to, for: entity) }
+        return names.newNames
+    }
+
+    @inline(never)
+    private mutating func add(_ from: Owned<Property>?, _ to: Owned<Property>?, for entity: String) {
+        let key: [PropertyPath?] = [from?.path, to?.path]
+        if let offset = offsets[key] {
+            matches[offset].entities.append(entity)
+        } else {
+            offsets[key] = matches.count
+            matches.append(PropertyMatch(old: from, new: to, entities: [entity]))
+        }
     }
 }
 

@@ -64,6 +64,7 @@ package struct IntermediateSchema {
         return unmatched.filter { !taken.contains($0.name.lowercased()) }
     }
 
+    @inline(never)
     private func isRead(_ subject: SchemaChange.Subject) -> Bool {
         !converted.contains(subject) && sql.contains { $0.reads(subject) }
     }
@@ -158,14 +159,19 @@ package struct IntermediateSchema {
                 .map(translate)
             entities[entity.name] = entity
         }
+        // What an enum or a struct can hold may have changed, though the attribute has not.
         blend(
-            matching.attributes, \.attributes, into: &entities, recorded: { base?.attribute(at: $0) }, translate, blend)
+            matching.attributes.filter { !$0.isUntouched || $0.old?.property.type.leaf.scalar == nil }, \.attributes,
+            into: &entities, recorded: { base?.attribute(at: $0) }, translate, blend)
         blend(
-            matching.relationships, \.relationships, into: &entities, recorded: { base?.relationship(at: $0) },
+            matching.relationships.filter { !$0.isUntouched }, \.relationships, into: &entities,
+            recorded: { base?.relationship(at: $0) },
             translate, blend)
-        for before in stored {
+        for before in stored where !matching.untouched.contains(before.name) {
             guard let name = matching.entities.newNames[before.name], var entity = entities[name] else { continue }
-            if base?.entities[before.name]?.isAbstract != false && !before.isAbstract && !hasHandedDown(before) {
+            if entity.isAbstract && base?.entities[before.name]?.isAbstract != false && !before.isAbstract
+                && !hasHandedDown(before)
+            {
                 entity.isAbstract = false
             }
             entity.indexes = before.indexes.map { matching.translate($0, of: before.name) }
@@ -176,7 +182,7 @@ package struct IntermediateSchema {
             entities[name] = entity
         }
         // An inverse that only the store has stays paired.
-        for entity in entities.values.sortedByName() {
+        for entity in entities.values.filter({ !matching.untouched.contains($0.name) }).sortedByName() {
             for side in entity.relationships
             where matching.new.relationship(at: PropertyPath(entity.name, side.name)) == nil {
                 guard
@@ -187,7 +193,7 @@ package struct IntermediateSchema {
                 entities[side.destination]?.relationships[offset].inverse = side.name
             }
         }
-        return entities.values.sortedByName()
+        return Array(entities.values).sortedByName()
     }
 
     /// Whether a property that the stored entity has is now only its descendants'. Its own objects would lose that,
@@ -205,6 +211,7 @@ package struct IntermediateSchema {
         return result
     }
 
+    @inline(never)
     private func propertyNames(in entities: [Entity]) -> Set<String> {
         Set(entities.flatMap { $0.attributes.map(\.name) + $0.relationships.map(\.name) }.map { $0.lowercased() })
     }

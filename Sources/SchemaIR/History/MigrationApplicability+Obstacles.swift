@@ -43,35 +43,37 @@ extension SchemaMatching {
     /// The declarations of the new schema whose names the old one, which is ahead of it, has freed by a rename and
     /// then given to something else. Each comes with the name that it goes by there.
     fileprivate var reusedNames: [(subject: SchemaChange.Subject, later: String)] {
+        @inline(never)
         func find(
-            _ stored: [some Declaration], _ newName: (String) -> String?, as subject: (String) -> SchemaChange.Subject
+            _ stored: [Naming], _ newName: (String) -> String?, as subject: (String) -> SchemaChange.Subject
         )
             -> [(subject: SchemaChange.Subject, later: String)]
         {
             stored.filter { newName($0.name) == nil }.flatMap { later in
-                later.naming.renamedFrom.filter { newName($0) == $0 }.map { (subject($0), later.name) }
+                later.renamedFrom.filter { newName($0) == $0 }.map { (subject($0), later.name) }
             }
         }
         var found: [(subject: SchemaChange.Subject, later: String)] = find(
-            old.schema.entities, { entities.newNames[$0] }, as: { SchemaChange.Subject(.entities, $0) })
+            old.schema.entities.map(\.naming), { entities.newNames[$0] }, as: { SchemaChange.Subject(.entities, $0) })
         for entity in old.schema.entities {
             func name(_ property: String) -> String? { newName(ofProperty: property, of: entity.name) }
             func subject(_ property: String) -> SchemaChange.Subject {
                 SchemaChange.Subject(.entities, entities.translate(entity.name), property)
             }
-            found += find(entity.attributes.filter { !$0.isTransient }, name, as: subject)
-            found += find(entity.relationships, name, as: subject)
+            found += find(entity.attributes.filter { !$0.isTransient }.map(\.naming), name, as: subject)
+            found += find(entity.relationships.map(\.naming), name, as: subject)
         }
         for type in old.schema.structs {
             let names: NameMap = fieldNames(of: type.name)
             found += find(
-                type.fields, { names.newNames[$0] },
+                type.fields.map(\.naming), { names.newNames[$0] },
                 as: { SchemaChange.Subject(.structs, structs.translate(type.name), $0) })
         }
         for type in old.schema.enums {
             let names: NameMap = cases(of: type.name)
             found += find(
-                type.cases, { names.newNames[$0] }, as: { SchemaChange.Subject(.enums, enums.translate(type.name), $0) }
+                type.cases.map(\.naming), { names.newNames[$0] },
+                as: { SchemaChange.Subject(.enums, enums.translate(type.name), $0) }
             )
         }
         return found

@@ -198,12 +198,14 @@ extension SchemaMatching {
         return result.id
     }
 
+    @inline(never)
     func retypes(_ match: PropertyMatch<Attribute>) -> Bool {
         guard let before = match.old, let after = match.new else { return false }
         return translate(before.property.type.unwrapped) != after.property.type.unwrapped
     }
 
     /// Whether a key of `set` gives the attribute a value, for any of the entities.
+    @inline(never)
     func sets(_ key: String, _ match: PropertyMatch<Attribute>) -> Bool {
         guard let name = match.new?.property.name else { return false }
         return match.entities.flatMap { new.lineage(of: entities.translate($0)) }

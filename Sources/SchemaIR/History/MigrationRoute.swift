@@ -58,6 +58,7 @@ extension SchemaHistory {
         var isEarlier: Bool = false
         let goal: String = schema.fingerprint
         let lastMissing: Int? = migrations.lastIndex { !applied.contains($0.name) }
+        let taken: [Int] = migrations.indices.filter { applied.contains(migrations[$0].name) }
         var loosened: [Int: Set<SchemaChange.Subject>]?
         func staysRequired(_ value: SchemaChange.Subject, from offset: Int) -> Bool {
             loosened = loosened ?? valuesMadeOptional(from: offset)
@@ -76,7 +77,7 @@ extension SchemaHistory {
             var migration: Migration = recorded
             (migration.from, passed) = (named(recorded.from), [])
             // After a fork, a store may have taken a later migration first. What that removed must not come back.
-            let later: [Migration] = migrations[offset...].filter { applied.contains($0.name) }
+            let later: [Migration] = taken.filter { $0 > offset }.map { migrations[$0] }
             let discarded: Set<String> = Set(later.flatMap(\.losses))
             let applicability: MigrationApplicability = MigrationApplicability(
                 of: stages, before: migration, having: later, isEarlier: isEarlier, lacksEarlier: !steps.isEmpty,
@@ -131,13 +132,16 @@ extension SchemaHistory {
 extension MigrationStep {
     /// The keys of `set` that the migration means to bring into being, but that this store has had for a while.
     fileprivate func keysAlreadyPresent(recordedStart recorded: Schema) -> Set<String> {
-        guard migration?.values.isEmpty == false else { return [] }
+        guard let values = migration?.values, !values.isEmpty else { return [] }
+        let names: Set<String> = Set(values.keys.map { String($0.drop { $0 != "." }.dropFirst()) })
         let base: SchemaIndex = SchemaIndex(recorded)
         func keys<Property>(_ matches: [PropertyMatch<Property>], isNew: (Owned<Property>, Property) -> Bool)
             -> [String]
         {
             matches.flatMap { match -> [String] in
-                guard let before = match.old, let after = match.new, isNew(before, after.property) else { return [] }
+                guard let before = match.old, let after = match.new, names.contains(after.property.name),
+                    isNew(before, after.property)
+                else { return [] }
                 return match.entities.compactMap {
                     expression(for: after.property.name, of: diff.matching.entities.translate($0))?.key
                 }
@@ -155,13 +159,22 @@ extension MigrationStep {
 
 extension SchemaIndex {
     /// The stored attribute that an entity declares or inherits under a name.
+    @inline(never)
     package func attribute(at path: PropertyPath) -> Attribute? {
-        lineage(of: path.entity).lazy.compactMap { $0.attributes.first { $0.name == path.name && !$0.isTransient } }
-            .first
+        for entity in lineage(of: path.entity) {
+            for attribute in entity.attributes where attribute.name == path.name && !attribute.isTransient {
+                return attribute
+            }
+        }
+        return nil
     }
 
     /// The relationship that an entity declares or inherits under a name.
+    @inline(never)
     package func relationship(at path: PropertyPath) -> Relationship? {
-        lineage(of: path.entity).lazy.compactMap { $0.relationships.first { $0.name == path.name } }.first
+        for entity in lineage(of: path.entity) {
+            for relationship in entity.relationships where relationship.name == path.name { return relationship }
+        }
+        return nil
     }
 }

@@ -49,6 +49,7 @@ package struct SQLReading {
         conflictTable = words[verb...].dropFirst(words.dropFirst(verb).first == "into" ? 1 : 3).first { $0 != "main" }
     }
 
+    @inline(never)
     package func reads(_ path: PropertyPath) -> Bool {
         identifiers.contains(path.description.lowercased())
             || identifiers.contains(path.name.lowercased())
@@ -56,6 +57,7 @@ package struct SQLReading {
     }
 
     /// A field is named inside a JSON path, where its struct cannot be told.
+    @inline(never)
     func reads(field: String) -> Bool {
         let name: String = field.lowercased()
         let words: [Substring] = text.lowercased().split { !$0.isLetter && !$0.isNumber && $0 != "_" }
@@ -63,6 +65,7 @@ package struct SQLReading {
     }
 
     /// Whether it reads an entity's table, a property or a field.
+    @inline(never)
     package func reads(_ subject: SchemaChange.Subject) -> Bool {
         guard let member = subject.member else { return identifiers.contains(subject.name.lowercased()) }
         return subject.section == .entities ? reads(PropertyPath(subject.name, member)) : reads(field: member)

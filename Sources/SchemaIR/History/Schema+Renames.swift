@@ -22,11 +22,12 @@ private func claim<Item: Declaration>(
     _ stored: [Item], for items: [Item], except recorded: [Item]?,
     inside: (inout Item, Item, Item?) -> Void = { _, _, _ in }
 ) -> [Item] {
+    if stored == items { return items }
     let claims = Claims(on: stored.map(\.naming), by: items.map(\.naming), except: recorded?.map(\.name) ?? [])
     var result: [Item] = items
     for (offset, places) in claims.counterparts.enumerated() {
-        result[offset].naming = claims.namings[offset]
-        if let place = places.stored {
+        if claims.namings[offset] != items[offset].naming { result[offset].naming = claims.namings[offset] }
+        if let place = places.stored, stored[place] != items[offset] {
             inside(&result[offset], stored[place], places.recorded.flatMap { recorded?[$0] })
         }
     }
@@ -41,10 +42,9 @@ private struct Claims {
     private(set) var counterparts: [(stored: Int?, recorded: Int?)] = []
 
     init(on stored: [Naming], by items: [Naming], except recorded: [String]) {
-        func places(of names: [String]) -> [String: Int] { Dictionary(zip(names, names.indices)) { first, _ in first } }
         let direct = NameMap(old: stored, new: items)
         let (storedPlaces, recordedPlaces): ([String: Int], [String: Int]) = (
-            places(of: stored.map(\.name)), places(of: recorded)
+            stored.map(\.name).places, recorded.places
         )
         namings = items
         var spare: [Naming] = stored.filter { direct.newNames[$0.name] == nil && recordedPlaces[$0.name] == nil }
@@ -91,20 +91,29 @@ extension Schema {
 private func recall<Item: Declaration>(
     _ items: [Item], from stages: [[Item]], inside: (inout Item, [Item]) -> Void = { _, _ in }
 ) -> [Item] {
-    let maps: [NameMap] = zip(stages, stages.dropFirst() + [items]).map { NameMap(old: $0, new: $1) }
-    return items.map { original in
-        var line: [Item] = [original]
-        for (stage, map) in zip(stages, maps).reversed() {
-            guard let name = map.oldNames[line[0].name], let former = stage.first(where: { $0.name == name }) else {
-                return original
-            }
-            line.insert(former, at: 0)
-        }
-        var item: Item = original
-        if line[0].name != item.name { item.naming.renamedFrom.append(line[0].name) }
-        inside(&item, line.dropLast())
-        return item
+    var result: [Item] = items
+    for (offset, places) in lines(through: stages.map { $0.map { $0.naming } } + [items.map { $0.naming }]) {
+        let line: [Item] = places.indices.map { stages[$0][places[$0]] }
+        if let first = line.first?.name, first != items[offset].name { result[offset].naming.renamedFrom.append(first) }
+        if line.contains(where: { $0 != items[offset] }) { inside(&result[offset], line) }
     }
+    return result
+}
+
+/// For each item of the last stage that all the others have, its place in each of those. This is the part of `recall`
+/// that needs only names, so that an app has one copy of it.
+@inline(never)
+private func lines(through stages: [[Naming]]) -> [(offset: Int, places: [Int])] {
+    var lines: [(offset: Int, places: [Int])] = stages[stages.count - 1].indices.map { ($0, []) }
+    for stage in stages.indices.dropLast().reversed() {
+        let names = NameMap(old: stages[stage], new: stages[stage + 1])
+        let places: [String: Int] = stages[stage].map(\.name).places
+        lines = lines.compactMap { line in
+            names.oldNames[stages[stage + 1][line.places.first ?? line.offset].name].flatMap { places[$0] }
+                .map { (line.offset, [$0] + line.places) }
+        }
+    }
+    return lines
 }
 
 /// Follows each case of the first stage forward, since going back finds only one of those that were merged.

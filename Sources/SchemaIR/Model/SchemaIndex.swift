@@ -59,13 +59,16 @@ package final class SchemaIndex: Sendable {
     package func mayHoldExternalType(_ type: ValueType) -> Bool { possibleExternalHolders.contains(type.leaf) }
 
     /// The entity's ancestors from the root down, and then the entity itself.
+    @inline(never)
     package func lineage(of name: String) -> [Entity] {
         guard let entity = entities[name] else { return [] }
         if entity.parent == nil { return [entity] }
         return sequence(first: entity) { $0.parent.flatMap { self.entities[$0] } }.reversed()
     }
 
-    package func root(of name: String) -> String { lineage(of: name).first?.name ?? name }
+    package func root(of name: String) -> String {
+        children.isEmpty ? name : lineage(of: name).first?.name ?? name
+    }
 
     package func hasChildren(_ name: String) -> Bool { children[name] != nil }
 
@@ -81,6 +84,7 @@ package final class SchemaIndex: Sendable {
     }
 
     /// Whether every `name` is an `ancestor`, as it is when the two are the same.
+    @inline(never)
     package func entity(_ name: String, isKindOf ancestor: String) -> Bool {
         lineage(of: name).contains { $0.name == ancestor }
     }
@@ -95,6 +99,7 @@ package final class SchemaIndex: Sendable {
         lineage(of: name).flatMap { entity in entity.relationships.map { Owned($0, owner: entity.name) } }
     }
 
+    @inline(never)
     package func inverse(of relationship: Relationship) -> Owned<Relationship>? {
         entities[relationship.destination]?.relationships.first { $0.name == relationship.inverse }
             .map { Owned($0, owner: relationship.destination) }
@@ -109,9 +114,13 @@ package final class SchemaIndex: Sendable {
 
 extension Sequence where Element: Declaration {
     /// The declarations under their stored names.
+    @inline(never)
     package func byName() -> [String: Element] {
-        Dictionary(map { ($0.name, $0) }, uniquingKeysWith: { first, _ in first })
+        var named: [String: Element] = Dictionary(minimumCapacity: underestimatedCount)
+        for item in reversed() { named[item.name] = item }
+        return named
     }
 
-    package func sortedByName() -> [Element] { Array(self).sorted(on: \.name) }
+    @inline(never)
+    package func sortedByName() -> [Element] { Array(self).sorted(on: { $0.name }) }
 }

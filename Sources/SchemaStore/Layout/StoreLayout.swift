@@ -11,9 +11,11 @@ package struct StoreLayout: Sendable {
     package private(set) var tables: [Table] = []
     private var columnNames: [PropertyPath: String] = [:]
 
-    package init(_ schema: Schema) {
-        index = SchemaIndex(schema)
-        let roots: [Entity] = schema.entities.filter { $0.parent == nil }.sortedByName()
+    package init(_ schema: Schema) { self.init(SchemaIndex(schema)) }
+
+    init(_ index: SchemaIndex) {
+        self.index = index
+        let roots: [Entity] = index.schema.entities.filter { $0.parent == nil }.sortedByName()
         for root in roots { nameColumns(of: root) }
         tables = roots.map(entityTable) + index.links().filter { $0.kind == .manyToMany }.map(joinTable)
     }

@@ -13,8 +13,9 @@ extension StoreLayout {
         }
         return try tables.flatMap { table -> [String] in
             guard let definition = definitions[table.name] else { return ["table \(table.name) is missing"] }
-            var found: [String] = try table.columnDifferences(in: connection)
-            if found.isEmpty, keywords(in: definition) != keywords(in: table.definition().text) {
+            let expected: String = table.definition().text
+            var found: [String] = definition == expected ? [] : try table.columnDifferences(in: connection)
+            if definition != expected, found.isEmpty, keywords(in: definition) != keywords(in: expected) {
                 found.append("table \(table.name) has other constraints or options")
             }
             for index in table.indexes where definitions[index.name] != index.definition.text {

@@ -11,6 +11,7 @@ extension MigrationPlan {
                 "-- Must find no row: \(check.problem.split(whereSeparator: \.isNewline).joined(separator: " "))\n"
                     + check.query.readableText + ";"
             case .run(let sql, _, _): sql.readableText + ";"
+            case .alter(let alterations): alterations.map { $0.sql.text + ";" }.joined(separator: "\n")
             default: nil
             }
         }

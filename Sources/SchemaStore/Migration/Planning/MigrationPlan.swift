@@ -8,10 +8,12 @@ package struct MigrationPlan {
         case check(RowCheck)
         /// If the statement breaks a constraint, `explanations` find the rows that are to blame.
         case run(SQL, activity: String, explanations: [RowCheck] = [])
+        /// Alterations that may be made all at once. None adds a reference to a name that another gives up.
+        case alter([Alteration])
         /// Proves that one of the author's expressions gives one value for each row of a table.
         case validate(key: String, expression: String, table: String)
         /// A rename that serves only to carry the user's own indexes, triggers and views along.
-        case follow(SQL)
+        case follow(Alteration)
         /// Drops the user's triggers and views, and their indexes on these tables, until `restoreUserObjects`.
         case suspendUserObjects(tables: [String])
         case restoreUserObjects
@@ -31,6 +33,24 @@ package struct MigrationPlan {
     package var droppedTables: [String] = []
     /// The old tables whose entities are all removed. What the user built on them goes with them.
     package var discardedTables: [String] = []
+
+    /// The names that the store's own tables and indexes have when a batch of alterations starts.
+    var ownNames: Set<String> {
+        var names: Set<String> = []
+        for table in old.tables + new.tables {
+            names.insert(table.name)
+            names.insert(TableMove.interimName(ofNew: table.name))
+            for index in table.indexes { names.insert(index.name) }
+        }
+        return names
+    }
+
+    /// What progress is counted in.
+    var stepCount: Int {
+        operations.reduce(repairs.count) { count, operation in
+            if case .alter(let alterations) = operation { count + alterations.count } else { count + 1 }
+        }
+    }
 }
 
 /// A query for the rows that stand in a migration's way.

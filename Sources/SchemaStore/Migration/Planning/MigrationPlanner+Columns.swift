@@ -7,6 +7,11 @@ extension MigrationPlanner {
         var moves: [TableMove] = []
         var claimed: Set<String> = []
         for table in new.tables {
+            if bystanders.contains(table.name) {
+                moves.append(
+                    TableMove(table: table, predecessor: table, origins: table.columns.map(\.name), isInPlace: true))
+                continue
+            }
             var move: TableMove = joins[table.name].map { joinMove(table, of: $0) } ?? entityMove(table)
             if let name = move.predecessor?.name, !claimed.insert(name).inserted { move.predecessor = nil }
             move.origins = origins(for: move)
@@ -14,7 +19,16 @@ extension MigrationPlanner {
         }
         var successors: [String: String] = [:]
         for move in moves { if let name = move.predecessor?.name { successors[name] = move.table.name } }
-        for offset in moves.indices { moves[offset].isInPlace = canAlter(moves[offset], successors: successors) }
+        for offset in moves.indices where !moves[offset].isInPlace {
+            moves[offset].isInPlace = canAlter(moves[offset], successors: successors)
+        }
+        // DROP COLUMN rewrites its table anyway, and unlike the rename that ends a rebuild, it cannot be batched.
+        let dropping: [Int] = moves.indices.filter {
+            moves[$0].isInPlace && !bystanders.contains(moves[$0].table.name) && !moves[$0].droppedColumns.isEmpty
+        }
+        if Alteration.isSlow(dropping.count, among: moves.count) {
+            for offset in dropping { moves[offset].isInPlace = false }
+        }
         return moves
     }
 

@@ -111,7 +111,7 @@ extension MigrationPlanner {
             }
         }
         run("CREATE INDEX temp.\(name: table + " by target") ON \(name: table) (target)", activity)
-        let isNewlyPaired: Bool = step.diff.changes.contains {
+        let isNewlyPaired: Bool = changes(within: new.table(of: link.first.owner)).contains {
             $0.kind == .inverseChanged && $0.propertiesToCheck.contains(link.first.path)
         }
         if isNewlyPaired && !isDecided { plan.operations += agreements.map(MigrationPlan.Operation.check) }

@@ -2,10 +2,10 @@ import SchemaIR
 
 // Puts the statements that change tables in order: fill the new ones, rename, swap and alter, and then index.
 extension MigrationPlanner {
-    func planTables(_ moves: [TableMove]) {
-        let interimNames: [String: String] = Dictionary(moves.map { ($0.table.name, $0.interimName) }) { first, _ in
-            first
-        }
+    func planTables(_ all: [TableMove]) {
+        var interimNames: [String: String] = [:]
+        for move in all { interimNames[move.table.name] = move.interimName }
+        let moves: [TableMove] = all.filter { !bystanders.contains($0.table.name) }
         for move in moves where !move.isInPlace { build(move, interimNames: interimNames) }
         let updates: [[SQL]] = moves.map { $0.isInPlace ? self.updates(for: $0) : [] }
         let keptIndexes: [Set<TableIndex>] = moves.map(self.keptIndexes)
@@ -19,14 +19,13 @@ extension MigrationPlanner {
             move.isInPlace ? !updates.isEmpty || !move.droppedColumns.isEmpty : move.predecessor != nil
         }.map(\.0.table.name)
         plan.operations.append(.suspendUserObjects(tables: disturbed))
+        for move in moves where move.isInPlace { dropColumns(of: move) }
+        for move in moves where !move.isInPlace && move.predecessor != nil {
+            run("DROP TABLE \(name: move.table.name)", "Replacing \(move.table.name)")
+        }
+        alter(moves.flatMap(\.lastAlterations))
         for (move, updates) in zip(moves, updates) {
-            if move.isInPlace {
-                alter(move, updates: updates)
-                continue
-            }
-            let activity: String = "Replacing \(move.table.name)"
-            if move.predecessor != nil { run("DROP TABLE \(name: move.table.name)", activity) }
-            run("ALTER TABLE \(name: move.interimName) RENAME TO \(name: move.table.name)", activity)
+            for sql in updates { run(sql, "Altering \(move.table.name)") }
         }
         for (move, kept) in zip(moves, keptIndexes) {
             for index in move.table.indexes where !kept.contains(index) {
@@ -93,7 +92,7 @@ extension MigrationPlanner {
         return new.index.family(of: table.name).flatMap { entity in
             entity.uniques.filter { new.tableIndex($0.map { SortKey($0) }, isUnique: true, of: entity) == index }
                 .map { keys in
-                    let changes: [SchemaChange] = step.diff.changes.filter {
+                    let causes: [SchemaChange] = changes(within: table.name).filter {
                         $0.kind == .uniqueAdded && $0.subject.name == entity.name && $0.keys == keys
                             || [.caseRenamed, .madeRequired, .typeChanged].contains($0.kind)
                                 && $0.propertiesToCheck.contains {
@@ -103,7 +102,7 @@ extension MigrationPlanner {
                     return RowCheck(
                         query: index.duplicates, entity: entity.name, property: keys.first,
                         problem: "\(entity.name)(\(keys.joined(separator: ", "))) has duplicates",
-                        changes: changes.map(\.id),
+                        changes: causes.map(\.id),
                         followsDecision: keys.contains { isSet(PropertyPath(entity.name, $0)) })
                 }
         }
@@ -173,43 +172,49 @@ extension MigrationPlanner {
         return statements
     }
 
-    private func alter(_ move: TableMove, updates: [SQL]) {
+    private func alter(_ alterations: [Alteration]) {
+        if !alterations.isEmpty { plan.operations.append(.alter(alterations)) }
+    }
+
+    private func dropColumns(of move: TableMove) {
         let activity: String = "Altering \(move.table.name)"
         let blockers: Set<String> = move.blockingColumns
         for name in move.droppedColumns {
             let present: String = blockers.contains(name) ? ".old \(name)" : name
             run("ALTER TABLE \(name: move.table.name) DROP COLUMN \(name: present)", activity)
         }
-        for (column, origin) in zip(move.table.columns, move.origins) where origin == nil {
-            run("ALTER TABLE \(name: move.table.name) ADD COLUMN \(column.definition)", activity)
-        }
-        for sql in updates { run(sql, activity) }
     }
 
     /// Even a table that is about to be replaced is renamed first, so that whatever refers to it follows.
     private func dropAndRename(_ moves: [TableMove]) {
         let continued: Set<String?> = Set(moves.map(\.predecessor?.name))
-        for table in old.tables where !continued.contains(table.name) {
+        let removedSides: Set<String> = Set(relationshipMatches[nil]?.compactMap(\.old?.path.description) ?? [])
+        for table in old.tables where !continued.contains(table.name) && !bystanders.contains(table.name) {
             run("DROP TABLE \(name: table.name)", "Dropping \(table.name)")
             plan.droppedTables.append(table.name)
             let isRemoved: Bool =
                 table.isJoin
                 ? table.columns.contains { $0.references.map { matching.entities.newNames[$0] == nil } ?? false }
-                    || relationshipMatches[nil]?.contains { $0.old?.path.description == table.name } == true
+                    || removedSides.contains(table.name)
                 : old.index.family(of: table.name).allSatisfy { matching.entities.newNames[$0.name] == nil }
             if isRemoved { plan.discardedTables.append(table.name) }
         }
+        var renames: [Alteration] = []
+        var followers: [MigrationPlan.Operation] = []
         for (from, to) in ordered(moves.compactMap { move in move.predecessor.map { ($0.name, move.table.name) } }) {
-            run("ALTER TABLE \(name: from) RENAME TO \(name: to)", "Renaming \(from)")
+            renames.append(Alteration(table: from, change: .rename(to: to), activity: "Renaming \(from)"))
         }
         for move in moves {
             let aside: [(String, String)] = Array(move.blockingColumns).alphabetical().map { ($0, ".old \($0)") }
             for (from, to) in aside + ordered(move.columnRenames) {
-                let sql: SQL = "ALTER TABLE \(name: move.table.name) RENAME COLUMN \(name: from) TO \(name: to)"
-                plan.operations.append(
-                    move.isInPlace ? .run(sql, activity: "Altering \(move.table.name)") : .follow(sql))
+                let rename = Alteration(
+                    table: move.table.name, change: .renameColumn(from, to: to), activity: "Altering \(move.table.name)"
+                )
+                if move.isInPlace { renames.append(rename) } else { followers.append(.follow(rename)) }
             }
         }
+        alter(renames)
+        plan.operations += followers
     }
 
     /// SQLite ignores case in names. Where one rename wants a name that another gives up, all go by way of a spare.
@@ -222,6 +227,18 @@ extension MigrationPlanner {
 }
 
 extension TableMove {
+    /// What gives the table its name or its new columns, once the old ones have made way.
+    fileprivate var lastAlterations: [Alteration] {
+        guard isInPlace else {
+            return [
+                Alteration(table: interimName, change: .rename(to: table.name), activity: "Replacing \(table.name)")
+            ]
+        }
+        return addedColumns.map {
+            Alteration(table: table.name, change: .addColumn($0.definition.text), activity: "Altering \(table.name)")
+        }
+    }
+
     fileprivate var columnRenames: [(String, String)] {
         zip(origins, table.columns).compactMap { origin, column in
             origin.flatMap { $0 == column.name ? nil : ($0, column.name) }

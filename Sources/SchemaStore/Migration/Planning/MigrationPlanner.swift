@@ -14,8 +14,14 @@ final class MigrationPlanner {
     let old: StoreLayout
     let new: StoreLayout
     let oldTables: [String: Table]
+    /// The entities that the keys of `set` name.
+    private let decidedEntities: Set<String>
+    /// The entities whose tables the step leaves alone.
+    let bystanders: Set<String>
     /// Under each property of the new schema, the ids of the changes that may leave its values invalid.
     private var changesToCheck: [PropertyPath: [String]] = [:]
+    /// Under each table of the new layout, the offsets of the changes to its entities or to the values in it.
+    private var changesByTable: [String: [Int]] = [:]
     var attributeMatches: [PropertyPath?: [PropertyMatch<Attribute>]]
     var relationshipMatches: [PropertyPath?: [PropertyMatch<Relationship>]]
     /// How each link gets its pairs, under the path of its first side.
@@ -26,13 +32,21 @@ final class MigrationPlanner {
         self.step = step
         self.enumOrders = enumOrders
         matching = step.diff.matching
-        old = StoreLayout(matching.old.schema)
-        new = StoreLayout(matching.new.schema)
+        old = StoreLayout(matching.old)
+        new = StoreLayout(matching.new)
         oldTables = Dictionary(old.tables.map { ($0.name, $0) }) { first, _ in first }
-        attributeMatches = Dictionary(grouping: matching.attributes, by: \.new?.path)
+        let decided: Set<String> = Set(step.migration?.values.keys.map { String($0.prefix { $0 != "." }) } ?? [])
+        let bystanders: Set<String> = matching.bystanders(besides: decided)
+        (decidedEntities, self.bystanders) = (decided, bystanders)
+        attributeMatches = Dictionary(
+            grouping: matching.attributes.filter { !bystanders.contains($0.entities[0]) }, by: \.new?.path)
         relationshipMatches = Dictionary(grouping: matching.relationships, by: \.new?.path)
         plan = MigrationPlan(step: step, old: old, new: new)
-        for change in step.diff.changes {
+        for (offset, change) in step.diff.changes.enumerated() {
+            for entity in [change.subject.name] + change.propertiesToCheck.map(\.entity) {
+                let table: String = new.table(of: entity)
+                if changesByTable[table]?.last != offset { changesByTable[table, default: []].append(offset) }
+            }
             for path in change.propertiesToCheck where changesToCheck[path]?.last != change.id {
                 changesToCheck[path, default: []].append(change.id)
             }
@@ -67,10 +81,12 @@ final class MigrationPlanner {
         return result
     }
 
+    func changes(within table: String) -> [SchemaChange] { (changesByTable[table] ?? []).map { step.diff.changes[$0] } }
+
     func needsCheck(_ path: PropertyPath) -> Bool { changesToCheck[path] != nil }
 
     func isSet(_ path: PropertyPath) -> Bool {
-        step.migration?.values.isEmpty == false
+        !decidedEntities.isEmpty && !bystanders.contains(path.entity)
             && new.index.family(of: path.entity).contains { step.expression(for: path.name, of: $0.name) != nil }
     }
 
@@ -124,8 +140,8 @@ final class MigrationPlanner {
 
     /// The runtime keeps keys unique in the whole store, but rows that were inserted by hand may share one.
     private func checkMergedKeys() {
-        let moves: [SchemaChange] = step.diff.changes.filter { $0.kind == .parentChanged }
-        for root in new.index.schema.entities.sortedByName() where root.parent == nil && !moves.isEmpty {
+        guard step.diff.changes.contains(where: { $0.kind == .parentChanged }) else { return }
+        for root in new.index.schema.entities.sortedByName() where root.parent == nil {
             let groups: [(key: String, value: [String])] = Dictionary(
                 grouping: matching.formerEntities(within: root.name), by: old.table(of:)
             ).sorted(on: \.key)
@@ -137,7 +153,9 @@ final class MigrationPlanner {
                 problem: "\(tables) become the one table \(root.name), but have keys in common",
                 wayOut:
                     "Give one row of each pair an \(Column.key) that no table has, and change the links to it, by hand or with a migration's 'repair'",
-                changes: moves.filter { new.table(of: $0.subject.name) == root.name }.map(\.id))
+                changes: changes(within: root.name).filter {
+                    $0.kind == .parentChanged && new.table(of: $0.subject.name) == root.name
+                }.map(\.id))
             plan.operations.append(.check(check))
         }
     }
@@ -176,6 +194,18 @@ final class MigrationPlanner {
         let relatives: [String] = [entity.name] + entity.relationships.map(\.destination)
         return relatives.flatMap(matching.formerEntities(within:)).flatMap(old.index.lineage(of:))
             .flatMap(old.tables(around:))
+    }
+}
+
+extension SchemaMatching {
+    /// The untouched entities that hold only built-in types, link only to their like, and have nothing set.
+    fileprivate func bystanders(besides decided: Set<String>) -> Set<String> {
+        func isQuiet(_ name: String) -> Bool { untouched.contains(name) && !decided.contains(name) }
+        return Set(
+            new.schema.entities.filter { entity in
+                isQuiet(entity.name) && entity.attributes.allSatisfy { $0.type.leaf.scalar != nil }
+                    && entity.relationships.allSatisfy { isQuiet($0.destination) }
+            }.map(\.name))
     }
 }
 

@@ -7,7 +7,7 @@ extension TableMove {
     /// Whether adding columns in place would leave rows that some SQLite calls corrupt, or would fail on such rows. An
     /// earlier release of the app may have left them, and from 3.44 on, ADD COLUMN runs the integrity check itself.
     private var tripsIntegrityCheck: Bool {
-        let added: [Column] = zip(table.columns, origins).filter { $1 == nil }.map(\.0)
+        let added: [Column] = addedColumns
         let failsOnOldRows: Bool = !added.isEmpty && (3_044_000...3_045_001).contains(sqlite3_libversion_number())
         return (failsOnOldRows ? table.columns : added).contains(where: \.hasFractionalDefault)
     }

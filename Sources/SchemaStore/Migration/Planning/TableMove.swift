@@ -57,7 +57,11 @@ struct TableMove {
     var isInPlace: Bool = false
 
     /// The name under which the table is found until the old tables make way. No name in a schema holds a dot.
-    var interimName: String { isInPlace ? predecessor?.name ?? table.name : ".new \(table.name)" }
+    var interimName: String { isInPlace ? predecessor?.name ?? table.name : TableMove.interimName(ofNew: table.name) }
+
+    static func interimName(ofNew table: String) -> String { ".new " + table }
+
+    var addedColumns: [Column] { zip(table.columns, origins).filter { $1 == nil }.map(\.0) }
 
     /// The predecessor's columns that nothing continues.
     var droppedColumns: [String] {

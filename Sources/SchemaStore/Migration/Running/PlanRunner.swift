@@ -9,6 +9,7 @@ package final class PlanRunner {
     private var status: MigratorProgress = MigratorProgress(activity: "", completedSteps: 0, totalSteps: 0)
     private var repairedTables: Set<String> = []
     private var userObjects: UserObjects?
+    private var hasEditedDefinitions: Bool = false
 
     package init(
         _ connection: Connection, progress: ((MigratorProgress) -> Void)?, observer: ((Migrator.Stage) throws -> Void)?
@@ -20,7 +21,7 @@ package final class PlanRunner {
     }
 
     package func run(_ plans: [MigrationPlan]) throws {
-        status.totalSteps = plans.reduce(0) { $0 + $1.repairs.count + $1.operations.count }
+        status.totalSteps = plans.reduce(0) { $0 + $1.stepCount }
         guard let first = plans.first, let last = plans.last else { return }
         try connection.addMigrationFunctions()
         let userTables: UserTables = try UserTables(in: connection, of: first.old)
@@ -40,6 +41,7 @@ package final class PlanRunner {
             userObjects = try UserObjects(in: connection, plan: plan)
             try userTables.check(plan)
             for operation in plan.operations { try run(operation, of: plan) }
+            try checkEditedDefinitions(against: plan.new)
             // A store that takes several migrations at once must not meet one's temporary tables in the next.
             for object in try temporaryObjects() where !scratch.contains(object) {
                 try connection.execute("DROP \(raw: object[0].text ?? "") IF EXISTS temp.\(name: object[1].text ?? "")")
@@ -63,8 +65,12 @@ package final class PlanRunner {
     }
 
     private func run(_ operation: MigrationPlan.Operation, of plan: MigrationPlan) throws {
-        defer { status.completedSteps += 1 }
+        var steps: Int = 1
+        defer { status.completedSteps += steps }
         switch operation {
+        case .alter(let alterations):
+            steps = 0
+            try alter(alterations, of: plan)
         case .repair(let text):
             report("Repairing rows")
             try repair(text, of: plan)
@@ -93,11 +99,35 @@ package final class PlanRunner {
                 (refusal.entity, refusal.property) = (check?.entity, check?.property)
                 throw refusal
             }
-        case .follow(let sql):
-            if userObjects?.isEmpty == false { try UserObjects.refusingIfBroken { try connection.execute(sql) } }
+        case .follow(let rename):
+            guard userObjects?.isEmpty == false else { return }
+            try UserObjects.refusingIfBroken { try connection.execute(rename.sql) }
         case .suspendUserObjects(let tables): try userObjects?.suspend(on: tables)
         case .restoreUserObjects: try userObjects?.restore()
         }
+    }
+
+    private func alter(_ alterations: [Alteration], of plan: MigrationPlan) throws {
+        var rest: [Alteration] = alterations
+        if Alteration.isSlow(alterations.count, among: plan.new.tables.count) {
+            report("Altering tables")
+            var editor = try DefinitionEditor(in: connection, ownNames: plan.ownNames)
+            rest = try editor.apply(alterations)
+            hasEditedDefinitions = true
+            status.completedSteps += alterations.count - rest.count
+        }
+        for alteration in rest {
+            report(alteration.activity)
+            try UserObjects.refusingIfBroken { try connection.execute(alteration.sql) }
+            status.completedSteps += 1
+        }
+    }
+
+    /// SQLite has not checked these edits, as it does its own. A throw takes them back.
+    private func checkEditedDefinitions(against layout: StoreLayout) throws {
+        defer { hasEditedDefinitions = false }
+        guard hasEditedDefinitions, let difference = try layout.differences(in: connection).first else { return }
+        throw StoreError(.sqlite, "\(connection.path) was not migrated, because afterwards \(difference)")
     }
 
     private func repair(_ text: String, of plan: MigrationPlan) throws {

@@ -4,22 +4,44 @@ import SchemaStore
 import SchemagenCSQLite
 
 /// Tries a migration's SQL on an empty store, by the migrator's own rules.
-package struct SQLRehearsal {
+///
+/// A history has a store for each migration, whose SQL reads few tables. So each is made only when some SQL may name it.
+package final class SQLRehearsal {
     private let connection: Connection
     private let layout: StoreLayout
+    private var unmade: [Table]
 
     package init(on schema: Schema) throws {
-        connection = try Connection.scratchStore(of: schema)
+        connection = try Connection.scratchStore(of: schema) { try StoreMetadata($0).create() }
         layout = StoreLayout(schema)
+        unmade = layout.tables
     }
 
     /// Runs the statement, since a later one may use a temporary table that it makes.
     package func problem(withRepair text: String) throws -> String? {
-        try problem { _ = try connection.runRepair(text, in: layout) }
+        try makeTables(for: text)
+        return try problem { _ = try connection.runRepair(text, in: layout) }
     }
 
     package func problem(withExpression text: String, over entity: String) throws -> String? {
-        try problem { try connection.validate(expression: text, over: layout.table(of: entity)) }
+        try makeTables(for: "\(SQL.name(layout.table(of: entity)).text) \(text)")
+        return try problem { try connection.validate(expression: text, over: layout.table(of: entity)) }
+    }
+
+    /// The name of an index starts with that of its table. SQLite's own tables tell of all the others.
+    private func makeTables(for sql: String) throws {
+        let words: [String] = SQLToken.all(in: sql).map { SQLToken.unquoted($0.text).lowercased() }
+        let needsAll: Bool = words.contains { $0.hasPrefix("sqlite_") || $0.hasPrefix("pragma_") }
+        let stems: Set<Substring> = Set(words.map { $0.prefix { $0 != "." } })
+        let tables: [Table] = unmade
+        unmade = []
+        for table in tables {
+            if needsAll || stems.contains(table.name.lowercased().prefix { $0 != "." }) {
+                for sql in [table.definition()] + table.indexes.map(\.definition) { try connection.execute(sql) }
+            } else {
+                unmade.append(table)
+            }
+        }
     }
 
     private func problem(_ body: () throws -> Void) throws -> String? {

@@ -74,7 +74,8 @@ struct ApplicabilityTests {
         ] {
             step.ifUnsure = choice
             let store = try named()
-            try store.migrate(to: step.to, through: [Migration(json: step.json)])
+            try store.migrate(
+                to: step.to, through: [Migration(json: JSON(parsing: [step].embeddedTexts[0]), after: [])])
             #expect(try store.rows("SELECT name FROM P") == [result])
         }
     }

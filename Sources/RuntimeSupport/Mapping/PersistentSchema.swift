@@ -84,7 +84,9 @@ public struct SchemaDefinition: Sendable {
         for (name, json) in zip(migrationNames, migrations) {
             var retired = Migration(name: name, from: history.schema, to: history.schema)
             retired.retired = [name]
-            history.migrations.append(json.isEmpty ? retired : try Migration(json: JSON(parsing: json)))
+            let migration: Migration =
+                json.isEmpty ? retired : try Migration(json: JSON(parsing: json), after: history.migrations)
+            history.migrations.append(migration)
         }
         return history
     }

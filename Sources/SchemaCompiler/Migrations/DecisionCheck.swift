@@ -57,15 +57,16 @@ struct DecisionCheck {
     }
 
     private func checkValues() {
-        let targets: [String] = file.values.isEmpty ? [] : step.diff.matching.settableKeys
+        let matching: SchemaMatching = step.diff.matching
         for decision in file.values {
-            if !targets.contains(decision.key) {
+            if !matching.settableKeys(of: String(decision.key.prefix { $0 != "." })).contains(decision.key) {
                 log.report(
                     .migrationDecision,
                     "\(decision.key.quotedForMessage) is no stored attribute or to-one of an entity that had objects",
                     at: decision.position,
                     fix: log.suggestion(
-                        for: decision.key, among: targets,
+                        for: decision.key,
+                        among: matching.new.schema.entities.map(\.name).flatMap(matching.settableKeys),
                         otherwise: "write 'Entity.property', as they are called after this migration"))
             } else if decision.isOpen {
                 log.report(
@@ -164,12 +165,12 @@ extension DiagnosticLog {
 }
 
 extension SchemaMatching {
-    /// What `set` can name: the stored attributes and to-ones of the entities that may have objects already.
-    fileprivate var settableKeys: [String] {
-        new.schema.entities.filter { !formerEntities(within: $0.name).isEmpty }.flatMap { entity in
-            (new.storedAttributes(of: entity.name).map(\.property.name)
-                + new.relationships(of: entity.name).filter { !$0.property.isToMany }.map(\.property.name))
-                .map { PropertyPath(entity.name, $0).description }
-        }
+    /// What `set` can name: an entity's stored attributes and to-ones, if it may have objects already.
+    fileprivate func settableKeys(of entity: String) -> [String] {
+        if formerEntities(within: entity).isEmpty { return [] }
+        return
+            (new.storedAttributes(of: entity).map(\.property.name)
+            + new.relationships(of: entity).filter { !$0.property.isToMany }.map(\.property.name))
+            .map { PropertyPath(entity, $0).description }
     }
 }

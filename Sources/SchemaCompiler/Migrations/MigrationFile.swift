@@ -122,7 +122,7 @@ package struct MigrationFile: Sendable {
     }
 
     /// Reads a file, or reports why it cannot.
-    package init?(_ source: SourceFile, log: DiagnosticLog) {
+    package init?(_ source: SourceFile, reader: RecordedSchemaReader = RecordedSchemaReader(), log: DiagnosticLog) {
         let errors: Int = log.errorCount
         guard let identity = MigrationFile.identity(ofFileAt: source.path) else {
             log.report(
@@ -168,11 +168,11 @@ package struct MigrationFile: Sendable {
                 at: file["format"]?.position ?? source.start, fix: "update schemagen")
         }
         let keys: (from: String, to: String) = isRetired ? ("schema", "schema") : ("from", "to")
-        guard let step = RecordedSchema.step(in: file, keys: keys, at: source.start, log: log) else { return nil }
+        guard let step = reader.step(in: file, keys: keys, at: source.start, log: log) else { return nil }
         (from, to) = step
         originals = (file["mended"]?.items ?? []).compactMap { node in
             let original = YAMLMapping(node, for: "an item of 'mended'", keys: ["from", "to"], log: log)
-            return RecordedSchema.step(in: original, keys: keys, at: node.position, log: log)
+            return reader.step(in: original, keys: keys, at: node.position, log: log)
         }
         if log.errorCount > errors { return nil }
     }

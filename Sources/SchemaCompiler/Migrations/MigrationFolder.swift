@@ -65,10 +65,11 @@ package struct MigrationFolder: Sendable {
     }
 
     private mutating func read(_ sources: [SourceFile], log: DiagnosticLog) {
+        let reader = RecordedSchemaReader()
         for source in sources {
             if ReleaseRecord.isReleaseFile(source.path) {
-                if let release = ReleaseRecord(source, log: log) { releases.append(release) }
-            } else if let file = MigrationFile(source, log: log) {
+                if let release = ReleaseRecord(source, reader: reader, log: log) { releases.append(release) }
+            } else if let file = MigrationFile(source, reader: reader, log: log) {
                 files.append(file)
             }
         }

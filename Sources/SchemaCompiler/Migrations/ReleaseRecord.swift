@@ -21,7 +21,7 @@ package struct ReleaseRecord: Sendable {
     }
 
     /// Reads a file, or reports why it cannot.
-    package init?(_ source: SourceFile, log: DiagnosticLog) {
+    package init?(_ source: SourceFile, reader: RecordedSchemaReader = RecordedSchemaReader(), log: DiagnosticLog) {
         let errors: Int = log.errorCount
         guard let root = YAMLNode.parse(source, log: log) else { return nil }
         let file = YAMLMapping(root, for: "a release", keys: ["follows", "migrations", "schema"], log: log)
@@ -31,7 +31,7 @@ package struct ReleaseRecord: Sendable {
         migrations = file.members("migrations").map {
             ($0.name, $0.value.isNull ? nil : $0.value.text(for: "a digest", log: log))
         }
-        let step: (from: Schema, to: Schema)? = RecordedSchema.step(
+        let step: (from: Schema, to: Schema)? = reader.step(
             in: file, keys: ("schema", "schema"), at: source.start, rule: .releaseInvalid, log: log)
         guard let step, log.errorCount == errors else { return nil }
         schema = step.to

@@ -44,8 +44,8 @@ extension SwiftEmitter {
     private mutating func emitMigrations(_ migrations: [Migration]) {
         guard !migrations.isEmpty else { return code.line("migrations: [:],") }
         code.open("migrations: [")
-        for migration in migrations {
-            let json: String = migration.retired.isEmpty ? SwiftText.rawLiteral(migration.json.text) : "\"\""
+        for (migration, text) in zip(migrations, migrations.embeddedTexts) {
+            let json: String = text.isEmpty ? "\"\"" : SwiftText.rawLiteral(text)
             for name in migration.names { code.line("\(SwiftText.literal(name)): \(json),") }
         }
         code.close("],")
@@ -121,22 +121,5 @@ extension SwiftEmitter {
         let (identity, recorded): (String, String) = (text(.identity), text(.recorded))
         if identity != recorded { code.line("identity: \(SwiftText.rawLiteral(identity)),") }
         code.line("json: \(SwiftText.rawLiteral(recorded)),")
-    }
-}
-
-extension Migration {
-    /// What an app is given of it, which `init(json:)` reads.
-    package var json: JSON {
-        JSON([
-            "name": .string(name),
-            "allow": .strings(allowed),
-            "set": .object(values.sorted(on: \.key).map { JSON.Member($0.key, .string($0.value)) }),
-            "repair": .strings(repairs),
-            "ifUnsure": ifUnsure.map { .string($0.rawValue) },
-            "format": format == 1 ? nil : .integer(format),
-            "cascade": cascades.isEmpty ? nil : .strings(cascades),
-            "from": from.json(.recorded),
-            "to": to.json(.recorded),
-        ])
     }
 }

@@ -1,24 +1,30 @@
 extension Schema {
     /// Reads what `json(_:)` wrote. Stores and migration files can be edited by hand, so this checks that names
     /// resolve and that inheritance has no cycle, which the code that walks a schema relies on.
-    package init(json: JSON) throws(MalformedJSON) {
+    ///
+    /// A bare name in place of a declaration stands for the one that `base` has.
+    package init(json: JSON, over base: Schema? = nil) throws(MalformedJSON) {
         let format: Int? = try json.optionalInteger("formatVersion")
         guard format == Schema.formatVersion else {
             throw MalformedJSON("schema format \(format ?? 0) is not the supported format \(Schema.formatVersion)")
         }
         var names: [String: ValueType] = [:]
         for name in try json.texts("externalTypes") { names[name] = .external(name) }
-        for name in try json.list("enums", Naming.init).map(\.name) { names[name] = .enumeration(name) }
-        for name in try json.list("structs", Naming.init).map(\.name) { names[name] = .structure(name) }
-        let decoder: SchemaDecoder = SchemaDecoder(names: names)
+        var types: JSON = json
+        if let base, !base.enums.isEmpty || !base.structs.isEmpty {
+            types = json.expanded(over: Schema(name: "", enums: base.enums, structs: base.structs))
+        }
+        for name in try types.list("enums", Naming.init).map(\.name) { names[name] = .enumeration(name) }
+        for name in try types.list("structs", Naming.init).map(\.name) { names[name] = .structure(name) }
+        let decoder: SchemaDecoder = SchemaDecoder(names: names, kept: base?.entities.byName() ?? [:])
         self.init(
             name: try json.text("schema"),
             access: json["access"] == nil ? .internal : try json.choice("access"),
             version: try json.optionalInteger("version"),
             imports: try json.texts("imports"),
             externalTypes: try json.texts("externalTypes"),
-            enums: try json.list("enums", decoder.enumType),
-            structs: try json.list("structs", decoder.structType),
+            enums: try types.list("enums", decoder.enumType),
+            structs: try types.list("structs", decoder.structType),
             entities: try json.list("entities", decoder.entity))
         try checkReferences()
     }
@@ -46,13 +52,17 @@ extension Schema {
 }
 
 extension Migration {
-    package init(json: JSON) throws(MalformedJSON) {
+    /// Reads what generated code holds, where a migration starts from the end of one of those `earlier`.
+    package init(json: JSON, after earlier: [Migration]) throws(MalformedJSON) {
+        let after: String? = json["after"]?.string
+        let base: Schema? = after == nil ? nil : earlier.last { $0.name == after && $0.retired.isEmpty }?.to
+        let from: Schema = try Schema(json: json["from"] ?? .null, over: base)
         let set: JSON = json["set"] ?? .object([])
         var values: [String: String] = [:]
         for member in set.members ?? [] { values[member.key] = try set.text(member.key) }
         self.init(
-            name: try json.text("name"), from: try Schema(json: json["from"] ?? .null),
-            to: try Schema(json: json["to"] ?? .null), allowed: try json.texts("allow"), values: values,
+            name: try json.text("name"), from: from,
+            to: try Schema(json: json["to"] ?? .null, over: from), allowed: try json.texts("allow"), values: values,
             repairs: try json.texts("repair"), ifUnsure: json["ifUnsure"]?.string.flatMap(UnsurePolicy.init))
         format = try json.optionalInteger("format") ?? 1
         cascades = try json.texts("cascade")
@@ -69,6 +79,7 @@ extension Naming {
 
 private struct SchemaDecoder {
     let names: [String: ValueType]
+    let kept: [String: Entity]
 
     func enumType(_ json: JSON) throws(MalformedJSON) -> EnumType {
         EnumType(try Naming(json: json), cases: try json.list("cases", Naming.init).map(EnumType.Case.init))
@@ -79,7 +90,15 @@ private struct SchemaDecoder {
     }
 
     func entity(_ json: JSON) throws(MalformedJSON) -> Entity {
-        Entity(
+        if let name = json.string, let known = kept[name] {
+            // The name of one of its types may now mean another kind of type, or none.
+            let isValid: Bool = known.attributes.allSatisfy {
+                $0.type.leaf.scalar != nil || names[$0.type.leaf.spelling] == $0.type.leaf
+            }
+            if isValid { return known }
+            return try entity(Schema(name: "", entities: [known]).json(.full)["entities"]?.elements?.first ?? .null)
+        }
+        return Entity(
             try Naming(json: json), parent: json["inherits"]?.string, isAbstract: json["abstract"] == .bool(true),
             hasSnapshot: json["snapshot"] == .bool(true), attributes: try json.list("attributes", attribute),
             relationships: try json.list("relationships", relationship),
@@ -131,6 +150,19 @@ private struct SchemaDecoder {
 }
 
 extension JSON {
+    /// Puts a schema's declarations in the places of their names.
+    fileprivate func expanded(over base: Schema) -> JSON {
+        let source: JSON = base.json(.full)
+        var result: [Member] = members ?? []
+        for (offset, member) in result.enumerated() where Schema.sections.contains(member.key) {
+            guard let elements = member.value.elements else { continue }
+            var known: [String: JSON] = [:]
+            for element in source[member.key]?.elements ?? [] { known[element["name"]?.string ?? ""] = element }
+            result[offset].value = .array(elements.map { $0.string.flatMap { known[$0] } ?? $0 })
+        }
+        return .object(result)
+    }
+
     fileprivate func text(_ key: String) throws(MalformedJSON) -> String {
         guard let text = self[key]?.string else { throw MalformedJSON("'\(key)' must be text") }
         return text

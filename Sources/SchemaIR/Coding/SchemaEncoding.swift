@@ -2,6 +2,9 @@ extension Schema {
     /// The version of the JSON form. It rises only when an older reader would misread the newer form.
     package static let formatVersion: Int = 1
 
+    /// The keys of the lists of declarations, in order.
+    package static let sections: [String] = ["enums", "structs", "entities"]
+
     /// How much of a schema its JSON form holds. A key that has its default value is always left out.
     package enum Detail: Sendable {
         /// Everything, in declared order.

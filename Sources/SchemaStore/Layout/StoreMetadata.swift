@@ -58,7 +58,9 @@ package struct StoreMetadata {
         try set(.migrations, to: .text(JSON.strings(migrations).text))
     }
 
-    package func schema() throws -> Schema { try read(.schema, Schema.init(json:)) }
+    package func schema() throws -> Schema {
+        try read(.schema) { json throws(MalformedJSON) in try Schema(json: json) }
+    }
 
     package func migrations() throws -> [String] { try read(.migrations) { $0.elements?.compactMap(\.string) ?? [] } }
 

@@ -80,10 +80,12 @@ package struct Gate {
             (old.migrations ?? []).map { ($0.name, $0) }, uniquingKeysWith: { first, _ in first })
         var past = SchemaHistory(old.schema)
         var hasGap: Bool = false
+        let texts = RecordedTexts()
         for file in folder.chain(after: nil) {
             hasGap = hasGap || !applied.contains(file.name)
             guard applied.contains(file.name) else { continue }
-            let (form, edited): (Migration?, String?) = try shipped[file.name]?.compare(with: file) ?? (nil, nil)
+            let (form, edited): (Migration?, String?) =
+                try shipped[file.name]?.compare(with: file, texts: texts) ?? (nil, nil)
             var migration: Migration = form ?? file.migration
             if form == nil, hasGap, let original = file.originals.first { (migration.from, migration.to) = original }
             // The file no longer allows what only its form before a fork was mended did, and no digest keeps that.

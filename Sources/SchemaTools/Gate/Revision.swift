@@ -79,16 +79,18 @@ extension Revision.AppliedMigration {
 
     /// The form of a present file that does what this step did. It differs where a fork was mended, or `ifUnsure` added.
     /// If no form does, the file has been edited, and this gives the step's digest.
-    package func compare(with file: MigrationFile) throws -> (form: Migration?, editedFrom: String?) {
+    package func compare(with file: MigrationFile, texts: RecordedTexts = RecordedTexts()) throws -> (
+        form: Migration?, editedFrom: String?
+    ) {
         if file.isRetired { return (file.migration, nil) }
         if let source, try source().bytes == file.source.bytes { return (file.migration, nil) }
         guard let digest = try knownDigest() else { return (nil, nil) }
         for (from, to) in [(file.from, file.to)] + file.originals {
             var form: Migration = file.migration
             (form.from, form.to) = (from, to)
-            if form.effectDigest == digest { return (form, nil) }
+            if form.effectDigest(texts) == digest { return (form, nil) }
             form.ifUnsure = nil
-            if form.effectDigest == digest { return (form, nil) }
+            if form.effectDigest(texts) == digest { return (form, nil) }
         }
         return (nil, digest)
     }
@@ -97,7 +99,9 @@ extension Revision.AppliedMigration {
 extension Migration {
     /// A digest of what it does to a store. Comments, spacing and the case of SQL's words make no difference, and nor do
     /// `allow` and `assume`, which only let it run. Records of releases hold it, so it must never change.
-    package var effectDigest: String {
+    package var effectDigest: String { effectDigest(RecordedTexts()) }
+
+    fileprivate func effectDigest(_ texts: RecordedTexts) -> String {
         func plain(_ sql: String) -> JSON {
             let words: [String] = SQLToken.all(in: sql).map {
                 "'\"`[".utf8.contains($0.text.utf8.first ?? 0) ? $0.text : $0.text.lowercased()
@@ -107,8 +111,9 @@ extension Migration {
         let parts: [JSON] = [
             .integer(format), .array(repairs.map(plain)),
             .object(values.sorted { $0.key < $1.key }.map { JSON.Member($0.key, plain($0.value)) }),
-            .strings(cascades.sorted()), .string(ifUnsure?.rawValue ?? ""), from.json(.recorded), to.json(.recorded),
+            .strings(cascades.sorted()), .string(ifUnsure?.rawValue ?? ""),
         ]
-        return String(digest(of: JSON.array(parts).text).suffix(12))
+        let text: String = "\(JSON.array(parts).text.dropLast()),\(texts.text(of: from)),\(texts.text(of: to))]"
+        return String(digest(of: text).suffix(12))
     }
 }

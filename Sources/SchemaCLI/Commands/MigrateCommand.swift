@@ -27,11 +27,10 @@ extension Command {
         }
         var counts = RowCounts()
         var rowChanges: [RowCounts.Change] = []
-        let goal: String = history.schema.fingerprint
         migrator.observer = { stage in
             try counts.observe(stage, in: connection)
             // A dry run's rows can be counted only before it is taken back.
-            guard case .migrated(let plan) = stage, plan.new.index.schema.fingerprint == goal else { return }
+            guard case .finished(let plan) = stage else { return }
             rowChanges = try counts.changes(in: connection, layout: plan.new)
         }
         let steps: [MigrationStep]

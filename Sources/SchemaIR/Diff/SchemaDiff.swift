@@ -13,13 +13,20 @@ package struct SchemaDiff: Sendable {
             headerChanges() + typeChanges() + entityChanges() + attributeChanges() + relationshipChanges()
             + constraintChanges()
         // A property that several entities had on their own, and now inherit, is judged once for each.
-        let merged: [String: SchemaChange] = Dictionary(found.map { ($0.id, $0) }) { first, second in
+        let order: [String] = found.map { "\($0.subject) \($0.id)" }
+        var previous: String?
+        for offset in sortedOffsets(below: order.count, by: { order[$0] < order[$1] }) {
+            defer { previous = order[offset] }
+            guard previous == order[offset] else {
+                changes.append(found[offset])
+                continue
+            }
+            let (first, second): (SchemaChange, SchemaChange) = (changes.removeLast(), found[offset])
             var worst: SchemaChange = second.risk > first.risk ? second : first
             worst.breaksSource = first.breaksSource || second.breaksSource
             worst.propertiesToCheck = first.propertiesToCheck + second.propertiesToCheck
-            return worst
+            changes.append(worst)
         }
-        changes = merged.map { (order: "\($1.subject) \($0)", change: $1) }.sorted(on: \.order).map(\.change)
     }
 
     private func headerChanges() -> [SchemaChange] {

@@ -61,13 +61,18 @@ struct DatabaseReader {
                 "\(path) is a Core Data or SwiftData store, and the rows of those cannot be imported yet. "
                     + "For the schema, import its .xcdatamodeld")
         }
+        // `sqlite_schema` has no index, so a search for each table would take quadratic time.
+        var definitions: [[UInt8]: String] = [:]
+        for row in try connection.rows("SELECT name, sql FROM sqlite_schema WHERE type = 'table'") {
+            definitions[Array((row[0].text ?? "").utf8)] = row[1].text
+        }
         for object in objects {
             let name: String = object[0].text ?? ""
             switch object[1].text {
             case "table":
-                plans.append(
-                    try TablePlan(SourceTable(name, hasRowID: object[2] == .integer(0), in: connection), in: connection)
-                )
+                let table = try SourceTable(
+                    name, sql: definitions[Array(name.utf8)] ?? "", hasRowID: object[2] == .integer(0), in: connection)
+                plans.append(try TablePlan(table, in: connection))
             case "view": draft.dropped("the view '\(name)'")
             case "virtual": draft.dropped("the virtual table '\(name)', and its rows")
             // A shadow table is the inside of a virtual one.

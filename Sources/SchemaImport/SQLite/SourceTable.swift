@@ -42,14 +42,12 @@ struct SourceTable {
     /// Whether the primary key is the rowid, which SQLite fills in by itself.
     let isNumbered: Bool
 
-    init(_ name: String, hasRowID: Bool, in connection: Connection) throws {
+    init(_ name: String, sql: String, hasRowID: Bool, in connection: Connection) throws {
         func pragma(_ columns: SQL, _ function: SQL, of subject: String, order: SQL) throws -> [[SQLValue]] {
             try connection.rows("SELECT \(columns) FROM pragma_\(function)(\(.text(subject))) ORDER BY \(order)")
         }
         self.name = name
-        definition = SQLDefinition(
-            try connection.value("SELECT sql FROM sqlite_schema WHERE type = 'table' AND name = \(.text(name))").text
-                ?? "")
+        definition = SQLDefinition(sql)
         let info: [[SQLValue]] = try pragma(
             "name, type, \"notnull\", dflt_value, hidden, pk", "table_xinfo", of: name, order: "cid")
         guard info.count <= Limits.parameters else {

@@ -11,13 +11,25 @@ package struct StoreLayout: Sendable {
     package private(set) var tables: [Table] = []
     private var columnNames: [PropertyPath: String] = [:]
 
-    package init(_ schema: Schema) { self.init(SchemaIndex(schema)) }
+    package init(_ schema: Schema) { self.init(SchemaIndex(schema), resembling: nil) }
 
-    init(_ index: SchemaIndex) {
+    /// Takes from another layout each table that is sure to be the same, as most are along a history.
+    package init(_ index: SchemaIndex, resembling other: StoreLayout?) {
         self.index = index
         let roots: [Entity] = index.schema.entities.filter { $0.parent == nil }.sortedByName()
         for root in roots { nameColumns(of: root) }
-        tables = roots.map(entityTable) + index.links().filter { $0.kind == .manyToMany }.map(joinTable)
+        let places: [String: Int] = other?.tables.map(\.name).places ?? [:]
+        func isAlike(_ name: String) -> Bool {
+            index.entities[name] == other?.index.entities[name] && index.entities[name]?.parent == nil
+                && !index.hasChildren(name) && other?.index.hasChildren(name) == false
+        }
+        tables = roots.map { root in
+            guard let other, let place = places[root.name], isAlike(root.name),
+                root.relationships.allSatisfy({ isAlike($0.destination) })
+            else { return entityTable(root) }
+            return other.tables[place]
+        }
+        tables += index.links().filter { $0.kind == .manyToMany }.map(joinTable)
     }
 
     /// The table that holds an entity's rows.
@@ -76,6 +88,8 @@ package struct StoreLayout: Sendable {
             table.indexes += entity.uniques.map { tableIndex($0.map { SortKey($0) }, isUnique: true, of: entity) }
             table.indexes += entity.indexes.map { tableIndex($0, isUnique: false, of: entity) }
         }
+        // To reach a column, SQLite follows the overflow pages of all those before it.
+        table.columns = table.columns.filter { $0.type != .blob } + table.columns.filter { $0.type == .blob }
         let uniqueKeys: Set<[SortKey]> = Set(table.indexes.filter { $0.isUnique && $0.entities.isEmpty }.map(\.keys))
         table.indexes = Set(table.indexes).filter { $0.isUnique || !uniqueKeys.contains($0.keys) }
             .sorted(on: \.name)

@@ -17,6 +17,8 @@ package struct Migrator {
         /// The repairs have run, and the tables are still the plan's old ones.
         case repaired(MigrationPlan)
         case migrated(MigrationPlan)
+        /// The last plan has run, and only the commit is left.
+        case finished(MigrationPlan)
     }
 
     private enum State {
@@ -30,6 +32,7 @@ package struct Migrator {
 
     private let connection: Connection
     private let history: SchemaHistory
+    private let fingerprint: String
     private let metadata: StoreMetadata
     package var progress: ((MigratorProgress) -> Void)?
     package var observer: ((Stage) throws -> Void)?
@@ -44,6 +47,7 @@ package struct Migrator {
     package init(_ connection: Connection, to history: SchemaHistory) {
         self.connection = connection
         self.history = history
+        fingerprint = history.schema.fingerprint
         metadata = StoreMetadata(connection)
     }
 
@@ -130,8 +134,10 @@ package struct Migrator {
             }
         case .outdated(let stored, _, let steps):
             try refuseIfAltered(from: stored)
-            try PlanRunner(connection, progress: progress, observer: observer).run(
-                steps.map { MigrationPlan($0, enumOrders: enumOrders) })
+            var plans: [MigrationPlan] = []
+            for step in steps { plans.append(MigrationPlan(step, enumOrders: enumOrders, after: plans.last?.new)) }
+            try PlanRunner(connection, progress: progress, observer: observer).run(plans)
+            if let last = plans.last { try observer?(.finished(last)) }
             try metadata.set(.revision, to: .integer((metadata.value(.revision).integer ?? 0) + 1))
             taken = steps
         }
@@ -147,7 +153,7 @@ package struct Migrator {
             throw StoreError(.notAStore, "\(connection.path) is a SQLite database, but not a schemagen store")
         }
         let known: [String] = history.names
-        if try metadata.matches(fingerprint: history.schema.fingerprint, migrations: known) { return .current }
+        if try metadata.matches(fingerprint: fingerprint, migrations: known) { return .current }
         guard let format = try metadata.value(.format).integer else {
             throw StoreError(.corruptStore, "\(connection.path): its record of its format is damaged")
         }

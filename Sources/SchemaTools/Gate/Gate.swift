@@ -1,5 +1,6 @@
 import SchemaCompiler
 import SchemaIR
+import SchemaStore
 
 /// Finds, without any rows, what would lock an earlier store out, or leave two users with different data.
 ///
@@ -26,7 +27,10 @@ package struct Gate {
     /// - Returns: Whether all the SQL compiles on this machine.
     @discardableResult
     package func checkHistory(isBuild: Bool = false) throws -> Bool {
-        let compiles: [Bool] = try folder.files.map { try SQLCheck(file: $0, isBuild: isBuild, log: log).run() }
+        var layout: StoreLayout?
+        let compiles: [Bool] = try folder.files.map {
+            try SQLCheck(file: $0, isBuild: isBuild, log: log).run(reusing: &layout)
+        }
         for release in folder.latestReleases { try check(Revision(release)) }
         return !compiles.contains(false)
     }

@@ -10,17 +10,20 @@ struct SQLCheck {
     let log: DiagnosticLog
 
     /// Whether it compiles here, or the author has said that it need not.
-    func run() throws -> Bool {
+    /// `layout` is that of an earlier migration, if any, and becomes this one's.
+    func run(reusing layout: inout StoreLayout?) throws -> Bool {
         guard !file.repairs.isEmpty || !file.values.isEmpty else { return true }
         var results: [Bool] = []
-        let rehearsal = try SQLRehearsal(on: file.from)
+        let matching = SchemaMatching(from: file.from, to: file.to)
+        let start = StoreLayout(matching.old, resembling: layout)
+        layout = start
+        let rehearsal = try SQLRehearsal(on: start)
         for repair in file.repairs {
             results.append(
                 report(
                     repair, "this repair", problem: try rehearsal.problem(withRepair: repair.text),
                     fix: "write one statement for each item, over the tables as they are before this migration"))
         }
-        let matching = SchemaMatching(from: file.from, to: file.to)
         for value in file.values {
             let entities: [String] = matching.formerEntities(within: String(value.key.prefix { $0 != "." }))
             let problems: [String] = try entities.compactMap {

@@ -11,9 +11,9 @@ package final class SQLRehearsal {
     private let layout: StoreLayout
     private var unmade: [Table]
 
-    package init(on schema: Schema) throws {
-        connection = try Connection.scratchStore(of: schema) { try StoreMetadata($0).create() }
-        layout = StoreLayout(schema)
+    package init(on layout: StoreLayout) throws {
+        connection = try Connection.scratchStore(of: layout.index.schema) { try StoreMetadata($0).create() }
+        self.layout = layout
         unmade = layout.tables
     }
 

@@ -13,7 +13,7 @@ package struct MigrationAudit {
 
     package mutating func observe(_ stage: Migrator.Stage) throws {
         switch stage {
-        case .starting: break
+        case .starting, .finished: break
         case .repaired(let plan):
             before = try StoreContents(of: connection, layout: plan.old)
             ownTables = Set(try otherTables(than: plan.old))

@@ -3,7 +3,7 @@ import SchemaIR
 // Finds the source of every column of the new layout, and which tables can be altered in place.
 extension MigrationPlanner {
     func planMoves(links: [Link]) -> [TableMove] {
-        let joins: [String: Link] = Dictionary(links.map { ($0.first.path.description, $0) }) { first, _ in first }
+        let joins: [String: Int] = links.map(\.first.path.description).places
         var moves: [TableMove] = []
         var claimed: Set<String> = []
         for table in new.tables {
@@ -12,7 +12,7 @@ extension MigrationPlanner {
                     TableMove(table: table, predecessor: table, origins: table.columns.map(\.name), isInPlace: true))
                 continue
             }
-            var move: TableMove = joins[table.name].map { joinMove(table, of: $0) } ?? entityMove(table)
+            var move: TableMove = joins[table.name].map { joinMove(table, of: links[$0]) } ?? entityMove(table)
             if let name = move.predecessor?.name, !claimed.insert(name).inserted { move.predecessor = nil }
             move.origins = origins(for: move)
             moves.append(move)
@@ -35,7 +35,7 @@ extension MigrationPlanner {
     private func entityMove(_ table: Table) -> TableMove {
         let formerRoot: String? = new.index.family(of: table.name).compactMap { matching.entities.oldNames[$0.name] }
             .first { old.table(of: $0) == $0 }
-        var move: TableMove = TableMove(table: table, predecessor: formerRoot.flatMap { oldTables[$0] })
+        var move: TableMove = TableMove(table: table, predecessor: formerRoot.flatMap(oldTable))
         for entity in matching.formerEntities(within: table.name) {
             var sources: [ColumnSource] = []
             for column in table.columns { sources.append(source(of: column, for: entity)) }
@@ -46,7 +46,8 @@ extension MigrationPlanner {
 
     private func joinMove(_ table: Table, of link: Link) -> TableMove {
         let former: Owned<Relationship>? = relationshipMatches[link.first.path]?.compactMap(\.old).first
-        var move: TableMove = TableMove(table: table, predecessor: former.flatMap { oldTables[$0.path.description] })
+        var move: TableMove = TableMove(
+            table: table, predecessor: former.flatMap { oldTable(named: $0.path.description) })
         switch transfers[link.first.path] ?? .empty {
         case .empty: break
         case .pairs(let pairs):
@@ -188,8 +189,10 @@ extension MigrationPlanner {
     /// An old column is continued by the first new one that holds the same property.
     private func origins(for move: TableMove) -> [String?] {
         var free: Set<String> = Set(move.predecessor?.columns.map(\.name) ?? [])
-        var formerColumns: [[PropertyPath?]: String] = [:]
-        for column in move.predecessor?.columns ?? [] { formerColumns[column.identity(column.path)] = column.name }
+        var formerColumns: [String: String] = [:]
+        for column in move.predecessor?.columns ?? [] {
+            if let path = column.path { formerColumns[column.identity(path)] = column.name }
+        }
         return move.table.columns.map { column in
             guard let path = column.path else { return free.remove(column.name) }
             let formers: [PropertyPath?] =
@@ -214,7 +217,7 @@ extension MigrationPlanner {
         let dropped: [String] = move.droppedColumns
         if dropped.count > 2 || dropped.contains(Column.entity) { return false }
         if move.isBeyondAlterTable { return false }
-        let formers: [String?: Column] = Dictionary(before.columns.map { ($0.name, $0) }) { first, _ in first }
+        let places: [String: Int] = before.columns.map(\.name).places
         return move.table.columns.enumerated().allSatisfy { offset, column in
             let origin: String? = move.origins[offset]
             let isReadable: Bool = move.batches.allSatisfy { batch in
@@ -224,7 +227,7 @@ extension MigrationPlanner {
                 case let source: source.oldColumn == nil || source.oldColumn == origin
                 }
             }
-            guard let former = formers[origin] else {
+            guard let former = origin.flatMap({ places[$0] }).map({ before.columns[$0] }) else {
                 return isReadable && (!column.isRequired || column.defaultLiteral != nil)
             }
             return isReadable && former.type == column.type && former.isRequired == column.isRequired
@@ -236,7 +239,7 @@ extension MigrationPlanner {
 
 extension Column {
     /// Tells the column of a to-one from that of the order which the same relationship has as a to-many.
-    fileprivate func identity(_ path: PropertyPath?) -> [PropertyPath?] {
-        if case .position = role { [path, nil] } else { [path] }
+    fileprivate func identity(_ path: PropertyPath) -> String {
+        if case .position = role { "order of " + path.description } else { path.description }
     }
 }

@@ -1,8 +1,9 @@
 import SchemaIR
 
 extension MigrationPlan {
-    package init(_ step: MigrationStep, enumOrders: [String: [String]] = [:]) {
-        self = MigrationPlanner(step, enumOrders: enumOrders).makePlan()
+    /// The layout that the step before left only saves work.
+    package init(_ step: MigrationStep, enumOrders: [String: [String]] = [:], after previous: StoreLayout? = nil) {
+        self = MigrationPlanner(step, enumOrders: enumOrders, after: previous).makePlan()
     }
 }
 
@@ -13,7 +14,7 @@ final class MigrationPlanner {
     let matching: SchemaMatching
     let old: StoreLayout
     let new: StoreLayout
-    let oldTables: [String: Table]
+    private let oldTablePlaces: [String: Int]
     /// The entities that the keys of `set` name.
     private let decidedEntities: Set<String>
     /// The entities whose tables the step leaves alone.
@@ -28,13 +29,13 @@ final class MigrationPlanner {
     var transfers: [PropertyPath: LinkTransfer] = [:]
     var plan: MigrationPlan
 
-    init(_ step: MigrationStep, enumOrders: [String: [String]]) {
+    init(_ step: MigrationStep, enumOrders: [String: [String]], after previous: StoreLayout?) {
         self.step = step
         self.enumOrders = enumOrders
         matching = step.diff.matching
-        old = StoreLayout(matching.old)
-        new = StoreLayout(matching.new)
-        oldTables = Dictionary(old.tables.map { ($0.name, $0) }) { first, _ in first }
+        old = StoreLayout(matching.old, resembling: previous)
+        new = StoreLayout(matching.new, resembling: old)
+        oldTablePlaces = old.tables.map(\.name).places
         let decided: Set<String> = Set(step.migration?.values.keys.map { String($0.prefix { $0 != "." }) } ?? [])
         let bystanders: Set<String> = matching.bystanders(besides: decided)
         (decidedEntities, self.bystanders) = (decided, bystanders)
@@ -82,6 +83,8 @@ final class MigrationPlanner {
     }
 
     func changes(within table: String) -> [SchemaChange] { (changesByTable[table] ?? []).map { step.diff.changes[$0] } }
+
+    func oldTable(named name: String) -> Table? { oldTablePlaces[name].map { old.tables[$0] } }
 
     func needsCheck(_ path: PropertyPath) -> Bool { changesToCheck[path] != nil }
 
@@ -142,12 +145,14 @@ final class MigrationPlanner {
     private func checkMergedKeys() {
         guard step.diff.changes.contains(where: { $0.kind == .parentChanged }) else { return }
         for root in new.index.schema.entities.sortedByName() where root.parent == nil {
-            let groups: [(key: String, value: [String])] = Dictionary(
-                grouping: matching.formerEntities(within: root.name), by: old.table(of:)
-            ).sorted(on: \.key)
-            guard groups.count > 1 else { continue }
-            let keys: SQL = groups.map { old.keys(of: $0.value, in: $0.key) }.joined(" UNION ALL ")
-            let tables: String = groups.map(\.key).joined(separator: " and ")
+            let entities: [String] = matching.formerEntities(within: root.name)
+            let formers: [String] = Array(Set(entities.map(old.table(of:)))).alphabetical()
+            guard formers.count > 1 else { continue }
+            let keys: SQL = formers.map { table in
+                old.keys(of: entities.filter { old.table(of: $0) == table }, in: table)
+            }
+            .joined(" UNION ALL ")
+            let tables: String = formers.joined(separator: " and ")
             let check: RowCheck = RowCheck(
                 query: "SELECT \(name: Column.key) FROM (\(keys)) GROUP BY 1 HAVING count(*) > 1", entity: root.name,
                 problem: "\(tables) become the one table \(root.name), but have keys in common",

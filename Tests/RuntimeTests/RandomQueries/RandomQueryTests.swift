@@ -1,7 +1,8 @@
 import Foundation
-import RuntimeSupport
 import SchemaTestSupport
 import Testing
+
+@testable import RuntimeSupport
 
 /// Random queries give what plain Swift gives over arrays, before a save and after it.
 ///
@@ -10,6 +11,11 @@ import Testing
     private static let seeds = ProcessInfo.processInfo.environment["SCHEMAGEN_QUERY_SEEDS"].flatMap(Int.init) ?? 12
 
     @Test(arguments: 0..<seeds) func answersAgreeWithPlainSwift(seed: Int) throws {
+        // With a low bound, this small town is planned for as a large one would be.
+        try QueryPlanner.firstBound.withValue([256, 1, 4][seed % 3]) { try compareAnswers(seed: seed) }
+    }
+
+    private func compareAnswers(seed: Int) throws {
         var random = SeededGenerator(seed: seed)
         let store = try TestStore(TownSchema.self)
         let context = seed % 2 == 0 ? try store.open() : ModelContext(try ModelContainer(inMemoryFor: TownSchema.self))

@@ -20,6 +20,12 @@ import Testing
                 let number = random.number(in: 0...1)
                 let action = try rivals[number].step(serial: step, &random)
                 log.append("\(number): \(action)")
+                // A query tells a context of the other's saves, and it then reads again only what those changed.
+                if seed % 2 == 1, !rivals[number].context.hasChanges {
+                    try #require(
+                        try rivals[number].links() == Rival(container).links(),
+                        "Seed \(seed):\n\(log.joined(separator: "\n"))")
+                }
                 guard action == "save" else { continue }
                 saves += 1
                 try #require(try container.checkIntegrity() == [], "Seed \(seed):\n\(log.joined(separator: "\n"))")

@@ -1,0 +1,50 @@
+import Foundation
+import RuntimeSupport
+import SchemaStore
+import Testing
+
+@Suite struct ListCostTests {
+    enum Place: CaseIterable { case front, second, middle, beforeLast }
+
+    /// Each insert halves a gap between two positions, so now and then a save has to move the neighbours.
+    @Test(arguments: Place.allCases) func insertingAtOnePlaceRewritesFewPositions(place: Place) throws {
+        let context = ModelContext(try ModelContainer(inMemoryFor: DeckSchema.self))
+        let deck = Deck(name: "deck")
+        context.insert(deck)
+        var names: [String] = []
+        let count = 600
+        let changes: Int64? = try context.withConnection { connection in
+            for step in 0..<count {
+                let index = [.second: min(step, 1), .middle: step / 2, .beforeLast: max(0, step - 1)][place] ?? 0
+                deck.placed.insert(Card(name: "\(step)"), at: index)
+                names.insert("\(step)", at: index)
+                try context.save()
+            }
+            return try connection.value("SELECT total_changes()").integer
+        }
+        #expect(try #require(changes) < 10 * count)
+        #expect(try ModelContext(context.container).one(Deck.all).placed.map(\.name) == names)
+    }
+
+    @Test func aSliceHasItsListsIndicesAndLoadsNoOtherMember() throws {
+        let store = try TestStore.forum(messages: 20)
+        let messages = try store.open().one(Channel.all).messages
+        let slice = messages[4..<7]
+        #expect(slice.indices == 4..<7 && slice.map(\.number) == [4, 5, 6] && slice[5] === messages[5])
+        #expect(messages[10...].isEmpty && messages[10...].startIndex == 10)
+    }
+
+    @Test func takingBackDeletesOneByOneKeepsTheOthers() throws {
+        let store = try TestStore.forum(messages: 100)
+        let context = try store.open()
+        let channels = try context.fetch(Channel.all)
+        let messages = try context.fetch(Message.all)
+        try context.delete(messages[25])
+        for channel in channels { try context.delete(channel) }
+        for channel in channels where channel.number % 2 == 0 { context.insert(channel) }
+        try store.checkTwice(context) {
+            #expect(try $0.fetch(Message.all).map(\.number) == (0..<100).filter { $0 / 10 % 2 == 0 && $0 != 25 })
+            #expect(try $0.fetch(Channel.all).map(\.messages.count) == [10, 9, 10, 10, 10])
+        }
+    }
+}

@@ -13,7 +13,8 @@ let package: Package = Package(
         .target(name: "Chat", dependencies: [runtime], plugins: [plugin]),
         .target(name: "Shop", dependencies: [runtime], plugins: [plugin]),
         .target(name: "EarlyShop", dependencies: [runtime], plugins: [plugin]),
-        .executableTarget(name: "Benchmarks", dependencies: ["Chat", "Shop", "EarlyShop", runtime]),
+        .target(name: "Notes", dependencies: [runtime], plugins: [plugin]),
+        .executableTarget(name: "Benchmarks", dependencies: ["Chat", "Notes", "Shop", "EarlyShop", runtime]),
         .executableTarget(name: "AppWithModels", dependencies: ["Shop", runtime]),
         .executableTarget(name: "AppWithout"),
     ]

@@ -20,9 +20,8 @@ struct Workload<Rows> {
     let contents: [String]
     let clock: (() throws -> Void) throws -> Double
 
-    /// Set ONLY to part of a name, to run those comparisons alone.
     func run(atTenTimes: Bool) throws {
-        for item in comparisons where item.name.contains(ProcessInfo.processInfo.environment["ONLY"] ?? " ") {
+        for item in comparisons where isSelected(item.name) {
             let trial = try Trial(item, of: self, scale: 1)
             if atTenTimes {
                 let times: [[Double]] = try samples(

@@ -3,6 +3,9 @@ import Foundation
 /// How many times each piece of work is timed.
 let rounds: Int = ProcessInfo.processInfo.environment["ROUNDS"].flatMap(Int.init) ?? 11
 
+/// Set ONLY to part of a name, to run those comparisons or loops alone.
+func isSelected(_ name: String) -> Bool { ProcessInfo.processInfo.environment["ONLY"].map(name.contains) ?? true }
+
 let scratch: URL = FileManager.default.temporaryDirectory.appending(path: "schemagen-benchmarks-\(getpid())")
 
 let repository: URL = (0..<4).reduce(URL(filePath: #filePath)) { url, _ in url.deletingLastPathComponent() }

@@ -20,7 +20,7 @@ private struct Crowd {
 }
 
 /// Work that should cost the same among 100,000 objects as among 100.
-func benchmarkSteadyCosts() throws {
+@MainActor func benchmarkSteadyCosts() throws {
     let works: [(String, (Crowd, Int) throws -> Double)] = [
         (
             "Save one edit",
@@ -56,22 +56,21 @@ func benchmarkSteadyCosts() throws {
     let times: [[Double]] = try samples(
         rounds: min(5, rounds), [100_000, 10_000].map { count in { try findOrCreate(count) } })
     report("Find or create 100,000 unsaved authors, and 10,000", times[0], times[1], target: 13)
-    for isLive in [false, true] {
-        let times: [[Double]] = try samples(
-            rounds: min(5, rounds), [100_000, 10_000].map { count in { try drain(count, isLive: isLive) } })
-        report(
-            "Delete position 0 until \(isLive ? "`results`" : "a to-many") of 100,000 is empty, and of 10,000",
-            times[0], times[1], target: 13)
-    }
+    let turns: [[Double]] = try samples([100_000, 100].map(Crowd.init).map { try follower(of: $0) })
+    report(
+        "Follow a background save on the main actor, holding 100,000 objects and 100", turns[0], turns[1], unit: "µs",
+        target: nil)
 }
 
-private func drain(_ count: Int, isLive: Bool) throws -> Double {
-    let crowd = try Crowd(count)
-    let results: Results<Track> = crowd.context.results(Track.all)
-    return try time {
-        while isLive ? !results.isEmpty : !crowd.playlist.tracks.isEmpty {
-            try crowd.context.delete(isLive ? results[0] : crowd.playlist.tracks[0])
-        }
+/// Measures the time from another context's save until the main context shows it.
+@MainActor private func follower(of crowd: Crowd) throws -> () throws -> Double {
+    let held: [Track] = try crowd.context.container.mainContext.fetch(Track.all)
+    return {
+        try (0..<40).map { step in
+            crowd.tracks[step].number += 1
+            try crowd.context.save()
+            return 1000 * time { while held[step].number != crowd.tracks[step].number { RunLoop.main.run(until: Date()) } }
+        }.sorted()[20]
     }
 }
 
@@ -83,23 +82,4 @@ private func findOrCreate(_ count: Int) throws -> Double {
             context.insert(Author(name: "", email: email))
         }
     }
-}
-
-/// What the memory benchmark runs, in a process of its own.
-func visitBooks(at path: String, expecting count: Int) throws {
-    var visited: Int = 0
-    try ModelContext(ModelContainer(for: ShopSchema.self, at: URL(filePath: path))).forEach(Book.all) {
-        visited += $0.title.isEmpty ? 0 : 1
-    }
-    if visited != count { throw Failure("visited \(visited) books of \(count)") }
-}
-
-func benchmarkMemory() throws {
-    let commands: [[String]] = try [100_000, 10_000].map {
-        [CommandLine.arguments[0], "visit", try fixture(authors: $0).path, String($0 * 10)]
-    }
-    let peaks: [[Double]] = try samples(commands.map { command in { try peakMemory(of: command) } })
-    report("`forEach` over 1,000,000 rows and 100,000: peak memory", peaks[0], peaks[1], unit: "MB", target: 1.5)
-    let times: [[Double]] = try samples(commands.map { command in { try time { try run(command) } } })
-    report("The same: time", times[0], times[1], target: 13)
 }

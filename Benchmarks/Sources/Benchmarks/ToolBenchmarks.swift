@@ -5,12 +5,13 @@ private let types: [(swift: String, flatbuffers: String)] = [
 ]
 private let attributes: Range<Int> = 0..<12
 
-/// With `isEdited`, every tenth entity has another attribute.
-private func schema(entities: Int, isEdited: Bool = false) -> String {
+/// With `editingEvery: 10`, every tenth entity has another attribute.
+private func schema(entities: Int, editingEvery step: Int? = nil) -> String {
     let fields: String = attributes.map { "      field\($0): \(types[$0 % 4].swift)\n" }.joined()
     return "schema: Wide\nentities:\n"
         + (0..<entities).map {
-            "  Entity\($0):\n    attributes:\n\(fields)\(isEdited && $0 % 10 == 0 ? "      extra: Int?\n" : "")"
+            let extra: String = step.map($0.isMultiple) == true ? "      extra: Int?\n" : ""
+            return "  Entity\($0):\n    attributes:\n\(fields)\(extra)"
         }.joined()
 }
 
@@ -24,7 +25,7 @@ func benchmarkTool() throws {
     ]
     let commands: [[String]] = try [1000, 10_000].flatMap { count in
         let old: String = try write(schema(entities: count), to: "\(count)/old.schema.yaml")
-        let new: String = try write(schema(entities: count, isEdited: true), to: "\(count)/new.schema.yaml")
+        let new: String = try write(schema(entities: count, editingEvery: 10), to: "\(count)/new.schema.yaml")
         return [[tool, "generate", old, "-o", output], [tool, "diff", old, new]]
     }
     let times: [[Double]] = try samples(
@@ -39,6 +40,42 @@ func benchmarkTool() throws {
     report("`diff`, and `generate`", times[1], times[0], target: 2)
     report("Ten times: `generate`", times[2], times[0], target: 13)
     report("Ten times: `diff`", times[3], times[1], target: 13)
+}
+
+/// `migrate` adds an attribute to every entity. `import` makes a schema and a store from the tables of a plain database.
+func benchmarkManyEntities() throws {
+    let tool: String = try pluginTool(in: products)
+    let output: URL = scratch.appending(path: "imported")
+    let measurements: [() throws -> Double] = try [1000, 100].flatMap { count in
+        let old: String = try write(schema(entities: count), to: "entities-\(count)/old.schema.yaml")
+        let new: String = try write(schema(entities: count, editingEvery: 1), to: "entities-\(count)/new.schema.yaml")
+        let (store, plain): (URL, URL) = (URL(filePath: old + ".store"), URL(filePath: old + ".sqlite"))
+        try run([tool, "sample", old, "-o", store.path, "--rows", "10"])
+        let columns: String = attributes.map { "field\($0) INTEGER" }.joined(separator: ", ")
+        let tables: [String] = (0..<count).map {
+            "CREATE TABLE entity\($0) (id INTEGER PRIMARY KEY, \(columns)); INSERT INTO entity\($0) (field0) VALUES (1);"
+        }
+        try Database(plain).execute("BEGIN; \(tables.joined()) COMMIT")
+        return [
+            {
+                let path: String = try copy(of: store).path
+                return try time { try run([tool, "migrate", path, "--schema", new]) }
+            },
+            {
+                try? FileManager.default.removeItem(at: output)
+                try FileManager.default.createDirectory(at: output, withIntermediateDirectories: true)
+                return try time {
+                    try run([
+                        tool, "import", plain.path, "-o", output.path + "/Wide.schema.yaml", "--store",
+                        output.path + "/wide.store",
+                    ])
+                }
+            },
+        ]
+    }
+    let times: [[Double]] = try samples(rounds: min(5, rounds), measurements)
+    report("`migrate`, 1,000 entities and 100", times[0], times[2], target: 13)
+    report("`import --store`, 1,000 tables and 100", times[1], times[3], target: 13)
 }
 
 /// Times debug builds of single targets of a package whose dependencies are already built.

@@ -1,11 +1,13 @@
 import Foundation
 
-let groups: KeyValuePairs<String, () throws -> Void> = [
+let groups: KeyValuePairs<String, @MainActor () throws -> Void> = [
     "chat": { try chat.run(atTenTimes: false) },
     "store": { try shop.run(atTenTimes: false) },
+    "loops": benchmarkLoops,
     "steady": benchmarkSteadyCosts,
     "memory": benchmarkMemory,
     "tool": benchmarkTool,
+    "entities": benchmarkManyEntities,
     "history": benchmarkHistory,
     "build": benchmarkBuild,
     "size": benchmarkSize,
@@ -17,8 +19,8 @@ let groups: KeyValuePairs<String, () throws -> Void> = [
 let arguments: [String] = Array(CommandLine.arguments.dropFirst())
 
 do {
-    if arguments.count == 3, arguments[0] == "visit" {
-        try visitBooks(at: arguments[1], expecting: Int(arguments[2]) ?? 0)
+    if arguments.count == 3, let work = memoryWork[arguments[0]], let count = Int(arguments[2]) {
+        guard try work(URL(filePath: arguments[1]), count) == count else { throw Failure("\(arguments[0]) missed rows") }
     } else {
         guard Set(arguments).isSubset(of: groups.map(\.key)) else {
             throw Failure("the groups are \(groups.map(\.key))")

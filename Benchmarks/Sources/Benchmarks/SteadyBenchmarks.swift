@@ -4,13 +4,14 @@ import Shop
 
 /// A context that holds a playlist and all its tracks.
 private struct Crowd {
+    let container: ModelContainer
     let context: ModelContext
     let playlist: Playlist
     let tracks: [Track]
 
     init(_ count: Int) throws {
-        context = ModelContext(
-            try ModelContainer(for: ShopSchema.self, at: scratch.appending(path: "\(UUID()).sqlite")))
+        container = try ModelContainer(for: ShopSchema.self, at: scratch.appending(path: "\(UUID()).sqlite"))
+        context = ModelContext(container)
         playlist = Playlist()
         tracks = (0..<count).map { Track(number: $0) }
         playlist.tracks.append(contentsOf: tracks)
@@ -64,7 +65,7 @@ private struct Crowd {
 
 /// Measures the time from another context's save until the main context shows it.
 @MainActor private func follower(of crowd: Crowd) throws -> () throws -> Double {
-    let held: [Track] = try crowd.context.container.mainContext.fetch(Track.all)
+    let held: [Track] = try crowd.container.mainContext.fetch(Track.all)
     return {
         try (0..<40).map { step in
             crowd.tracks[step].number += 1

@@ -40,16 +40,25 @@ struct ObjectLink {
 
     @inline(never)
     private func follow() -> PersistentObject? {
-        if let object = weak.pointee.object { return object }
+        if let object = loadWeakly() { return object }
         let known: UInt = schemagen_load(address)
         guard let target = UnsafeRawPointer(bitPattern: known), schemagen_replace(address, known, known | 1) == known
         else { return nil }
-        refer(to: Unmanaged.fromOpaque(target))
-        schemagen_store(address, known)
-        return weak.pointee.object
+        defer { schemagen_store(address, known) }
+        return refer(to: Unmanaged.fromOpaque(target))
     }
 
-    /// Out of line, so that it has let go of the object when it returns.
+    /// Out of line, so that it has let go of a dying object when it returns. Any other it holds until the result does, or
+    /// else its own release could be the last, and `deinit` would wait for this very call.
     @inline(never)
-    private func refer(to target: Unmanaged<PersistentObject>) { weak.pointee.object = target.takeUnretainedValue() }
+    private func refer(to target: Unmanaged<PersistentObject>) -> PersistentObject? {
+        withExtendedLifetime(target.takeUnretainedValue()) { object in
+            weak.pointee.object = object
+            return loadWeakly()
+        }
+    }
+
+    /// Out of line, so that the compiler cannot take the answer from the assignment before it.
+    @inline(never)
+    private func loadWeakly() -> PersistentObject? { weak.pointee.object }
 }

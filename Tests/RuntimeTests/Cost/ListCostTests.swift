@@ -8,7 +8,8 @@ import Testing
 
     /// Each insert halves a gap between two positions, so now and then a save has to move the neighbours.
     @Test(arguments: Place.allCases) func insertingAtOnePlaceRewritesFewPositions(place: Place) throws {
-        let context = ModelContext(try ModelContainer(inMemoryFor: DeckSchema.self))
+        let container = try ModelContainer(inMemoryFor: DeckSchema.self)
+        let context = ModelContext(container)
         let deck = Deck(name: "deck")
         context.insert(deck)
         var names: [String] = []
@@ -23,7 +24,7 @@ import Testing
             return try connection.value("SELECT total_changes()").integer
         }
         #expect(try #require(changes) < 10 * count)
-        #expect(try ModelContext(context.container).one(Deck.all).placed.map(\.name) == names)
+        #expect(try ModelContext(container).one(Deck.all).placed.map(\.name) == names)
     }
 
     @Test func aSliceHasItsListsIndicesAndLoadsNoOtherMember() throws {
@@ -42,9 +43,9 @@ import Testing
         try context.delete(messages[25])
         for channel in channels { try context.delete(channel) }
         for channel in channels where channel.number % 2 == 0 { context.insert(channel) }
-        try store.checkTwice(context) {
-            #expect(try $0.fetch(Message.all).map(\.number) == (0..<100).filter { $0 / 10 % 2 == 0 && $0 != 25 })
-            #expect(try $0.fetch(Channel.all).map(\.messages.count) == [10, 9, 10, 10, 10])
+        try store.checkTwice(context) { context throws in
+            #expect(try context.fetch(Message.all).map(\.number) == (0..<100).filter { $0 / 10 % 2 == 0 && $0 != 25 })
+            #expect(try context.fetch(Channel.all).map(\.messages.count) == [10, 9, 10, 10, 10])
         }
     }
 }

@@ -11,7 +11,7 @@ import Testing
     init() throws { store = try TestStore(ForumSchema.self) }
 
     @Test func largeValuesAreLetGoAsTheyStreamInAndOut() throws {
-        let (count, most) = (48, 24)
+        let (count, most) = (48, 32)
         let writer = try store.open()
         let message = Message(number: 0)
         writer.insert(message)

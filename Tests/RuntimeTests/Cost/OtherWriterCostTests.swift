@@ -50,19 +50,22 @@ import Testing
     }
 
     @Test func resultsDoNotRunAgainForASaveToAnotherTable() throws {
-        let context = try store.open()
+        let container = try store.container()
+        let context = ModelContext(container)
         let results = context.results(Message.where { $0.channel.name == "c7" })
         #expect(results.count == 10)
-        try save(in: context.container) { $0.insert(Team(name: "new")) }
-        #expect(store.sql { #expect(results.count == 10) } == [])
-        try save(in: context.container) { try $0.one(Channel.where { $0.number == 7 }).name = "renamed" }
+        try save(in: container) { $0.insert(Team(name: "new")) }
+        let statements = store.sql { #expect(results.count == 10) }
+        #expect(statements == [])
+        try save(in: container) { try $0.one(Channel.where { $0.number == 7 }).name = "renamed" }
         #expect(results.isEmpty)
     }
 
     @Test(arguments: [false, true]) func aPrefetchedLoopIsLinearWhileAnotherWriterSaves(isOutside: Bool) throws {
         let costs: [Int] = try [20, 80].map { count in
-            let context = try store.open()
-            let other = isOutside ? try store.container() : context.container
+            let container = try store.container()
+            let context = ModelContext(container)
+            let other = isOutside ? try store.container() : container
             let channels = try context.fetch(Channel.all.limit(count).prefetch(\.messages))
             return try context.steps {
                 for channel in channels {

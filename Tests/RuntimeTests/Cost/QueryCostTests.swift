@@ -94,8 +94,8 @@ import Testing
     @Test(arguments: Loop.allCases) func aLoopOfQueriesAndEditsIsLinear(loop: Loop) throws {
         let costs: [Int] = try [300, 1200].map { size in
             let store = try TestStore.forum(messages: size)
-            let context = try store.open()
-            let rival = ModelContext(context.container)
+            let container = try store.container()
+            let (context, rival) = (ModelContext(container), ModelContext(container))
             return try context.steps {
                 for step in 0..<size {
                     switch loop {
@@ -105,7 +105,8 @@ import Testing
                         context.insert(Message(number: 1 + (try context.max(\.number, of: Message.all) ?? 0)))
                     case .insertAndFindByPath:
                         context.insert(Message(number: 0, channel: Channel(name: "new \(step)", number: 0)))
-                        #expect(try context.count(Message.where { $0.channel.name == "new \(step)" }) == 1)
+                        let found = try context.count(Message.where { $0.channel.name == "new \(step)" })
+                        #expect(found == 1)
                     case .editWhileARivalSaves:
                         try context.one(Message.where { $0.number == step }).votes += 1
                         guard step % 30 == 0 else { continue }
@@ -123,7 +124,7 @@ import Testing
         let store = try TestStore(ForumSchema.self)
         try store.seed(Attachment(bytes: Data(count: 1 << 20), title: "a"), Attachment(bytes: Data(count: 1 << 20)))
         let context = try store.open()
-        let pages: Int32 = try context.withConnection { connection in
+        let pages: Int32 = try context.withConnection { connection throws in
             var (count, highest): (Int32, Int32) = (0, 0)
             sqlite3_db_status(connection.handle, SQLITE_DBSTATUS_CACHE_MISS, &count, &highest, 1)
             #expect(try context.count(Attachment.where { $0.title == "a" }) == 1)

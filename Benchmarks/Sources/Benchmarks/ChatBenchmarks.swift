@@ -23,7 +23,8 @@ struct ChatRows {
     /// Scattered as random ones are, and the same on each call.
     private static func id(_ number: Int) -> UUID {
         let bits = UInt64(truncatingIfNeeded: number)
-        return UUID(uuid: unsafeBitCast((bits &* 0x9E37_79B9_7F4A_7C15, ~bits &* 0xD6E8_FEB8_6659_FD93), to: uuid_t.self))
+        return UUID(
+            uuid: unsafeBitCast((bits &* 0x9E37_79B9_7F4A_7C15, ~bits &* 0xD6E8_FEB8_6659_FD93), to: uuid_t.self))
     }
 
     /// One message in five.

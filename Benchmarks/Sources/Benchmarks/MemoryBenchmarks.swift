@@ -38,7 +38,9 @@ func benchmarkMemory() throws {
     report("`forEach` over 1,000,000 rows and 100,000: peak memory", peaks[0], peaks[1], unit: "MB", target: 1.5)
     let times: [[Double]] = try samples(commands.map { command in { try time { try run(command) } } })
     report("The same: time", times[0], times[1], target: 13)
-    for (name, work) in [("Save 300 values of 1 MB one by one", "save-photos"), ("`forEach` over them", "visit-photos")] {
+    for (name, work) in [
+        ("Save 300 values of 1 MB one by one", "save-photos"), ("`forEach` over them", "visit-photos"),
+    ] {
         let path: String = scratch.appending(path: "photos.sqlite").path
         let peak: Double = try peakMemory(of: [CommandLine.arguments[0], work, path, "300"])
         report("\(name): peak memory, and the limit", [peak], [120], unit: "MB", target: 1)

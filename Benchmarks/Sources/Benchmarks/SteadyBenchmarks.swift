@@ -70,7 +70,8 @@ private struct Crowd {
         try (0..<40).map { step in
             crowd.tracks[step].number += 1
             try crowd.context.save()
-            return 1000 * time { while held[step].number != crowd.tracks[step].number { RunLoop.main.run(until: Date()) } }
+            return 1000
+                * time { while held[step].number != crowd.tracks[step].number { RunLoop.main.run(until: Date()) } }
         }.sorted()[20]
     }
 }

@@ -20,7 +20,9 @@ let arguments: [String] = Array(CommandLine.arguments.dropFirst())
 
 do {
     if arguments.count == 3, let work = memoryWork[arguments[0]], let count = Int(arguments[2]) {
-        guard try work(URL(filePath: arguments[1]), count) == count else { throw Failure("\(arguments[0]) missed rows") }
+        guard try work(URL(filePath: arguments[1]), count) == count else {
+            throw Failure("\(arguments[0]) missed rows")
+        }
     } else {
         guard Set(arguments).isSubset(of: groups.map(\.key)) else {
             throw Failure("the groups are \(groups.map(\.key))")

@@ -141,7 +141,9 @@ extension ChangeLog: UnsavedChangeSource {
         try node.encodeBoxes()
         let values: [SQLValue?] = node.entity.cells.map { cell in
             guard node.state == .inserted || node.isEdited(cell.slot) else { return nil }
-            guard cell.shape == .link, let key = node.values[cell.slot].integer else { return node.values[cell.slot].stored }
+            guard cell.shape == .link, let key = node.values[cell.slot].integer else {
+                return node.values[cell.slot].stored
+            }
             let table: TableMap = node.entity.relationship(at: cell.slot).destination.table
             return objects.tombstones.contains(table.tag(key)) ? .null : .integer(key)
         }

@@ -22,7 +22,10 @@ struct MemberSorter {
             let former: [Int64: SQLValue] = graph.positions.values(of: attribute, at: stamp)
             let order: ValueOrder = attribute.order
             columns.append(
-                (order, isDescending, members.map { order.sortKey(of: former[$0.tag] ?? $0.values[attribute.slot].stored) }))
+                (
+                    order, isDescending,
+                    members.map { order.sortKey(of: former[$0.tag] ?? $0.values[attribute.slot].stored) }
+                ))
         }
     }
 

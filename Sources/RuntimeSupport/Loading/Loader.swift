@@ -61,7 +61,8 @@ struct Loader {
 
     func loadDestinations(_ relationship: RelationshipMap, of owners: [Node], readsAhead: Bool) throws {
         try refreshLinks(of: owners, in: relationship.owner.table)
-        try loadMissing(owners.compactMap { $0[relationship] }, of: relationship.destination.table, readsAhead: readsAhead)
+        try loadMissing(
+            owners.compactMap { $0[relationship] }, of: relationship.destination.table, readsAhead: readsAhead)
     }
 
     /// Loads the lists that are not loaded in one query, with their members' rows or with keys alone. A member
@@ -130,7 +131,9 @@ struct Loader {
     /// Loads each path of slots from the given nodes on, with one query for each relationship.
     func prefetch(_ paths: [[Int]], from nodes: [Node], of entity: EntityMap) throws {
         for relationship in entity.relationships where paths.contains(where: { $0.first == relationship.slot }) {
-            try relationship.isToMany ? loadMembers(relationship, of: nodes, readsAhead: false) : loadDestinations(relationship, of: nodes, readsAhead: false)
+            try relationship.isToMany
+                ? loadMembers(relationship, of: nodes, readsAhead: false)
+                : loadDestinations(relationship, of: nodes, readsAhead: false)
             let rest: [[Int]] = paths.filter { $0.count > 1 && $0[0] == relationship.slot }.map {
                 Array($0.dropFirst())
             }

@@ -9,7 +9,9 @@ struct QueryRunner {
     /// Hands each object to `collect`, which must not use the graph. Returns the tables that the query reaches through
     /// relationships.
     @discardableResult
-    func fetch(_ entity: EntityMap, _ plan: QueryPlan, collect: (consuming PersistentObject) -> Void) throws -> [TableMap] {
+    func fetch(_ entity: EntityMap, _ plan: QueryPlan, collect: (consuming PersistentObject) -> Void) throws
+        -> [TableMap]
+    {
         let table: TableMap = entity.table
         // One object has no siblings.
         let batch: Batch? = plan.limit == 1 && plan.prefetches.isEmpty ? nil : Batch()
@@ -43,7 +45,9 @@ struct QueryRunner {
 
     /// The objects for some keys, in order, without those that are deleted. It takes from `keys` those that it has dealt
     /// with, which are fewer than all if their rows weigh too much.
-    func fetch(_ keys: inout [Int64], of entity: EntityMap, prefetching paths: [[Int]] = []) throws -> [PersistentObject] {
+    func fetch(_ keys: inout [Int64], of entity: EntityMap, prefetching paths: [[Int]] = []) throws
+        -> [PersistentObject]
+    {
         var found: [Node] = []
         try graph.notifier.operation {
             try graph.session?.reading { version in

@@ -44,6 +44,7 @@ struct Codec {
     }
 
     private static func json<Value: Codable & Sendable>(_: Value.Type) -> Codec {
-        Codec(encode: { (value: Value) in SQLValue(json: value) }, decode: { SQLValue.text($0).decoded(as: Value.self) })
+        Codec(
+            encode: { (value: Value) in SQLValue(json: value) }, decode: { SQLValue.text($0).decoded(as: Value.self) })
     }
 }

@@ -63,6 +63,13 @@ struct ChangeSet {
     var counted: [(relationship: RelationshipMap, owners: [Int64])] = []
     /// Whether the receipt is to say which entity each deleted row was.
     var listsDeletedRows: Bool = false
+
+    /// How many rows and pairs are written or deleted.
+    var rowCount: Int {
+        let updated: Int = updates.reduce(0) { $0 + $1.keys.count }
+        let paired: Int = pairs.reduce(0) { $0 + ($1.added.count + $1.removed.count) / 2 }
+        return deletes.reduce(newKeys.count + updated + paired) { $0 + $1.keys.count }
+    }
 }
 
 extension EntityMap {

@@ -62,6 +62,15 @@ extension Connection {
         }
     }
 
+    /// Lets the page cache grow with the number of rows that `body` writes, up to 64 MB. A cache that is full of changed
+    /// pages has to write one out for each that it reads, and a scattered index then costs two system calls a row.
+    package func cachingPages(forRows count: Int, _ body: () throws -> Void) throws {
+        guard count >= 1000 else { return try body() }
+        try executeScript("PRAGMA cache_size = -\(min(64_000, Connection.pageCacheSize + count / 4))")
+        defer { try? executeScript("PRAGMA cache_size = -\(Connection.pageCacheSize)") }
+        try body()
+    }
+
     /// Lifts the limit of 1 GB that SQLite puts on a database in memory.
     package func allowAnySize() {
         var limit: sqlite3_int64 = .max

@@ -15,11 +15,13 @@ package final class Connection {
     /// How long a call waits for another writer, in milliseconds.
     static let busyTimeout: Int32 = 30_000
     private static let cacheLimit: Int = 512
+    /// The usual size of the page cache, in KiB.
+    static let pageCacheSize: Int = 2000
     /// Builds of SQLite differ in these. iOS caches as few as 128 pages, and Linux never shrinks a log that one large
     /// save has grown. The limit on the log is just above the 1,000 pages at which it starts again.
     private static let settings: String = """
-        PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -2000; \
-        PRAGMA journal_size_limit = 4500000
+        PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; \
+        PRAGMA cache_size = -\(pageCacheSize); PRAGMA journal_size_limit = 4500000
         """
 
     package let handle: OpaquePointer

@@ -85,7 +85,9 @@ import Testing
         for round in 1...2 {
             for (number, context) in contexts.enumerated() {
                 context.insert(Message(number: -number, mood: 9))
-                #expect(try context.fetch(Message.where { $0.mood == 9 }).map(\.number) == Array(repeating: -number, count: round))
+                #expect(
+                    try context.fetch(Message.where { $0.mood == 9 }).map(\.number)
+                        == Array(repeating: -number, count: round))
                 try #require(context.graph.session as? SQLiteSession).withConnection { connections.insert($0.number) }
             }
         }

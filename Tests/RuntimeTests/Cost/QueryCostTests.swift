@@ -44,11 +44,20 @@ import Testing
         let ends: [Question] = [
             ("first, descending", 1, { try $1 - $0.one(Message.order(by: \.number, .descending)).number }),
             ("first of many ties", 2, { context, _ in try context.one(Message.order(by: \.mood, .descending)).number }),
-            ("last 20", 20, { context, _ in try context.fetch(Message.order(by: \.number, .descending).limit(20)).count }),
-            ("first that most pass", 10, { context, _ in try context.one(Message.where { $0.channel.number > 0 }).number }),
+            (
+                "last 20", 20,
+                { context, _ in try context.fetch(Message.order(by: \.number, .descending).limit(20)).count }
+            ),
+            (
+                "first that most pass", 10,
+                { context, _ in try context.one(Message.where { $0.channel.number > 0 }).number }
+            ),
             ("min", 0, { context, _ in try context.min(\.number, of: Message.all) }),
             ("max", 1, { context, size in try context.max(\.number, of: Message.all).map { size - $0 } }),
-            ("max in a channel", 79, { context, _ in try context.max(\.number, of: Message.where { $0.channel.name == "c7" }) }),
+            (
+                "max in a channel", 79,
+                { context, _ in try context.max(\.number, of: Message.where { $0.channel.name == "c7" }) }
+            ),
         ]
         return conditions.joined() + ends
     }
@@ -144,7 +153,9 @@ import Testing
             for conditions in 1...20 {
                 for low in [3, 30] {
                     let query = (0..<conditions).reduce(Message.all) { query, _ in query.where { $0.number >= low } }
-                    #expect(try context.fetch(query.limit(conditions)).map(\.number) == Array((low..<(round == 0 ? 40 : 39)).prefix(conditions)))
+                    #expect(
+                        try context.fetch(query.limit(conditions)).map(\.number)
+                            == Array((low..<(round == 0 ? 40 : 39)).prefix(conditions)))
                 }
             }
             for code in ["m1", nil, "m2"] {

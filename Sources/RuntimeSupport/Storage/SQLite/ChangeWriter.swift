@@ -20,7 +20,7 @@ final class ChangeWriter {
         // Deletes come first and inserts last, so that a unique value may pass from one row to another.
         for group in changes.deletes.reversed() { try rows.delete(group) }
         try rows.update(changes.updates)
-        for inserts in changes.inserts { try rows.insert(inserts) }
+        try rows.insert(changes.inserts)
         for group in changes.deletes { try releaseLinks(to: group) }
         for pairs in changes.pairs { try rows.write(pairs) }
         for order in changes.orders { try write(order) }

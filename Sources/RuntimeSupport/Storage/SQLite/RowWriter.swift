@@ -6,6 +6,8 @@ struct RowWriter {
     /// One row of some updates, by its offset.
     private typealias Update = (of: ChangeSet.Updates, row: Int)
 
+    private static let batchSize: Int = 48
+
     private let connection: Connection
     private let keys: SavedKeys
 
@@ -14,15 +16,26 @@ struct RowWriter {
         self.keys = keys
     }
 
-    /// Several rows go in each statement, which spares SQLite from opening the table and its indexes for each. With many
-    /// more, the pages that one statement changes could spill to a temporary file.
-    func insert(_ inserts: ChangeSet.Inserts) throws {
+    /// Many rows go in each statement, which spares SQLite from opening the table and its indexes for each. `OR FAIL` spares
+    /// it from copying every page that such a statement changes: a failure rolls back the whole save anyway.
+    func insert(_ all: [ChangeSet.Inserts]) throws {
+        // `OR FAIL` would also overrule the `OR REPLACE` or `OR IGNORE` in an app's own trigger.
+        let mayBatch: Bool =
+            try all.contains { $0.keys.count >= RowWriter.batchSize }
+            && connection.value("SELECT 1 FROM main.sqlite_schema WHERE type = 'trigger'") == .null
+        for inserts in all {
+            let most: Int = connection.variableLimit / (1 + inserts.entity.cells.count)
+            try insert(inserts, inBatchesOf: mayBatch ? max(1, min(RowWriter.batchSize, most)) : 1)
+        }
+    }
+
+    private func insert(_ inserts: ChangeSet.Inserts, inBatchesOf batchSize: Int) throws {
         let entity: EntityMap = inserts.entity
         let cells: UnsafeBufferPointer<Cell> = entity.cells
         var (row, value): (Int, Int) = (0, 0)
-        for size in [max(1, min(12, connection.variableLimit / (1 + cells.count))), 1]
-        where inserts.keys.count - row >= size {
-            let sql: SQL = "INSERT INTO \(entity.table.quotedName) \(entity.insertion(after: ["_id"], rows: size))"
+        for size in [batchSize, 1] where inserts.keys.count - row >= size {
+            let verb: SQL = size == 1 ? "INSERT" : "INSERT OR FAIL"
+            let sql: SQL = "\(verb) INTO \(entity.table.quotedName) \(entity.insertion(after: ["_id"], rows: size))"
             let statement: Statement = try connection.statement(sql.text)
             while inserts.keys.count - row >= size {
                 var offset: Int = 0

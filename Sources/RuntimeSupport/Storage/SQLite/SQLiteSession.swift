@@ -101,7 +101,7 @@ final class SQLiteSession: StoreSession {
                 let (before, after): (StoreVersion, StoreVersion) = try pooled.writing { version in
                     try store.files?.checkAll(of: pooled.connection)
                     let changes: ChangeSet = try prepare(version)
-                    try writer.write(changes)
+                    try pooled.connection.cachingPages(forRows: changes.rowCount) { try writer.write(changes) }
                     let summary = SaveSummary(changes)
                     tables = summary.tables
                     return summary

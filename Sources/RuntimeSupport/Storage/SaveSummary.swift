@@ -13,10 +13,7 @@ final class SaveSummary: @unchecked Sendable {
     static let sizeLimit: Int = 20_000
 
     init(_ changes: ChangeSet) {
-        size =
-            changes.newKeys.count + changes.updates.reduce(0) { $0 + $1.keys.count }
-            + changes.deletes.reduce(0) { $0 + $1.keys.count } + changes.orders.count
-            + changes.pairs.reduce(0) { $0 + $1.added.count + $1.removed.count } / 2
+        size = changes.rowCount + changes.orders.count
         let isDetailed: Bool = size <= SaveSummary.sizeLimit
         deletes = isDetailed ? changes.deletes : []
         for group in changes.deletes { tables.insert(group.table.number) }

@@ -204,7 +204,9 @@ struct ListReader {
         view.unsortedCount = relationship.isOrdered ? 0 : min(view.unsortedCount, view.positions.keys.count)
         guard isSorted else { return view }
         if view.sortStamp != graph.positions.sortStamp {
-            (view.unsortedCount, view.sortStamp) = (view.positions.keys.count, graph.positions.sortStamp)
+            // The ties in a list that is in no context go by their places, which a move would change.
+            view.unsort(owner.state == .detached ? nil : graph.positions.resortedKeys(in: table, since: view.sortStamp))
+            view.sortStamp = graph.positions.sortStamp
         }
         if view.needsSort { graph.positions.keepFormerValues() }
         return view

@@ -26,6 +26,17 @@ final class ListView {
 
     func outdate() { backlog = nil }
 
+    /// Has some members sorted again, or given nil all of them.
+    func unsort(_ keys: [Int64]?) {
+        let count: Int = positions.keys.count
+        if keys == nil { unsortedCount = count }
+        for key in keys ?? [] where unsortedCount < count {
+            guard let index = positions.keys.index(nearEitherEndOf: key) else { continue }
+            positions.move(from: index - positions.keys.startIndex, to: count - 1)
+            unsortedCount += 1
+        }
+    }
+
     func note(_ change: MemberChange) {
         // A loop that never counts must not keep a record of all its steps.
         if backlog?.count ?? 0 > max(16, positions.keys.count) { outdate() }

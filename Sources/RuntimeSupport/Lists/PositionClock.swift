@@ -24,6 +24,8 @@ final class PositionClock {
     /// Moves whenever an attribute changes by which some to-many is sorted.
     @exclusivity(unchecked) private(set) var sortStamp: Int = 0
     private let notifier: Notifier
+    /// The nodes of the last few moves of the `sortStamp`, oldest first.
+    private var resorted: [Node] = []
     /// Kept only once a list has been counted and not sorted.
     private var formerValues: [FormerValue]?
     @exclusivity(unchecked) private var shiftedRead: (tag: Int64, position: Int, isSuspect: Bool)?
@@ -80,9 +82,17 @@ final class PositionClock {
 
     func sortKeyWillChange(_ slot: Int, of node: Node) {
         sortStamp &+= 1
+        if resorted.count == 8 { resorted.removeFirst() }
+        resorted.append(node)
         guard formerValues != nil else { return }
         try? node.encodeBoxes()
         formerValues?.append(FormerValue(stamp: sortStamp, node: node, slot: slot, value: node.values[slot].stored))
+    }
+
+    /// The rows of a table whose sort keys have changed since a stamp, unless there have been too many changes to say.
+    func resortedKeys(in table: TableMap, since stamp: Int) -> [Int64]? {
+        guard (0...resorted.count).contains(sortStamp &- stamp) else { return nil }
+        return resorted.suffix(sortStamp &- stamp).filter { $0.entity.table === table }.map(\.key)
     }
 
     /// By tagged key, what an attribute held at a stamp, where it has changed since.

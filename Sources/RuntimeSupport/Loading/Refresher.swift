@@ -7,7 +7,7 @@ struct Refresher {
         guard version != graph.freshness.version else { return }
         let saves: [SaveSummary]? = graph.database?.store.saves(from: graph.freshness.version, to: version)
         graph.freshness.see(version)
-        guard let saves, !saves.contains(where: mayReachAnyList) else { return outdateLinks() }
+        guard let saves else { return outdateLinks() }
         if saves.contains(where: { !$0.lists.isEmpty || !$0.deletes.isEmpty }) {
             graph.copies.freezeAll(in: graph, onlyLoaded: true)
         }
@@ -111,20 +111,6 @@ struct Refresher {
         return unreadable
     }
 
-    /// Whether a save may have changed lists in memory whose owners it does not name.
-    private func mayReachAnyList(_ save: SaveSummary) -> Bool {
-        func isInMemory(_ relationship: RelationshipMap) -> Bool {
-            graph.objects.mayHoldRows(of: relationship.owner.tableNumber)
-        }
-        return save.deletes.contains { $0.table.incoming.contains(where: isInMemory) }
-            || save.updates.contains { rows in
-                rows.slots.contains {
-                    (rows.entity.properties[$0] as? AttributeMap)?.sortedRelationships.contains(where: isInMemory)
-                        == true
-                }
-            }
-    }
-
     private func outdate(_ save: SaveSummary) {
         for rows in save.updates {
             let links: [Int] = rows.slots.filter { rows.entity.properties[$0] is RelationshipMap }
@@ -133,6 +119,8 @@ struct Refresher {
                 for slot in links { graph.notifier.notify(node, slot) }
             }
         }
+        // Unsaved links may hold a deleted row too.
+        for group in save.deletes { graph.notifier.notify(group.table.incoming) }
         for node in save.deletes.flatMap(storedNodes) {
             graph.freshness.outdate(node)
             for relationship in node.entity.relationships { outdate(relationship, of: node) }

@@ -16,7 +16,7 @@ final class AttributeMap: Property {
         declaration = attribute
         codec = Codec(for: attribute.type, structured: type)
         super.init(path: path, slot: slot, of: owner, hasColumn: !attribute.isTransient)
-        if attribute.type.scalar == .decimal { isIndexedInOrder = false }
+        if attribute.type.scalar == .decimal { sortsAsStored = false }
     }
 
     /// Whether the default is the same each time.

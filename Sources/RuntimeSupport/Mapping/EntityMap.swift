@@ -24,6 +24,8 @@ final class EntityMap {
     @exclusivity(unchecked) private(set) var boxedSlots: UnsafeBufferPointer<Int> = .init(start: nil, count: 0)
     /// One for each of `columns`.
     @exclusivity(unchecked) private(set) var cells: UnsafeBufferPointer<Cell> = .init(start: nil, count: 0)
+    /// The slots of the columns of each index that covers the whole table. A column that the entity lacks is -1.
+    @exclusivity(unchecked) private(set) var indexes: [[Int]] = []
 
     init(_ declaration: Entity, model: PersistentObject.Type, in mapping: SchemaMapping) {
         self.declaration = declaration
@@ -45,6 +47,11 @@ final class EntityMap {
         relationshipNumbers = .init(keeping: all.map { ($0 as? RelationshipMap)?.number ?? 0 })
         cells = .init(keeping: attributes.map(Cell.init) + toOnes.map(Cell.init))
         boxedSlots = .init(keeping: cells.filter { $0.shape == .boxed }.map(\.slot))
+        let stored: [Property] = columns
+        for index in table.layout.indexes where index.entities.isEmpty {
+            let slots: [Int] = index.keys.map { key in stored.first { $0.columnName == key.property }?.slot ?? -1 }
+            if slots[0] >= 0 { indexes.append(slots) }
+        }
     }
 
     func property(named name: String) -> Property? { properties.first { $0.path.name == name } }

@@ -10,23 +10,19 @@ class Property {
     /// The column's name, and its offset in a selected row. They mean nothing where there is no column.
     final let columnName: String
     final let columnOffset: Int
-    /// Whether an index of the whole table begins with the column, and whether one keeps it unique by itself.
-    @exclusivity(unchecked) final private(set) var leadsIndex: Bool = false
-    @exclusivity(unchecked) final private(set) var isUnique: Bool = false
-
-    /// A Decimal's index has the order of its text.
-    @exclusivity(unchecked) final var isIndexedInOrder: Bool = false
+    /// Whether an index keeps the column unique by itself.
+    final let isUnique: Bool
+    /// An index on a Decimal has the order of its text.
+    @exclusivity(unchecked) final var sortsAsStored: Bool = true
 
     init(path: PropertyPath, slot: Int, of owner: EntityMap, hasColumn: Bool) {
         self.path = path
         self.slot = slot
         self.owner = owner
-        columnName = owner.mapping.layout.column(of: path)
-        columnOffset = hasColumn ? owner.table.addColumn(columnName) : -1
-        for index in owner.table.layout.indexes
-        where hasColumn && index.entities.isEmpty && index.keys[0].property == columnName {
-            (leadsIndex, isUnique) = (true, isUnique || index.isUnique && index.keys.count == 1)
+        let name: String = owner.mapping.layout.column(of: path)
+        (columnName, columnOffset) = (name, hasColumn ? owner.table.addColumn(name) : -1)
+        isUnique = owner.table.layout.indexes.contains {
+            hasColumn && $0.isUnique && $0.entities.isEmpty && $0.keys.count == 1 && $0.keys[0].property == name
         }
-        isIndexedInOrder = leadsIndex
     }
 }

@@ -34,6 +34,9 @@ final class RelationshipMap: Property {
     /// Whether this to-one goes on pointing at a deleted object until the app deals with it.
     var outlastsDestination: Bool { !isToMany && inverse?.declaration.deleteRule == .noAction }
 
+    /// Whether this to-one is emptied when its destination is deleted.
+    var isNullified: Bool { !isToMany && !isRequired && (inverse?.declaration.deleteRule ?? .nullify) == .nullify }
+
     var hasCountLimit: Bool { declaration.minCount > 0 || declaration.maxCount != nil }
 
     func resolve(in mapping: SchemaMapping) {

@@ -4,6 +4,8 @@ import SchemaStore
 struct QueryPlan {
     var scope: Int64 = nextSerialNumber()
     var conditions: [Term] = []
+    /// Set by a store that has chosen to read an index in order: more conditions, which must not draw it to another.
+    var filters: [Term]?
     var order: [(term: Term, isDescending: Bool)] = []
     var limit: Int?
     var offset: Int = 0

@@ -4,16 +4,17 @@ final class SaveSummary: @unchecked Sendable {
     private(set) var tables: Set<Int> = []
     private(set) var updates: [ChangeSet.Updates] = []
     let deletes: [KeyGroup]
-    /// The stored owners whose lists gained, lost or moved a member other than by a delete. A key may come twice.
+    /// The stored owners whose lists gained, lost or moved a member. A key may come twice.
     private(set) var lists: [(relationship: RelationshipMap, owners: [Int64])] = []
-    /// How many rows and pairs were written.
+    /// How many rows, pairs and holders there are.
     let size: Int
 
     /// Past this size, only `tables` is filled in. Reading everything again then costs about as much as the save did.
     static let sizeLimit: Int = 20_000
 
-    init(_ changes: ChangeSet) {
-        size = changes.rowCount + changes.orders.count
+    /// `holders` are the owners whose relationships held a row that is deleted, or whose sort key changes.
+    init(_ changes: ChangeSet, holders: [(relationship: RelationshipMap, owners: [Int64])]) {
+        size = holders.reduce(changes.rowCount + changes.orders.count) { $0 + $1.owners.count }
         let isDetailed: Bool = size <= SaveSummary.sizeLimit
         deletes = isDetailed ? changes.deletes : []
         for group in changes.deletes { tables.insert(group.table.number) }
@@ -33,6 +34,11 @@ final class SaveSummary: @unchecked Sendable {
             let ends: [Int64] = pairs.added + pairs.removed
             add(pairs.relationship, owners: ends.every(2, from: 0))
             add(pairs.relationship.inverse, owners: ends.every(2, from: 1))
+        }
+        for (relationship, owners) in holders where isDetailed {
+            add(relationship, owners: owners)
+            guard !relationship.isToMany else { continue }
+            updates.append(ChangeSet.Updates(entity: relationship.owner, slots: [relationship.slot], keys: owners))
         }
         for order in changes.orders where isDetailed { add(order.relationship, owners: [order.owner]) }
     }

@@ -6,6 +6,7 @@ import SchemagenCSQLite
 extension TestStore {
     /// A store of the Forum schema. Message `n` is in channel `n / 10` and has label `n / 5`, and a team has two
     /// channels. Each is named by its initial and its number. A third of the messages have the highest mood, 2.
+    /// Every fourth is a poll with `n` choices, and the last five are due.
     static func forum(messages count: Int) throws -> TestStore {
         let store = try TestStore(ForumSchema.self)
         _ = try store.container()
@@ -19,8 +20,9 @@ extension TestStore {
             \(numbers(below: count / 10)) INSERT INTO Channel (_id, name, number, team)
                 SELECT 2000000 + i, 'c' || i, i, 1000000 + i / 2 FROM n;
             \(numbers(below: count / 5)) INSERT INTO Label (_id, name) SELECT 3000000 + i, 'l' || i FROM n;
-            \(numbers(below: count)) INSERT INTO Message (_id, code, number, mood, channel)
-                SELECT 4000000 + i, 'm' || i, i, i % 3, 2000000 + i / 10 FROM n;
+            \(numbers(below: count)) INSERT INTO Message (_id, _entity, code, number, mood, channel, choices, due)
+                SELECT 4000000 + i, iif(i % 4 = 2, 'Poll', 'Message'), 'm' || i, i, i % 3, 2000000 + i / 10,
+                    iif(i % 4 = 2, i, NULL), iif(i >= \(count - 5), i, NULL) FROM n;
             \(numbers(below: count)) INSERT INTO "Label.messages" (source, target)
                 SELECT 3000000 + i / 5, 4000000 + i FROM n;
             COMMIT

@@ -1,6 +1,7 @@
 import Foundation
 import RuntimeSupport
 import SchemaStore
+import SchemaTestSupport
 import Testing
 
 @Suite struct ListCostTests {
@@ -33,6 +34,26 @@ import Testing
         let slice = messages[4..<7]
         #expect(slice.indices == 4..<7 && slice.map(\.number) == [4, 5, 6] && slice[5] === messages[5])
         #expect(messages[10...].isEmpty && messages[10...].startIndex == 10)
+    }
+
+    @Test func aSortedListFollowsAnyNumberOfEditsBetweenReads() throws {
+        var random = SeededGenerator(seed: 1)
+        let context = ModelContext(try ModelContainer(inMemoryFor: ForumSchema.self))
+        var messages = (0..<30).map { Message(number: $0) }
+        let label = Label(name: "all", messages: messages)
+        context.insert(label)
+        for _ in 0..<300 {
+            for _ in 0..<random.pick([1, 1, 2, 5, 12]) {
+                random.pick(messages).votes = random.number(in: 0...9)
+                if random.chance(10) { #expect(label.messages.count == messages.count) }
+                if random.chance(5) { try context.save() }
+                guard random.chance(3) else { continue }
+                messages.append(Message(number: messages.count))
+                label.messages.append(messages[messages.count - 1])
+            }
+            let expected = messages.sorted { ($0.votes, $0.number) < ($1.votes, $1.number) }
+            #expect(label.messages.last === expected.last && label.messages.map(\.number) == expected.map(\.number))
+        }
     }
 
     @Test func takingBackDeletesOneByOneKeepsTheOthers() throws {

@@ -61,6 +61,23 @@ import Testing
         #expect(results.isEmpty)
     }
 
+    @Test func aDeleteOrANewSortKeyElsewhereOutdatesOnlyTheListsThatHeldTheRow() throws {
+        let container = try store.container()
+        let context = ModelContext(container)
+        let (labels, channels) = (try context.fetch(Label.all.limit(3)), try context.fetch(Channel.all.limit(4)))
+        func numbers(_ label: Int) -> [Int] { labels[label].messages.map(\.number) }
+        #expect((0..<3).flatMap(numbers) == Array(0..<15) && channels.map(\.team?.name) == ["t0", "t0", "t1", "t1"])
+        try save(in: container) {
+            try $0.delete($0.one(Message.where { $0.number == 1 }))
+            try $0.delete($0.one(Team.where { $0.name == "t0" }))
+            try $0.one(Message.where { $0.number == 5 }).votes = 1
+        }
+        #expect(try context.exists(Team.all))
+        let statements = store.sql { #expect(numbers(2) == Array(10..<15) && channels[2].team?.name == "t1") }
+        #expect(statements == [])
+        #expect(numbers(0) == [0, 2, 3, 4] && numbers(1) == [6, 7, 8, 9, 5] && channels[0].team == nil)
+    }
+
     @Test(arguments: [false, true]) func aPrefetchedLoopIsLinearWhileAnotherWriterSaves(isOutside: Bool) throws {
         let costs: [Int] = try [20, 80].map { count in
             let container = try store.container()

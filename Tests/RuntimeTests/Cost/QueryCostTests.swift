@@ -37,11 +37,32 @@ import Testing
             count("two to-manys", 1) { _ in Team.where { $0.channels.any { $0.messages.any { $0.number == 77 } } } },
             count("to-many, then to-one", 2) { _ in Label.where { $0.messages.any { $0.channel.name == "c7" } } },
             count("to-one, then to-many", 10) { _ in Message.where { $0.channel.messages.any { $0.code == "m77" } } },
+            count("to-many, by either of two values", 2) { _ in
+                Channel.where { $0.messages.any { $0.number == 7 || $0.number == 77 } }
+            },
+            count("either of two ranges", 8) { size in Message.where { $0.number < 3 || $0.due > size - 10 } },
+            count("no destination", 0) { _ in Channel.where { $0.team == nil && $0.number != 80 && $0.number != 81 } }.dropLast(),
+            count("a common value and a range", 3) { size in Message.where { $0.mood == 1 && $0.number >= size - 9 } },
+            count("a page from the middle", 20) { size in
+                Message.where { $0.mood == 1 && $0.number < size / 2 - 100 }.order(by: \.number, .descending).limit(20)
+            },
+            count("a page by another index", 20) { size in
+                Message.where { $0.channel.number > 0 && $0.number > size / 4 }.order(by: \.number).limit(20)
+            },
             count("above", 9) { size in Message.where { $0.number > size - 10 } },
             count("below", 10) { _ in Message.where { $0.number < 10 } },
             count("above, in another order", 9) { size in Message.where { $0.number > size - 10 }.order(by: \.votes) },
         ]
         let ends: [Question] = [
+            ("first of a subclass", 2, { context, _ in try context.one(Poll.order(by: \.number)).number }),
+            ("last of a subclass", 2, { try $1 - $0.one(Poll.order(by: \.number, .descending)).number }),
+            ("first by a subclass's own", 2, { context, _ in try context.one(Poll.order(by: \.choices)).choices }),
+            ("min of a subclass's own", 2, { context, _ in try context.min(\.choices, of: Poll.all) }),
+            ("max of a subclass", 2, { context, size in try context.max(\.number, of: Poll.all).map { size - $0 } }),
+            ("first that is not nil", 5, { try $1 - $0.one(Message.where { $0.due != nil }.order(by: \.due)).number }),
+            ("first with a common value", 1, { context, _ in
+                try context.one(Message.where { $0.mood == 1 }.order(by: \.code)).number
+            }),
             ("first, descending", 1, { try $1 - $0.one(Message.order(by: \.number, .descending)).number }),
             ("first of many ties", 2, { context, _ in try context.one(Message.order(by: \.mood, .descending)).number }),
             (
@@ -67,6 +88,7 @@ import Testing
         for number in 0..<count {
             try context.one(Message.where { $0.number == 500 + 2 * number }).votes += 1
             try context.delete(context.one(Message.where { $0.number == 501 + 2 * number }))
+            if number == 0 { try context.delete(context.one(Team.where { $0.name == "t40" })) }
             let channel = Channel(name: "new \(number)", number: 0, team: Team(name: "new \(number)"))
             context.insert(Message(number: 400, channel: channel, labels: [Label(name: "new \(number)")]))
         }
@@ -98,10 +120,10 @@ import Testing
         #expect(costs[1] > 10 * costs[0])
     }
 
-    enum Loop: CaseIterable { case deleteFirst, editFirst, insertAfterMax, insertAndFindByPath, editWhileARivalSaves }
+    enum Loop: CaseIterable { case deleteFirst, editFirst, insertAfterMax, insertAndFindByPath, editWhileARivalSaves, deleteFirstByPath, editFirstOfTwoIndexes }
 
     @Test(arguments: Loop.allCases) func aLoopOfQueriesAndEditsIsLinear(loop: Loop) throws {
-        let costs: [Int] = try [300, 1200].map { size in
+        let costs: [Int] = try [600, 2400].map { size in
             let store = try TestStore.forum(messages: size)
             let container = try store.container()
             let (context, rival) = (ModelContext(container), ModelContext(container))
@@ -110,6 +132,11 @@ import Testing
                     switch loop {
                     case .deleteFirst: try context.delete(context.one(Message.order(by: \.number)))
                     case .editFirst: try context.one(Message.where { $0.number >= 0 }.order(by: \.number)).number = -1
+                    case .deleteFirstByPath:
+                        let late = Message.where { $0.channel.team.name > "t" && $0.channel.number >= size / 20 }
+                        try context.first(late.order(by: \.number)).map(context.delete)
+                    case .editFirstOfTwoIndexes:
+                        try context.first(Message.where { $0.mood == 0 && $0.due == nil }.order(by: \.code))?.mood = 1
                     case .insertAfterMax:
                         context.insert(Message(number: 1 + (try context.max(\.number, of: Message.all) ?? 0)))
                     case .insertAndFindByPath:

@@ -111,6 +111,12 @@ private struct RandomQuery {
         #expect(try context.sum(\.pupils.count, of: query) == rows.map { town.pupils(of: $0).count }.reduce(0, +), note)
         let mean = rows.isEmpty ? nil : rows.map(\.score).reduce(0, +) / Double(rows.count)
         #expect(try context.average(\.score, of: query) == mean, note)
+        let eldest = town.living.filter { $0.isMinor && $0.age != nil && condition.plain($0, $0, town) }
+            .max { $0.age ?? 0 < $1.age ?? 0 }
+        let passing = Minor.where { $0.age != nil && $0.serial.isIn(town.living.filter { condition.plain($0, $0, town) }.map(\.serial)) }
+        #expect(try context.first(passing.order(by: \.age, .descending))?.serial == eldest?.serial, note)
+        #expect(try context.max(\.age, of: Minor.all) == town.living.filter(\.isMinor).compactMap(\.age).max(), note)
+        #expect(try context.min(\.age, of: query) == rows.compactMap(\.age).min(), note)
         let minors = town.living.filter { $0.isMinor && town[$0.idols].contains { condition.plain($0, $0, town) } }
         let ofMinors = Minor.where { $0.idols.any { condition.query($0, $0) } }
         #expect(try context.fetch(ofMinors).map(\.serial) == minors.map(\.serial), note)

@@ -18,14 +18,18 @@ entities:
       number: { type: Int, indexed: true }
       mood: { type: Int, default: 0, indexed: true }
       votes: { type: Int, default: 0 }
+      due: { type: "Int?", indexed: true }
     relationships:
       channel: Channel?
       labels: { to: [Label], inverse: messages }
       attachments: { to: [Attachment], inverse: message }
-    indexes: [[channel, number]]
+    indexes: [[channel, number], [mood, -number]]
+  Poll:
+    inherits: Message
+    attributes: { choices: { type: Int, indexed: true } }
   Label:
     attributes: { name: { type: String, unique: true } }
-    relationships: { messages: [Message] }
+    relationships: { messages: { to: [Message], orderBy: votes } }
   Attachment:
     attributes:
       bytes: Data

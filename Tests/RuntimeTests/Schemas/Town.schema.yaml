@@ -30,6 +30,7 @@ entities:
       pupils: [Resident]
       friends: { to: [Resident], inverse: friends }
       idols: { to: [Resident], inverse: none }
+    indexes: [[home, age], [isActive, -age], [nick]]
   Minor:
     inherits: Resident
   House:

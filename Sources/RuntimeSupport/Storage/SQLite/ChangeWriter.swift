@@ -29,6 +29,33 @@ final class ChangeWriter {
         try connection.execute("UPDATE _schemagen SET value = value + 1 WHERE key = 'revision'")
     }
 
+    /// Call it before `write`, while the store still shows who holds the rows that are about to go or to sort otherwise.
+    func summary(of changes: ChangeSet) throws -> SaveSummary {
+        var holders: [(relationship: RelationshipMap, owners: [Int64])] = []
+        var room: Int = SaveSummary.sizeLimit - changes.rowCount
+        func addHolders(_ relationship: RelationshipMap, of members: [Int64]) throws {
+            guard room >= 0 else { return }
+            var owners: [Int64] = []
+            try connection.forEachRow(relationship.links(at: .member, members)) { row in
+                owners.append(row.integer(at: 0))
+                if owners.count > room { row.finish() }
+            }
+            room -= owners.count
+            if !owners.isEmpty { holders.append((relationship, owners)) }
+        }
+        for group in changes.deletes {
+            for relationship in group.table.incoming where relationship.isToMany || relationship.isNullified {
+                try addHolders(relationship, of: group.keys)
+            }
+        }
+        for rows in changes.updates where rows.entity.mapping.hasSortedRelationships {
+            for case let attribute as AttributeMap in rows.slots.map({ rows.entity.properties[$0] }) {
+                for relationship in attribute.sortedRelationships { try addHolders(relationship, of: rows.keys) }
+            }
+        }
+        return SaveSummary(changes, holders: holders)
+    }
+
     /// After a foreign key has failed the commit, finds a new link to a row that is missing.
     func explainMissingRow() throws -> PersistenceError {
         var links: [(relationship: RelationshipMap, members: [Int64])] = []
@@ -113,7 +140,7 @@ final class ChangeWriter {
                 try connection.forEachRow(relationship.links(at: .member, group.keys)) { _ in
                     throw PersistenceError(dangling: relationship)
                 }
-            } else if !relationship.isRequired, (relationship.inverse?.declaration.deleteRule ?? .nullify) == .nullify {
+            } else if relationship.isNullified {
                 let column: SQL = relationship.column
                 try connection.execute(
                     "UPDATE \(name: relationship.pairs.table) SET \(column) = NULL WHERE \(column) IN \(keys: group.keys)"

@@ -20,6 +20,7 @@ final class Overlay {
         var hidden: Int = 0
         /// At least the number of its edited and new rows.
         var mirrored: Int = 0
+        var deleted: [Int64] = []
     }
 
     /// The first stored rows that a query matched, which later edits and deletes can only make fewer.
@@ -63,6 +64,7 @@ final class Overlay {
     private static func pairs(of relationship: RelationshipMap) -> String { "_pairs\(relationship.number)" }
 
     func activity(in table: TableMap) -> Activity { activities[table.number] ?? Activity() }
+    func deletedKeys(in table: TableMap) -> [Int64] { activity(in: table).deleted }
     func hides(_ key: Int64, in table: TableMap) -> Bool { hidden.contains(table.tag(key)) }
     func deletes(_ key: Int64, in table: TableMap) -> Bool { hidden[table.tag(key)] == true }
 
@@ -177,6 +179,7 @@ final class Overlay {
         tablesWithDeletes.insert(group.table.number)
         activities[group.table.number, default: Activity()].changes += 1
         activities[group.table.number]?.hidden += tags.count
+        activities[group.table.number]?.deleted += group.keys
         for tag in tags where !hidden.insert(true, at: tag) { hidden.update(true, at: tag) }
         for name in ["_hidden", "_deleted"] {
             try connection.execute("INSERT OR IGNORE INTO \(name: name) SELECT value FROM \(keys: tags)")

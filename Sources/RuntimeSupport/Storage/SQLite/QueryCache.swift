@@ -46,7 +46,7 @@ struct QueryCache {
         case .count: shape.append(3)
         case .values, .extreme: return false
         }
-        guard query.rows == .present else { return false }
+        guard query.rows == .present, query.plan.filters == nil else { return false }
         let scope: Int64 = query.plan.scope
         let isEdited: Bool = query.overlay?.editedTables.contains(query.entity.tableNumber) == true
         let hidesRows: Bool = query.overlay?.tablesWithDeletes.contains(query.entity.tableNumber) == true

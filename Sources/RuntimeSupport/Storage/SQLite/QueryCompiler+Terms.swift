@@ -44,7 +44,7 @@ extension QueryCompiler {
         switch term.kind {
         case .all(let terms): try chain(terms, "AND")
         case .any(let terms): try chain(terms, "OR")
-        case .not(let inner): try nested(costing: Cost.call) { "(NOT coalesce(\(try $0.condition(inner)), 0))" }
+        case .not(let inner): try negation(of: inner)
         case .exists(let path, let slot, let scope, let test):
             // SQLite 3.51.0 to 3.53.0 turn a bare EXISTS into a join, and then miscount rows for an OFFSET. The plus
             // changes no value, and keeps it a subquery.
@@ -63,6 +63,16 @@ extension QueryCompiler {
     mutating func chain(_ terms: [Term], _ word: String) throws -> SQL {
         try nested(costing: Cost.chain(of: terms.count)) { compiler in
             try terms.map { try compiler.condition($0) }[...].balanced(word)
+        }
+    }
+
+    private mutating func negation(of term: Term) throws -> SQL {
+        try nested(costing: Cost.call) {
+            // Only in this form can an index skip the nulls.
+            if case .compare(let field, .equal, let other) = term.kind, case .value(.null?) = other.kind {
+                return "(\(try $0.operand(field).sql) IS NOT NULL)"
+            }
+            return "(NOT coalesce(\(try $0.condition(term)), 0))"
         }
     }
 
@@ -85,6 +95,7 @@ extension QueryCompiler {
         switch (left.kind, right.kind) {
         case (.value(nil), _), (_, .value(nil)): return "0"
         case (.key(let path), .row(let row)): return try test(path, endsAt: [key(of: row)])
+        case (.key(let path), .value(.null?)) where comparison == .equal: return try test(isEmpty: path)
         default: break
         }
         let (first, second): (Operand, Operand) = (try operand(left), try operand(right))

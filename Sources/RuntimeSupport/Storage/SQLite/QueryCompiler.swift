@@ -22,6 +22,10 @@ struct QueryCompiler {
         case unedited
         /// Each row as it is stored, and again as it is edited.
         case everyVersion
+        /// The same, of any of the table's entities, and with ties in any order.
+        case sample
+        /// Only the new and the edited rows.
+        case edited
     }
 
     let entity: EntityMap
@@ -34,8 +38,6 @@ struct QueryCompiler {
     private var nesting: ExpressionNesting = ExpressionNesting()
     private var plan: QueryPlan
     private let rows: Rows
-    /// Whether the answer is at one end of an index that only the query's entity has values in.
-    private var wantsOneEnd: Bool = false
     private var aliases: Int = 0
 
     init(_ query: PlannedQuery) {
@@ -52,7 +54,6 @@ struct QueryCompiler {
         case .values(let term): return "SELECT _value FROM (\(try values(of: operand(term)))) WHERE _value IS NOT NULL"
         case .extreme(let term, let isGreatest):
             let field: Operand = try operand(term)
-            wantsOneEnd = term.indexedProperty(of: entity, in: plan.scope)?.owner === entity
             let function: SQL = isGreatest ? "max" : "min"
             // In each branch by itself, the function needs only one end of an index.
             let parts: SQL =
@@ -69,11 +70,16 @@ struct QueryCompiler {
 
     private mutating func select(_ columns: SQL, width: Int, needsOrder: Bool = true) throws -> SQL {
         var test: SQL? = plan.conditions.isEmpty ? nil : try chain(plan.conditions, "AND")
+        if let filters = plan.filters, !filters.isEmpty {
+            let passes: SQL = try nested(costing: ExpressionNesting.Cost.call) { "+(\(try $0.chain(filters, "AND")))" }
+            test = test.map { "\($0) AND \(passes)" } ?? passes
+        }
         if let isKind = kindTest() { test = test.map { "\($0) AND \(isKind)" } ?? isKind }
         let keys: [Operand] = needsOrder ? try plan.order.map { try operand($0.term) } : []
         let directions: [SQL] = plan.order.map { $0.isDescending ? " DESC" : "" }
         // Any other index would only be SQLite's guess at a better start.
         let byKey: Bool = plan.conditions.contains { if case .among(_, nil, _) = $0.kind { true } else { false } }
+        let breaksTies: Bool = rows != .sample || keys.isEmpty
         var sql: SQL
         if needsOrder, isEdited(entity.table), rows != .unedited {
             // A compound can only be ordered by its own columns.
@@ -84,13 +90,13 @@ struct QueryCompiler {
             let terms: [SQL] = keys.indices.map {
                 "\(raw: String(width + 1 + $0))\(keys[$0].collation)\(directions[$0])"
             }
-            sql += " ORDER BY \((terms + [SQL(raw: String(width + 1 + keys.count))]).joined())"
+            let arrival: [SQL] = breaksTies ? [SQL(raw: String(width + 1 + keys.count))] : []
+            sql += " ORDER BY \((terms + arrival).joined())"
         } else {
             sql = source(entity.table, as: "t0", select: columns, where: test, reading: rows, byKey: byKey)
             if needsOrder {
-                sql += " ORDER BY "
-                for (key, direction) in zip(keys, directions) { sql += "\(key.sql)\(key.collation)\(direction), " }
-                sql += "t0._id"
+                let terms: [SQL] = zip(keys, directions).map { "\($0.sql)\($0.collation)\($1)" }
+                sql += " ORDER BY \((breaksTies ? terms + ["t0._id"] : terms).joined())"
             }
         }
         if plan.limit != nil || plan.offset > 0 {
@@ -102,14 +108,11 @@ struct QueryCompiler {
         return nesting.completing(sql)
     }
 
-    /// The plus keeps SQLite from starting at the index of entities, where the query has a test or an order that is
-    /// likely to be a better start.
+    /// The plus keeps SQLite from starting at the index of entities, where the query has a better start.
     private func kindTest() -> SQL? {
-        guard let test = entity.kindTest(on: "t0") else { return nil }
-        let key: Property? = plan.order.first?.term.indexedProperty(of: entity, in: plan.scope)
+        guard rows != .sample, let test = entity.kindTest(on: "t0") else { return nil }
         let hasBetterStart: Bool =
-            wantsOneEnd || plan.conditions.contains { $0.indexedTest(of: entity, in: plan.scope) != nil }
-            || (plan.limit != nil && (rows == .everyVersion || key?.owner === entity && plan.order[0].isDescending))
+            plan.filters != nil || plan.conditions.contains { $0.isIndexed(of: entity, in: plan.scope) }
         return hasBetterStart ? "+\(test)" : test
     }
 
@@ -134,7 +137,7 @@ struct QueryCompiler {
         var isStoredByKey: Bool = byKey
         if case .presentAmongStored(let keys) = rows {
             (limit, isStoredByKey) = ("\(alias)._id IN \(keys: keys)", true)
-        } else if let overlay, rows != .everyVersion,
+        } else if let overlay, rows != .everyVersion, rows != .sample,
             isEdited(table) || overlay.tablesWithDeletes.contains(table.number)
         {
             limit = "\(QueryCompiler.tag("\(alias)._id", in: table)) NOT IN _hidden"
@@ -147,7 +150,8 @@ struct QueryCompiler {
         }
         if let limit { sql += " \(raw: test == nil ? "WHERE" : "AND") \(limit)" }
         guard isEdited(table), rows != .unedited else { return sql }
-        sql += " UNION ALL SELECT \(unsaved ?? columns) FROM \(name: Overlay.rows(of: table)) AS \(alias)"
+        sql = rows == .edited ? "" : "\(sql) UNION ALL "
+        sql += "SELECT \(unsaved ?? columns) FROM \(name: Overlay.rows(of: table)) AS \(alias)"
         if byKey { sql.appendLiteral(" NOT INDEXED") }
         if let test { sql += " WHERE \(test)" }
         return sql
@@ -232,6 +236,18 @@ struct QueryCompiler {
         var present: [Int64] = rows
         if let overlay, !outlastsDestination(path) { present.removeAll { overlay.deletes($0, in: end.table) } }
         return present.count == 1 ? "\(key) = \(.integer(present[0]))" : "\(key) IN \(keys: present)"
+    }
+
+    /// Whether a path ends at no object. Where few rows are deleted, it names them, so that an index can be used.
+    mutating func test(isEmpty path: Path) throws -> SQL {
+        let (key, end): (SQL, EntityMap) = try key(at: path, hidingDeleted: path.slots.count != 1)
+        guard path.slots.count == 1, let overlay, overlay.tablesWithDeletes.contains(end.tableNumber),
+            !outlastsDestination(path)
+        else { return "\(key) IS NULL" }
+        if QueryProber.hidesMany(of: end.table, in: overlay) {
+            return "(\(key) IS NULL OR \(QueryCompiler.tag(key, in: end.table)) IN _deleted)"
+        }
+        return "(\(key) IS NULL OR \(key) IN \(keys: overlay.deletedKeys(in: end.table)))"
     }
 
     private func outlastsDestination(_ path: Path) -> Bool {

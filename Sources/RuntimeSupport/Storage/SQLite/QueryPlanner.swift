@@ -9,10 +9,10 @@ import SchemaStore
 ///
 /// - If the far end gives all the matches, their keys replace the condition: `_id IN (…)`, or `channel = 7` where there
 ///   is only one channel. That leaves an index on channel and date to give the order too.
-/// - If the scan would end, because the table is small or the limit is soon met, the query stays as it is.
+/// - If the scan would end, because the table is small or the limit is soon met, the query scans.
 ///
-/// A query so costs a small multiple of the better way. A range with one open end, and tests on several indexes, race in
-/// the same way. All of it must run on the snapshot that the query itself will read.
+/// A query so costs a small multiple of the better way. A range with one open end, tests on several indexes, and the rows
+/// of a subclass race in the same way. All of it must run on the snapshot that the query itself will read.
 struct QueryPlanner {
     /// Tests lower it, so that small tables are planned as large ones are.
     static let firstBound: TaskLocal<Int> = TaskLocal(wrappedValue: 256)
@@ -23,10 +23,9 @@ struct QueryPlanner {
     static func mayImprove(_ query: PlannedQuery) -> Bool {
         let (plan, entity): (QueryPlan, EntityMap) = (query.plan, query.entity)
         if plan.findsByUniqueValue(entity) { return false }
-        let isOrdered: Bool = plan.isOrdered(for: query.output)
-        return needsRace(plan, of: entity, isOrdered: isOrdered) || (isOrdered && tiesAtTheTop(plan, of: entity))
-            || (QueryProber.hidesMany(of: entity.table, in: query.overlay)
-                && head(of: plan, for: query.output, of: entity) != nil)
+        let head: QueryPlan? = plan.head(for: query.output, of: entity)
+        return (head ?? plan).needsRace(of: entity, for: query.output) || plan.tiesAtTheTop(of: entity, for: query.output)
+            || (head != nil && QueryProber.hidesMany(of: entity.table, in: query.overlay))
     }
 
     /// Changes a query to one with the same answer. Returns the tables that it then no longer names, but depends on.
@@ -40,18 +39,22 @@ struct QueryPlanner {
 
     private mutating func improve(
         _ plan: inout QueryPlan, for output: QueryOutput, of entity: EntityMap, at version: StoreVersion
-    )
-        throws -> QueryCompiler.Rows
-    {
-        try race(&plan, of: entity, isOrdered: plan.isOrdered(for: output))
-        if prober.hidesMany(of: entity.table), let head = QueryPlanner.head(of: plan, for: output, of: entity) {
-            let keys: [Int64]? = try prober.leadingRows(
-                head, of: entity, isOrdered: head.isOrdered(for: output), at: version)
-            return keys.map(QueryCompiler.Rows.presentAmongStored) ?? .present
+    ) throws -> QueryCompiler.Rows {
+        if plan.findsByUniqueValue(entity) { return .present }
+        let head: QueryPlan? = plan.head(for: output, of: entity)
+        if let head, prober.hidesMany(of: entity.table) {
+            var planner: QueryPlanner = self
+            let stored: [Int64]? = try prober.leadingRows(
+                head, of: entity, isOrdered: head.isOrdered(for: output), at: version
+            ) { try planner.race(&$0, of: entity, for: output) }
+            if let stored { return try narrowEditedRows(&plan, of: entity, beside: stored) }
         }
-        guard plan.isOrdered(for: output), QueryPlanner.tiesAtTheTop(plan, of: entity) else { return .present }
+        var raced: QueryPlan = head ?? plan
+        try race(&raced, of: entity, for: output)
+        (plan.conditions, plan.filters) = (raced.conditions, raced.filters)
+        guard plan.tiesAtTheTop(of: entity, for: output) else { return .present }
         // Read backwards, an index gives equal values in the wrong order, and SQLite would sort them all to find one.
-        let whole = QueryPlan(scope: plan.scope, conditions: plan.conditions)
+        let whole = QueryPlan(scope: plan.scope, conditions: plan.conditions, filters: plan.filters)
         let greatest: SQLValue = try prober.value(.extreme(plan.order[0].term, isGreatest: true), whole, of: entity)
         if greatest != .null {
             plan.conditions.append(Term(.compare(plan.order.removeFirst().term, .equal, Term(.value(greatest)))))
@@ -59,56 +62,30 @@ struct QueryPlanner {
         return .present
     }
 
-    /// The limited query whose rows alone decide the answer, unless there is none or it finds them by a unique value.
-    private static func head(of plan: QueryPlan, for output: QueryOutput, of entity: EntityMap) -> QueryPlan? {
-        if plan.findsByUniqueValue(entity) { return nil }
-        if plan.limit != nil { return plan }
-        guard case .extreme(let term, let isGreatest) = output, plan.offset == 0 else { return nil }
-        let hasValue: Term = Term(.compare(term, .equal, Term(.value(.null)))).negated
-        return QueryPlan(
-            scope: plan.scope, conditions: plan.conditions + [hasValue], order: [(term, isGreatest)], limit: 1)
+    /// Given the only stored rows that can be in the answer, keeps the query from testing every edited one too.
+    private mutating func narrowEditedRows(_ plan: inout QueryPlan, of entity: EntityMap, beside stored: [Int64]) throws
+        -> QueryCompiler.Rows
+    {
+        guard prober.hasManyEdits(in: entity.table), plan.needsRace(of: entity, for: .unorderedKeys) else {
+            return .presentAmongStored(stored)
+        }
+        let bound: Int = QueryPlanner.firstBound.get()
+        try startFromFarEnds(&plan, of: entity, bound: bound)
+        if !plan.findsByUniqueValue(entity), let edited = try keysByIndex(plan, of: entity, from: .edited, bound: bound) {
+            plan.conditions.append(Term(.among(scope: plan.scope, link: nil, stored + edited)))
+        }
+        return .presentAmongStored(stored)
     }
 
-    private mutating func race(_ plan: inout QueryPlan, of entity: EntityMap, isOrdered: Bool) throws {
+    private mutating func race(_ plan: inout QueryPlan, of entity: EntityMap, for output: QueryOutput) throws {
         var bound: Int = QueryPlanner.firstBound.get()
-        while QueryPlanner.needsRace(plan, of: entity, isOrdered: isOrdered) {
+        while plan.needsRace(of: entity, for: output) {
             try startFromFarEnds(&plan, of: entity, bound: bound)
-            guard QueryPlanner.needsRace(plan, of: entity, isOrdered: isOrdered),
-                try !startFromOwnIndex(&plan, of: entity, bound: bound),
-                try !scanEnds(plan, of: entity, isOrdered: isOrdered, within: bound)
+            guard plan.needsRace(of: entity, for: output), try !startFromOwnIndex(&plan, of: entity, bound: bound),
+                try !prober.hasFewerRows(entity.table, than: bound),
+                try !startInOrder(&plan, of: entity, isOrdered: plan.isOrdered(for: output), bound: bound)
             else { break }
             bound *= 8
-        }
-    }
-
-    private static func needsRace(_ plan: QueryPlan, of entity: EntityMap, isOrdered: Bool) -> Bool {
-        var tests: [IndexedTest] = []
-        for term in plan.conditions {
-            guard let test = term.indexedTest(of: entity, in: plan.scope) else { continue }
-            if test.kind == .unique { return false }
-            tests.append(test)
-        }
-        if tests.count < plan.conditions.count,
-            plan.conditions.contains(where: { $0.leadsBack(to: entity, in: plan.scope) })
-        {
-            return true
-        }
-        guard let first = tests.first else { return false }
-        if tests.contains(where: { $0.slot != first.slot }) { return true }
-        // To spare itself a sort, SQLite scans the table for a range with one open end.
-        return isOrdered && (first.kind == .lowerBound || first.kind == .upperBound)
-            && tests.allSatisfy { $0.kind == first.kind }
-            && plan.order.first?.term.indexedProperty(of: entity, in: plan.scope)?.slot != first.slot
-    }
-
-    /// Whether only the first row in descending order is wanted, and an index alone leads to it.
-    private static func tiesAtTheTop(_ plan: QueryPlan, of entity: EntityMap) -> Bool {
-        guard plan.limit == 1, plan.offset == 0, let key = plan.order.first, key.isDescending,
-            let property = key.term.indexedProperty(of: entity, in: plan.scope), property.isIndexedInOrder,
-            !property.isUnique
-        else { return false }
-        return plan.conditions.allSatisfy {
-            $0.indexedTest(of: entity, in: plan.scope).map { $0.slot == property.slot } ?? true
         }
     }
 
@@ -171,45 +148,47 @@ struct QueryPlanner {
 
     /// Adds the keys that some index of the table gives, and says whether one gave few enough.
     private mutating func startFromOwnIndex(_ plan: inout QueryPlan, of entity: EntityMap, bound: Int) throws -> Bool {
-        let slots: [Int?] = plan.conditions.map { $0.indexedTest(of: entity, in: plan.scope)?.slot }
-        for offset in slots.indices where slots[offset] != nil && slots.firstIndex(of: slots[offset]) == offset {
-            let tests: [Term] = slots.indices.compactMap { slots[$0] == slots[offset] ? plan.conditions[$0] : nil }
-            let probe = QueryPlan(scope: plan.scope, conditions: tests)
-            guard let found = try prober.keys(probe, of: entity, from: .everyVersion, bound: bound) else { continue }
-            plan.conditions.append(Term(.among(scope: plan.scope, link: nil, found)))
-            return true
-        }
-        return false
+        guard let found = try keysByIndex(plan, of: entity, from: .everyVersion, bound: bound) else { return false }
+        plan.conditions.append(Term(.among(scope: plan.scope, link: nil, found)))
+        return true
     }
 
-    /// Whether a scan would be over after about so many rows.
-    private mutating func scanEnds(_ plan: QueryPlan, of entity: EntityMap, isOrdered: Bool, within bound: Int) throws
+    private mutating func keysByIndex(_ plan: QueryPlan, of entity: EntityMap, from rows: QueryCompiler.Rows, bound: Int)
+        throws -> [Int64]?
+    {
+        // With no condition, a subclass's rows are found by the index of entities.
+        for start in IndexUse(plan, of: entity, isOrdered: false).starts + (entity === entity.table.root ? [] : [0]) {
+            let probe = QueryPlan(scope: plan.scope, conditions: plan.terms(start))
+            if let found = try prober.keys(probe, of: entity, from: rows, bound: bound) { return found }
+        }
+        return nil
+    }
+
+    /// Has a limited query read an index in its own order, if that would be over after about so many rows.
+    private mutating func startInOrder(_ plan: inout QueryPlan, of entity: EntityMap, isOrdered: Bool, bound: Int) throws
         -> Bool
     {
-        if try prober.hasFewerRows(entity.table, than: bound) { return true }
-        let order: [(term: Term, isDescending: Bool)] = isOrdered ? Array(plan.order.prefix(1)) : []
         guard let limit = plan.limit, limit < bound, plan.offset < bound - limit,
-            order.allSatisfy({ $0.term.indexedProperty(of: entity, in: plan.scope)?.isIndexedInOrder == true })
+            let answered = IndexUse(plan, of: entity, isOrdered: isOrdered).inOrder
         else { return false }
-        var sample = QueryPlan(scope: plan.scope, order: order, limit: bound)
-        let first: [Int64] = try prober.keys(sample, of: entity, from: .everyVersion, isOrdered: true)
-        sample.conditions = plan.conditions + [Term(.among(scope: plan.scope, link: nil, first))]
-        sample.limit = limit + plan.offset
-        return try prober.keys(sample, of: entity, from: .everyVersion, isOrdered: false).count == sample.limit
-    }
-}
-
-extension QueryPlan {
-    fileprivate func findsByUniqueValue(_ entity: EntityMap) -> Bool {
-        conditions.contains { $0.indexedTest(of: entity, in: scope)?.kind == .unique }
-    }
-
-    /// Whether the order of the rows makes a difference.
-    fileprivate func isOrdered(for output: QueryOutput) -> Bool {
-        switch output {
-        case .rows, .keys: true
-        case .unorderedKeys, .count: false
-        case .values, .extreme: limit != nil || offset > 0
+        var scan: QueryPlan = plan
+        (scan.conditions, scan.filters) = (plan.terms(answered), plan.terms(answered, areIncluded: false))
+        let order: [(term: Term, isDescending: Bool)] = isOrdered ? Array(plan.order.prefix(1)) : []
+        // The rows of other entities are null in a subclass's column, and would come first.
+        if let key = order.first?.term, let attribute = key.column(of: entity, in: plan.scope) as? AttributeMap,
+            attribute.owner !== entity.table.root, !attribute.declaration.type.isOptional
+        {
+            scan.conditions.append(key.hasValue)
         }
+        var sample = QueryPlan(scope: plan.scope, conditions: scan.conditions, order: order, limit: bound)
+        let first: [Int64] = try prober.keys(sample, of: entity, from: .sample, isOrdered: isOrdered)
+        if first.count == bound {
+            sample.conditions = plan.conditions + [Term(.among(scope: plan.scope, link: nil, first))]
+            sample.limit = limit + plan.offset
+            let matches: [Int64] = try prober.keys(sample, of: entity, from: .everyVersion, isOrdered: false)
+            guard matches.count == sample.limit else { return false }
+        }
+        plan = scan
+        return true
     }
 }

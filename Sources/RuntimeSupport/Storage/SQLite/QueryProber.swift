@@ -77,6 +77,10 @@ struct QueryProber {
         return found.count < bound ? found : nil
     }
 
+    func hasManyEdits(in table: TableMap) -> Bool {
+        overlay?.activity(in: table).mirrored ?? 0 >= QueryPlanner.firstBound.get()
+    }
+
     func hasFewerRows(_ table: TableMap, than bound: Int) throws -> Bool {
         try overlay?.activity(in: table).mirrored ?? 0 < bound
             && pooled.connection.value("SELECT 1 FROM \(table.quotedName) LIMIT 1 OFFSET \(raw: String(bound))")
@@ -86,10 +90,12 @@ struct QueryProber {
     /// The stored rows that can be among a limited query's answer, given that many before them are edited or deleted.
     ///
     /// A loop that deletes `first` until none is left would step over all its earlier deletes each time. Here the query
-    /// is run for more rows than it needs, twice as many each time, and the rest serve its next runs.
-    mutating func leadingRows(_ plan: QueryPlan, of entity: EntityMap, isOrdered: Bool, at version: StoreVersion) throws
-        -> [Int64]?
-    {
+    /// is run for more rows than it needs, twice as many each time, and the rest serve its next runs. `improve`
+    /// plans that longer query.
+    mutating func leadingRows(
+        _ plan: QueryPlan, of entity: EntityMap, isOrdered: Bool, at version: StoreVersion,
+        improve: (inout QueryPlan) throws -> Void
+    ) throws -> [Int64]? {
         guard let overlay, let limit = plan.limit, limit < Batch.size, plan.offset < Batch.size else { return nil }
         var compiler = QueryCompiler(query(plan, of: entity, from: .present, isOrdered: isOrdered))
         let query: SQL = try compiler.compile(isOrdered ? .keys : .unorderedKeys)
@@ -106,6 +112,7 @@ struct QueryProber {
             var longer: QueryPlan = plan
             lead.count = max(needed, 2 * lead.count)
             (longer.limit, longer.offset) = (lead.count, 0)
+            try improve(&longer)
             let found: [Int64] = try keys(longer, of: entity, from: .unedited, isOrdered: isOrdered)
             (present, lead.keys) = (Array(found.prefix(needed)), found.dropFirst(needed).reversed())
             lead.isWhole = found.count < lead.count

@@ -101,8 +101,8 @@ final class SQLiteSession: StoreSession {
                 let (before, after): (StoreVersion, StoreVersion) = try pooled.writing { version in
                     try store.files?.checkAll(of: pooled.connection)
                     let changes: ChangeSet = try prepare(version)
+                    let summary: SaveSummary = try writer.summary(of: changes)
                     try pooled.connection.cachingPages(forRows: changes.rowCount) { try writer.write(changes) }
-                    let summary = SaveSummary(changes)
                     tables = summary.tables
                     return summary
                 }

@@ -1,49 +1,64 @@
 import SchemaStore
 
-/// A condition that an index of its own table can answer.
-struct IndexedTest {
-    enum Kind { case unique, equality, lowerBound, upperBound, range }
+/// A condition on one column, of a kind that an index could answer.
+struct ColumnTest {
+    enum Kind { case equality, oneOf, lowerBound, upperBound, range, hasValue }
 
     /// Nil for the row's key.
     let slot: Int?
     let kind: Kind
+    /// Whether each value that it names finds at most one row.
+    var isUnique: Bool = false
 }
 
 // What the `QueryPlanner` needs to know of a condition.
 extension Term {
-    /// The property, if this is one of the scope's own columns, and an index gives its values in order.
-    func indexedProperty(of entity: EntityMap, in scope: Int64) -> Property? {
-        let slot: Int
+    /// The condition that a field is not nil.
+    var hasValue: Term { Term(.compare(self, .equal, Term(.value(.null)))).negated }
+
+    /// The property, if this is one of the scope's own columns.
+    func column(of entity: EntityMap, in scope: Int64) -> Property? {
         switch kind {
-        case .attribute(let path, let own) where path.scope == scope && path.slots.isEmpty: slot = own
-        case .key(let path) where path.scope == scope && path.slots.count == 1: slot = path.slots[0]
-        default: return nil
+        case .attribute(let path, let slot) where path.scope == scope && path.slots.isEmpty: entity.properties[slot]
+        case .key(let path) where path.scope == scope && path.slots.count == 1: entity.properties[path.slots[0]]
+        default: nil
         }
-        return entity.properties[slot].leadsIndex ? entity.properties[slot] : nil
     }
 
-    func indexedTest(of entity: EntityMap, in scope: Int64) -> IndexedTest? {
+    func columnTest(of entity: EntityMap, in scope: Int64) -> ColumnTest? {
         let field: Term
-        var test: IndexedTest.Kind
+        let test: ColumnTest.Kind
         switch kind {
-        case .among(_, let link, _): return IndexedTest(slot: link, kind: link == nil ? .unique : .equality)
+        case .among(_, let link, _):
+            return ColumnTest(slot: link, kind: link == nil ? .oneOf : .equality, isUnique: link == nil)
         case .compare(let left, let comparison, let right) where right.isConstant:
-            (field, test) = (left, comparison == .equal ? .unique : .upperBound)
+            (field, test) = (left, comparison == .equal ? .equality : .upperBound)
         case .compare(let left, _, let right) where left.isConstant: (field, test) = (right, .lowerBound)
         case .compare(let left, _, let right):
-            guard case .value = right.kind, case .attribute = left.kind else { return nil }
-            (field, test) = (left, .equality)
-        case .isIn(let left, _): (field, test) = (left, .unique)
+            guard case .value = right.kind else { return nil }
+            return left.column(of: entity, in: scope).map { ColumnTest(slot: $0.slot, kind: .equality) }
+        case .not(let inner):
+            guard case .compare(let left, .equal, let right) = inner.kind, case .value(.null?) = right.kind else {
+                return nil
+            }
+            (field, test) = (left, .hasValue)
+        case .isIn(let left, _): (field, test) = (left, .oneOf)
         case .text(let left, .prefix, _): (field, test) = (left, .range)
         default: return nil
         }
-        if case .key(let path) = field.kind, path.scope == scope, path.slots.isEmpty {
-            return IndexedTest(slot: nil, kind: .unique)
+        if case .key(let path) = field.kind, path.scope == scope, path.slots.isEmpty, test != .hasValue {
+            return ColumnTest(slot: nil, kind: test, isUnique: true)
         }
-        guard let property = field.indexedProperty(of: entity, in: scope) else { return nil }
-        if test == .unique, !property.isUnique { test = .equality }
-        return test == .unique || test == .equality || property.isIndexedInOrder
-            ? IndexedTest(slot: property.slot, kind: test) : nil
+        guard let property = field.column(of: entity, in: scope) else { return nil }
+        let namesValues: Bool = test == .equality || test == .oneOf
+        return namesValues || property.sortsAsStored
+            ? ColumnTest(slot: property.slot, kind: test, isUnique: namesValues && property.isUnique) : nil
+    }
+
+    /// Whether some index can find the rows that pass, with no other condition's help.
+    func isIndexed(of entity: EntityMap, in scope: Int64) -> Bool {
+        guard let test = columnTest(of: entity, in: scope), test.kind != .hasValue else { return false }
+        return test.slot.map { slot in entity.indexes.contains { $0[0] == slot } } ?? true
     }
 
     /// For a condition that holds only where one of the scope's to-ones has a destination: that to-one's slot, and the
@@ -86,12 +101,13 @@ extension Term {
         return (slot, inner, test)
     }
 
-    /// Whether the rows that pass could be found from the far end of a relationship.
+    /// Whether the rows that pass could be found from the far end of a relationship, or for each of a few choices by itself.
     func leadsBack(to entity: EntityMap, in scope: Int64) -> Bool {
         guard case .any(let choices) = kind else {
             return throughToMany(in: scope) != nil || throughToOne(of: entity, in: scope) != nil
         }
         return choices.contains { $0.conjuncts.contains { $0.leadsBack(to: entity, in: scope) } }
+            || choices.count <= 32 && choices.allSatisfy { $0.conjuncts.contains { $0.isIndexed(of: entity, in: scope) } }
     }
 
     /// A value that is not nil.

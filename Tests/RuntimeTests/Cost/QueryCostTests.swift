@@ -1,8 +1,9 @@
 import Foundation
-import RuntimeSupport
 import SchemaStore
 import SchemagenCSQLite
 import Testing
+
+@testable import RuntimeSupport
 
 /// Costs are counted in SQLite's instructions and pages, so they are the same on any machine.
 @Suite struct QueryCostTests {
@@ -41,13 +42,24 @@ import Testing
                 Channel.where { $0.messages.any { $0.number == 7 || $0.number == 77 } }
             },
             count("either of two ranges", 8) { size in Message.where { $0.number < 3 || $0.due > size - 10 } },
-            count("no destination", 0) { _ in Channel.where { $0.team == nil && $0.number != 80 && $0.number != 81 } }.dropLast(),
+            count("no destination", 0) { _ in Channel.where { $0.team == nil && $0.number != 80 && $0.number != 81 } }
+                .dropLast(),
             count("a common value and a range", 3) { size in Message.where { $0.mood == 1 && $0.number >= size - 9 } },
-            count("a page from the middle", 20) { size in
-                Message.where { $0.mood == 1 && $0.number < size / 2 - 100 }.order(by: \.number, .descending).limit(20)
+            count("a page by a compound index", 20) { size in
+                Message.where { $0.mood == 1 && $0.number < size - 100 }.order(by: \.number, .descending).limit(20)
             },
             count("a page by another index", 20) { size in
                 Message.where { $0.channel.number > 0 && $0.number > size / 4 }.order(by: \.number).limit(20)
+            },
+            count("a page with a tie-break", 20) { size in
+                Message.where { $0.number > size - 100 || ($0.number == size - 100 && $0.votes > 0) }.order(
+                    by: \.number
+                ).order(by: \.votes).limit(20)
+            },
+            count("an early page with a tie-break", 20) { size in
+                Message.where { $0.number < size / 10 * 3 || ($0.number == size / 10 * 3 && $0.votes > 0) }.order(
+                    by: \.number, .descending
+                ).limit(20)
             },
             count("above", 9) { size in Message.where { $0.number > size - 10 } },
             count("below", 10) { _ in Message.where { $0.number < 10 } },
@@ -60,9 +72,12 @@ import Testing
             ("min of a subclass's own", 2, { context, _ in try context.min(\.choices, of: Poll.all) }),
             ("max of a subclass", 2, { context, size in try context.max(\.number, of: Poll.all).map { size - $0 } }),
             ("first that is not nil", 5, { try $1 - $0.one(Message.where { $0.due != nil }.order(by: \.due)).number }),
-            ("first with a common value", 1, { context, _ in
-                try context.one(Message.where { $0.mood == 1 }.order(by: \.code)).number
-            }),
+            (
+                "first with a common value", 1,
+                { context, _ in
+                    try context.one(Message.where { $0.mood == 1 }.order(by: \.code)).number
+                }
+            ),
             ("first, descending", 1, { try $1 - $0.one(Message.order(by: \.number, .descending)).number }),
             ("first of many ties", 2, { context, _ in try context.one(Message.order(by: \.mood, .descending)).number }),
             (
@@ -72,6 +87,20 @@ import Testing
             (
                 "first that most pass", 10,
                 { context, _ in try context.one(Message.where { $0.channel.number > 0 }).number }
+            ),
+            (
+                "max by a descending index", 1,
+                { context, size in
+                    try context.max(\.number, of: Message.where { $0.mood == 0 && $0.number < size - 99 }).map {
+                        $0 > size - 103 ? 1 : 0
+                    }
+                }
+            ),
+            (
+                "min above a value", 1,
+                { context, size in
+                    try context.min(\.number, of: Message.where { $0.number > size - 99 }).map { $0 - (size - 99) }
+                }
             ),
             ("min", 0, { context, _ in try context.min(\.number, of: Message.all) }),
             ("max", 1, { context, size in try context.max(\.number, of: Message.all).map { size - $0 } }),
@@ -120,10 +149,19 @@ import Testing
         #expect(costs[1] > 10 * costs[0])
     }
 
-    enum Loop: CaseIterable { case deleteFirst, editFirst, insertAfterMax, insertAndFindByPath, editWhileARivalSaves, deleteFirstByPath, editFirstOfTwoIndexes }
+    enum Loop: CaseIterable {
+        case deleteFirst, editFirst, insertAfterMax, insertAndFindByPath, editWhileARivalSaves, deleteFirstByPath,
+            editFirstOfTwoIndexes
+    }
 
     @Test(arguments: Loop.allCases) func aLoopOfQueriesAndEditsIsLinear(loop: Loop) throws {
-        let costs: [Int] = try [600, 2400].map { size in
+        // With a low bound, these small tables are planned for as large ones would be.
+        let costs: [Int] = try QueryPlanner.firstBound.withValue(16) { try self.costs(of: loop) }
+        #expect(costs[1] <= 5 * costs[0], "\(costs)")
+    }
+
+    private func costs(of loop: Loop) throws -> [Int] {
+        try [300, 1200].map { size in
             let store = try TestStore.forum(messages: size)
             let container = try store.container()
             let (context, rival) = (ModelContext(container), ModelContext(container))
@@ -153,7 +191,20 @@ import Testing
                 withExtendedLifetime(store) {}
             }
         }
-        #expect(costs[1] <= 5 * costs[0], "\(costs)")
+    }
+
+    @Test func aLongListIsNotReadToFindOneMemberOrAny() throws {
+        let costs: [Int] = try [100, 3000].map { size in
+            let store = try TestStore.forum(messages: size)
+            try store.tamper(
+                #"INSERT OR IGNORE INTO "Label.messages" (source, target) SELECT 3000000, _id FROM Message"#)
+            let context = try store.open()
+            let message = try context.one(Message.where { $0.number == 77 })
+            let query = Label.where { $0.name == "l0" && $0.messages.contains(message) && !$0.messages.isEmpty }
+            #expect(try context.count(query) == 1)
+            return try withExtendedLifetime(store) { try context.steps { _ = try context.count(query) } }
+        }
+        #expect(costs[0] == costs[1])
     }
 
     @Test func aConditionOnAnotherColumnDoesNotReadTheData() throws {

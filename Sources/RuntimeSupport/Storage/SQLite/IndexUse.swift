@@ -27,20 +27,25 @@ struct IndexUse {
         if sortKey == nil { inOrder = 0 }
         for slots in entity.indexes {
             var (fixed, count): (Conditions, Int) = (0, 0)
-            while count < slots.count, case let found = conditions(on: slots[count], where: { $0 == .equality }), found != 0 {
+            while count < slots.count, case let found = conditions(on: slots[count], where: { $0 == .equality }),
+                found != 0
+            {
                 (fixed, count) = (fixed | found, count + 1)
             }
             let next: Int? = count < slots.count ? slots[count] : nil
-            add(fixed | (next.map { conditions(on: $0) { $0 != .hasValue } } ?? 0))
+            let start: Conditions = fixed | (next.map { conditions(on: $0) { $0 != .hasValue } } ?? 0)
+            add(start)
             var answered: Conditions?
             if sortKey == nil {
-                if next == nil || !isOrdered { answered = fixed }
+                if next == nil || !isOrdered { answered = start }
             } else if let sorted, sorted.sortsAsStored, slots.prefix(count + 1).contains(sorted.slot) {
                 answered = fixed | conditions(on: sorted.slot) { _ in true }
             }
             if let answered, answered.nonzeroBitCount >= inOrder?.nonzeroBitCount ?? 0 { inOrder = answered }
         }
-        guard starts.count == 1, let first = tests[starts[0].trailingZeroBitCount], let slot = first.slot else { return }
+        guard starts.count == 1, let first = tests[starts[0].trailingZeroBitCount], let slot = first.slot else {
+            return
+        }
         isOpenEnded =
             (first.kind == .lowerBound || first.kind == .upperBound) && slot != sorted?.slot
             && starts[0] == conditions(on: slot) { $0 == first.kind }

@@ -38,10 +38,13 @@ struct QueryCompiler {
     private var nesting: ExpressionNesting = ExpressionNesting()
     private var plan: QueryPlan
     private let rows: Rows
+    /// Whether rows that sort alike come in the order of their arrival. It can cost a sort of all of them.
+    private var breaksTies: Bool
     private var aliases: Int = 0
 
     init(_ query: PlannedQuery) {
         (plan, entity, store, overlay, rows) = (query.plan, query.entity, query.store, query.overlay, query.rows)
+        breaksTies = rows != .sample || plan.order.isEmpty
         scopes = [Scope(number: plan.scope, alias: "t0", entity: entity)]
     }
 
@@ -53,14 +56,13 @@ struct QueryCompiler {
         case .count: return "SELECT count(*) FROM (\(try select("1", width: 1, needsOrder: false)))"
         case .values(let term): return "SELECT _value FROM (\(try values(of: operand(term)))) WHERE _value IS NOT NULL"
         case .extreme(let term, let isGreatest):
+            if plan.limit == nil, let head = plan.head(for: output, of: entity) {
+                // SQLite's own `max` can miss the end of a descending index.
+                (plan.conditions, plan.order, plan.limit, breaksTies) = (head.conditions, head.order, head.limit, false)
+            }
             let field: Operand = try operand(term)
             let function: SQL = isGreatest ? "max" : "min"
-            // In each branch by itself, the function needs only one end of an index.
-            let parts: SQL =
-                plan.limit != nil || plan.offset > 0
-                ? try values(of: field)
-                : try select("\(function)(\(field.sql)\(field.collation)) AS _value", width: 1, needsOrder: false)
-            return "SELECT \(function)(_value\(field.collation)) FROM (\(parts))"
+            return "SELECT \(function)(_value\(field.collation)) FROM (\(try values(of: field)))"
         }
     }
 
@@ -79,7 +81,6 @@ struct QueryCompiler {
         let directions: [SQL] = plan.order.map { $0.isDescending ? " DESC" : "" }
         // Any other index would only be SQLite's guess at a better start.
         let byKey: Bool = plan.conditions.contains { if case .among(_, nil, _) = $0.kind { true } else { false } }
-        let breaksTies: Bool = rows != .sample || keys.isEmpty
         var sql: SQL
         if needsOrder, isEdited(entity.table), rows != .unedited {
             // A compound can only be ordered by its own columns.
@@ -157,7 +158,7 @@ struct QueryCompiler {
         return sql
     }
 
-    /// Selects 1 for each member of a to-many that passes a test.
+    /// Selects a row for each member of a to-many that passes a test.
     mutating func members(_ path: Path, slot: Int, scope: Int64, _ test: Term?) throws -> SQL {
         let (owner, ownerEntity): (SQL, EntityMap) = try ownerKey(at: path)
         let relationship: RelationshipMap = ownerEntity.relationship(at: slot)
@@ -166,12 +167,20 @@ struct QueryCompiler {
         if relationship.pairs.isJoin {
             let (from, to): (SQL, SQL) = (.name(relationship.pairs.owner), .name(relationship.pairs.member))
             let pair: SQL = newAlias()
-            var pairs: SQL =
-                "SELECT \(pair).\(to) FROM \(name: relationship.pairs.table) AS \(pair) WHERE \(pair).\(from) = \(owner)"
+            // SQLite would list all the owner's pairs to find one.
+            let wanted: SQL? = test?.onlyRow(in: scope).map { "\(.integer($0.key))" }
+            func select(from table: String, as name: SQL) -> SQL {
+                let sql: SQL = "SELECT \(name).\(to) FROM \(name: table) AS \(name) WHERE \(name).\(from) = \(owner)"
+                return wanted.map { "\(sql) AND \(name).\(to) = \($0)" } ?? sql
+            }
+            var pairs: SQL = select(from: relationship.pairs.table, as: pair)
             if let table = overlay?.editedPairs(of: relationship) {
-                let edits: SQL =
-                    "SELECT e.\(to) FROM \(name: table) AS e WHERE e.\(from) = \(owner)"
+                let edits: SQL = select(from: table, as: "e")
                 pairs += " AND NOT EXISTS (\(edits) AND e.\(to) = \(pair).\(to)) UNION ALL \(edits) AND e.linked"
+            }
+            if test == nil, overlay?.activity(in: relationship.destination.table).changes ?? 0 == 0 {
+                reachedTables.append(relationship.destination.table)
+                return pairs
             }
             isMember = "\(alias)._id IN (\(pairs))"
         }

@@ -24,7 +24,8 @@ struct QueryPlanner {
         let (plan, entity): (QueryPlan, EntityMap) = (query.plan, query.entity)
         if plan.findsByUniqueValue(entity) { return false }
         let head: QueryPlan? = plan.head(for: query.output, of: entity)
-        return (head ?? plan).needsRace(of: entity, for: query.output) || plan.tiesAtTheTop(of: entity, for: query.output)
+        return (head ?? plan).needsRace(of: entity, for: query.output)
+            || plan.tiesAtTheTop(of: entity, for: query.output)
             || (head != nil && QueryProber.hidesMany(of: entity.table, in: query.overlay))
     }
 
@@ -56,9 +57,12 @@ struct QueryPlanner {
         // Read backwards, an index gives equal values in the wrong order, and SQLite would sort them all to find one.
         let whole = QueryPlan(scope: plan.scope, conditions: plan.conditions, filters: plan.filters)
         let greatest: SQLValue = try prober.value(.extreme(plan.order[0].term, isGreatest: true), whole, of: entity)
-        if greatest != .null {
-            plan.conditions.append(Term(.compare(plan.order.removeFirst().term, .equal, Term(.value(greatest)))))
-        }
+        if greatest == .null { return .present }
+        // The value passes the column's other tests, and SQLite might start from one of those.
+        let key: Term = plan.order.removeFirst().term
+        let (scope, slot): (Int64, Int?) = (plan.scope, key.column(of: entity, in: plan.scope)?.slot)
+        plan.conditions.removeAll { $0.columnTest(of: entity, in: scope)?.slot == slot }
+        plan.conditions.append(Term(.compare(key, .equal, Term(.value(greatest)))))
         return .present
     }
 
@@ -71,13 +75,18 @@ struct QueryPlanner {
         }
         let bound: Int = QueryPlanner.firstBound.get()
         try startFromFarEnds(&plan, of: entity, bound: bound)
-        if !plan.findsByUniqueValue(entity), let edited = try keysByIndex(plan, of: entity, from: .edited, bound: bound) {
+        if !plan.findsByUniqueValue(entity), let edited = try keysByIndex(plan, of: entity, from: .edited, bound: bound)
+        {
             plan.conditions.append(Term(.among(scope: plan.scope, link: nil, stored + edited)))
         }
         return .presentAmongStored(stored)
     }
 
     private mutating func race(_ plan: inout QueryPlan, of entity: EntityMap, for output: QueryOutput) throws {
+        if let key = plan.order.first, let slot = key.term.column(of: entity, in: plan.scope)?.slot {
+            let scope: Int64 = plan.scope
+            plan.conditions += plan.conditions.compactMap { $0.impliedBound(on: slot, of: entity, in: scope) }
+        }
         var bound: Int = QueryPlanner.firstBound.get()
         while plan.needsRace(of: entity, for: output) {
             try startFromFarEnds(&plan, of: entity, bound: bound)
@@ -153,7 +162,9 @@ struct QueryPlanner {
         return true
     }
 
-    private mutating func keysByIndex(_ plan: QueryPlan, of entity: EntityMap, from rows: QueryCompiler.Rows, bound: Int)
+    private mutating func keysByIndex(
+        _ plan: QueryPlan, of entity: EntityMap, from rows: QueryCompiler.Rows, bound: Int
+    )
         throws -> [Int64]?
     {
         // With no condition, a subclass's rows are found by the index of entities.
@@ -165,7 +176,8 @@ struct QueryPlanner {
     }
 
     /// Has a limited query read an index in its own order, if that would be over after about so many rows.
-    private mutating func startInOrder(_ plan: inout QueryPlan, of entity: EntityMap, isOrdered: Bool, bound: Int) throws
+    private mutating func startInOrder(_ plan: inout QueryPlan, of entity: EntityMap, isOrdered: Bool, bound: Int)
+        throws
         -> Bool
     {
         guard let limit = plan.limit, limit < bound, plan.offset < bound - limit,

@@ -61,6 +61,22 @@ extension Term {
         return test.slot.map { slot in entity.indexes.contains { $0[0] == slot } } ?? true
     }
 
+    /// Paging with a tie-break says `a > x || (a == x && b > y)`. That implies `a >= x`, which an index can answer.
+    func impliedBound(on slot: Int, of entity: EntityMap, in scope: Int64) -> Term? {
+        guard case .any(let choices) = kind, choices.count == 2 else { return nil }
+        for (past, tie) in [(choices[0], choices[1]), (choices[1], choices[0])] {
+            guard past.columnTest(of: entity, in: scope)?.slot == slot,
+                case .compare(let left, .less, let right) = past.kind,
+                case .value(let bound) = (left.isConstant ? left : right).kind
+            else { continue }
+            for term in tie.conjuncts where term.columnTest(of: entity, in: scope)?.slot == slot {
+                guard case .compare(_, .equal, let other) = term.kind, case .value(bound) = other.kind else { continue }
+                return Term(.compare(left, .lessOrEqual, right))
+            }
+        }
+        return nil
+    }
+
     /// For a condition that holds only where one of the scope's to-ones has a destination: that to-one's slot, and the
     /// same condition with the destination as its scope. Of `$0.channel.name == x`, they are `channel` and `$0.name == x`.
     func throughToOne(of entity: EntityMap, in scope: Int64, isOperand: Bool = false) -> (slot: Int, rest: Term)? {
@@ -101,13 +117,22 @@ extension Term {
         return (slot, inner, test)
     }
 
+    /// The object, if this tests that the scope is that one.
+    func onlyRow(in scope: Int64) -> (any RowReference)? {
+        guard case .compare(let left, .equal, let right) = kind, case .key(let path) = left.kind, path.scope == scope,
+            path.slots.isEmpty, case .row(let row) = right.kind
+        else { return nil }
+        return row
+    }
+
     /// Whether the rows that pass could be found from the far end of a relationship, or for each of a few choices by itself.
     func leadsBack(to entity: EntityMap, in scope: Int64) -> Bool {
         guard case .any(let choices) = kind else {
             return throughToMany(in: scope) != nil || throughToOne(of: entity, in: scope) != nil
         }
         return choices.contains { $0.conjuncts.contains { $0.leadsBack(to: entity, in: scope) } }
-            || choices.count <= 32 && choices.allSatisfy { $0.conjuncts.contains { $0.isIndexed(of: entity, in: scope) } }
+            || choices.count <= 32
+                && choices.allSatisfy { $0.conjuncts.contains { $0.isIndexed(of: entity, in: scope) } }
     }
 
     /// A value that is not nil.

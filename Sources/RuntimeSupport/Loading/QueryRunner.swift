@@ -94,6 +94,7 @@ struct QueryRunner {
         }
     }
 
+    @inline(never)
     private func select(
         _ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, each body: (any StoredRow) throws -> Void
     )

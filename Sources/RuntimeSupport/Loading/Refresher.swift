@@ -3,6 +3,7 @@ struct Refresher {
     let graph: ObjectGraph
 
     /// Makes stale whatever may have changed since this graph last saw the store.
+    @inline(never)
     func advance(to version: StoreVersion) {
         guard version != graph.freshness.version else { return }
         let saves: [SaveSummary]? = graph.database?.store.saves(from: graph.freshness.version, to: version)

@@ -49,7 +49,7 @@ struct KeyMap<Value> {
         count &-= 1
     }
 
-    @inline(__always)
+    @inline(never)
     private func slot(of key: Int64) -> Int? {
         if directory.isEmpty { return nil }
         let entry: (page: Int64, start: Int) = directory[position(of: key &>> pageBits)]

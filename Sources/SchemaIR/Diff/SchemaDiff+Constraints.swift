@@ -9,6 +9,7 @@ extension SchemaMatching {
 
 extension SchemaDiff {
     /// The changes to unique constraints and indexes.
+    @_optimize(size)
     func constraintChanges() -> [SchemaChange] {
         new.schema.entities.flatMap { entity -> [SchemaChange] in
             if matching.untouched.contains(entity.name) { return [] }

@@ -78,6 +78,7 @@ extension SchemaDiff {
         return change
     }
 
+    @_optimize(size)
     func valueChanges(from before: Attribute, to after: Attribute, _ subject: SchemaChange.Subject) -> [SchemaChange] {
         var found: [SchemaChange] = []
         let risk: Risk = matching.risk(from: before.type.unwrapped, to: after.type.unwrapped)

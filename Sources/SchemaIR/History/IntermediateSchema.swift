@@ -148,6 +148,7 @@ package struct IntermediateSchema {
         return result
     }
 
+    @_optimize(size)
     private func blendEntities() -> [Entity] {
         var entities: [String: Entity] = matching.new.entities
         let stored: [Entity] = matching.old.schema.entities

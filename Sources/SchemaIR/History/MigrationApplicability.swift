@@ -30,6 +30,7 @@ package struct MigrationApplicability: Sendable {
     /// The first of `stages` is the last schema that the store truly had, and the rest carry its names forward.
     /// `later` are the migrations after this one that the store has had.
     /// `lacksEarlier` says that it lacked one before it too.
+    @_optimize(size)
     init(
         of stages: [Schema], before migration: Migration, having later: [Migration], isEarlier: Bool,
         lacksEarlier: Bool,

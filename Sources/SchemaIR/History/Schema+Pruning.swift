@@ -26,6 +26,7 @@ extension Schema {
     }
 
     /// Drops every reference that does not resolve, so that a schema which was pieced together can be laid out.
+    @_optimize(size)
     package func withoutLooseEnds() -> Schema {
         var result: Schema = self
         let names: Set<String> = Set(entities.map(\.name))

@@ -70,6 +70,7 @@ package struct StoreLayout: Sendable {
         }
     }
 
+    @_optimize(size)
     private func entityTable(_ root: Entity) -> Table {
         var table: Table = Table(
             name: root.name, isJoin: false, columns: [Column(name: Column.key, role: .key, type: .integer)], indexes: []

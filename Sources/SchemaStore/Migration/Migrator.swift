@@ -147,6 +147,7 @@ package struct Migrator {
     }
 
     /// The route of an earlier look is not worked out again, if the store is still as it was then.
+    @_optimize(size)
     private func state(mayMigrate: Bool, reusing earlier: State = .empty) throws -> State {
         guard try metadata.exists() else {
             if try connection.value("SELECT count(*) FROM sqlite_schema") == .integer(0) { return .empty }

@@ -3,6 +3,7 @@ import SchemaIR
 extension StoreLayout {
     /// Says how a store's real tables differ from this layout. The order of columns makes no difference, and nor do
     /// tables, indexes, triggers and views of the user's own.
+    @_optimize(size)
     package func differences(in connection: Connection) throws -> [String] {
         var definitions: [String: String] = [:]
         var indexNames: [String: [String]] = [:]

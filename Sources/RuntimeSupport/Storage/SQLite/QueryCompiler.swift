@@ -70,6 +70,7 @@ struct QueryCompiler {
         try select("\(field.sql) AS _value", width: 1, needsOrder: plan.limit != nil || plan.offset > 0)
     }
 
+    @_optimize(size)
     private mutating func select(_ columns: SQL, width: Int, needsOrder: Bool = true) throws -> SQL {
         var test: SQL? = plan.conditions.isEmpty ? nil : try chain(plan.conditions, "AND")
         if let filters = plan.filters, !filters.isEmpty {
@@ -159,6 +160,7 @@ struct QueryCompiler {
     }
 
     /// Selects a row for each member of a to-many that passes a test.
+    @_optimize(size)
     mutating func members(_ path: Path, slot: Int, scope: Int64, _ test: Term?) throws -> SQL {
         let (owner, ownerEntity): (SQL, EntityMap) = try ownerKey(at: path)
         let relationship: RelationshipMap = ownerEntity.relationship(at: slot)
@@ -269,6 +271,7 @@ struct QueryCompiler {
         return last?.outlastsDestination == true
     }
 
+    @_optimize(size)
     mutating func column(at path: Path, slot: Int) throws -> (sql: SQL, property: Property) {
         if path.slots.isEmpty, let offset = scopes.lastIndex(where: { $0.number == path.scope }) {
             let property: Property = scopes[offset].entity.properties[slot]

@@ -20,6 +20,7 @@ struct QueryPlanner {
     private var prober: QueryProber
 
     /// Whether `improve` could do anything.
+    @inline(never)
     static func mayImprove(_ query: PlannedQuery) -> Bool {
         let (plan, entity): (QueryPlan, EntityMap) = (query.plan, query.entity)
         if plan.findsByUniqueValue(entity) { return false }

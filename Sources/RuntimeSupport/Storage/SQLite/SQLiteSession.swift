@@ -27,6 +27,7 @@ final class SQLiteSession: StoreSession {
         }
     }
 
+    @inline(never)
     func select(
         _ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, seeing unsaved: (any UnsavedChangeSource)?,
         onSnapshot: (StoreVersion) -> Void, each body: (any StoredRow) throws -> Void

@@ -25,6 +25,7 @@ extension Term {
         }
     }
 
+    @inline(never)
     func columnTest(of entity: EntityMap, in scope: Int64) -> ColumnTest? {
         let field: Term
         let test: ColumnTest.Kind
@@ -79,6 +80,7 @@ extension Term {
 
     /// For a condition that holds only where one of the scope's to-ones has a destination: that to-one's slot, and the
     /// same condition with the destination as its scope. Of `$0.channel.name == x`, they are `channel` and `$0.name == x`.
+    @inline(never)
     func throughToOne(of entity: EntityMap, in scope: Int64, isOperand: Bool = false) -> (slot: Int, rest: Term)? {
         func step(_ path: Path, leaving least: Int = 0, _ make: (Path) -> Kind) -> (slot: Int, rest: Term)? {
             guard path.scope == scope, path.slots.count > least else { return nil }
@@ -126,6 +128,7 @@ extension Term {
     }
 
     /// Whether the rows that pass could be found from the far end of a relationship, or for each of a few choices by itself.
+    @inline(never)
     func leadsBack(to entity: EntityMap, in scope: Int64) -> Bool {
         guard case .any(let choices) = kind else {
             return throughToMany(in: scope) != nil || throughToOne(of: entity, in: scope) != nil

@@ -62,6 +62,7 @@ extension MigrationPlanner {
         }
     }
 
+    @_optimize(size)
     private func gather(_ link: Link, into table: String, isDecided: Bool) {
         let activity: String = "Moving the links of \(link.first.path)"
         run(

@@ -2,6 +2,7 @@ import SchemaIR
 
 // Puts the statements that change tables in order: fill the new ones, rename, swap and alter, and then index.
 extension MigrationPlanner {
+    @_optimize(size)
     func planTables(_ all: [TableMove]) {
         var interimNames: [String: String] = [:]
         for move in all { interimNames[move.table.name] = move.interimName }
@@ -36,6 +37,7 @@ extension MigrationPlanner {
     }
 
     /// Foreign keys name the tables as they are called for now. SQLite carries them along as those are renamed.
+    @_optimize(size)
     private func build(_ move: TableMove, interimNames: [String: String]) {
         var table: Table = move.table
         for offset in table.columns.indices {
@@ -140,6 +142,7 @@ extension MigrationPlanner {
     }
 
     /// The statements that change rows in place, once the table and its columns have their new names.
+    @_optimize(size)
     private func updates(for move: TableMove) -> [SQL] {
         let name: String = move.table.name
         let entity: SQL = .column(Column.entity, of: name)
@@ -186,6 +189,7 @@ extension MigrationPlanner {
     }
 
     /// Even a table that is about to be replaced is renamed first, so that whatever refers to it follows.
+    @_optimize(size)
     private func dropAndRename(_ moves: [TableMove]) {
         let continued: Set<String?> = Set(moves.map(\.predecessor?.name))
         let removedSides: Set<String> = Set(relationshipMatches[nil]?.compactMap(\.old?.path.description) ?? [])

@@ -166,6 +166,7 @@ final class MigrationPlanner {
     }
 
     /// Checks whatever a change, an expression or a repair may have left invalid, and nothing else.
+    @_optimize(size)
     private func checkResult() {
         let hasRepairs: Bool = !plan.repairs.isEmpty
         for entity in new.index.schema.entities.sortedByName() {

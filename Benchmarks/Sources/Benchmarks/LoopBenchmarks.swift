@@ -41,6 +41,7 @@ private var loops: KeyValuePairs<String, (Desk, Int) throws -> Void> {
             desk.folder.sorted.append(Note(number: 1 + (desk.folder.sorted.last?.number ?? 0)))
         },
         "Edit the sort key of `sorted[i]`": { $0.folder.sorted[$1].number -= 1 },
+        "Move a sorted to-many's `first` to the end": { $0.folder.sorted.first?.number = $0.notes.count + $1 },
         "Edit `results[i]`": { $0.results[$1].votes += 1 },
         "Delete a to-many's `last`": { desk, _ in try desk.folder.plain.last.map(desk.context.delete) },
         "Delete position 0 of a to-many": { desk, _ in try desk.context.delete(desk.folder.placed[0]) },

@@ -132,9 +132,9 @@ final class IdentityMap {
     /// Notes that a row no longer exists.
     @inline(__always)
     func markDeleted(_ key: Int64, in table: TableMap) {
-        tombstones.insert((), at: table.tag(key))
+        let isNew: Bool = tombstones.insert((), at: table.tag(key))
         earlyIDs.remove(table.tag(key))
-        if !deletes.contains(table.tag(key)) { restamp() }
+        if isNew, !deletes.contains(table.tag(key)) { countDeleteElsewhere(key, in: table) }
         node(key, in: table)?.markDeleted()
     }
 
@@ -198,6 +198,12 @@ final class IdentityMap {
         tombstones = KeyMap()
         sweepLimit = max(IdentityMap.smallestSweep, kept.count * 2)
         weightLimit = max(IdentityMap.lightestSweep, weight &* 2)
+    }
+
+    /// A `DeletionCount` has the pending deletes last, so none can come before them.
+    private func countDeleteElsewhere(_ key: Int64, in table: TableMap) {
+        guard deletes.groups.keys(in: table).isEmpty else { return restamp() }
+        savedDeletes.merge([KeyGroup(table: table, keys: [key])])
     }
 
     private func restamp() { (deletionStamp, savedDeletes) = (deletionStamp &+ 1, []) }

@@ -80,9 +80,9 @@ struct StablePositions {
     mutating func sort(as order: [Int64]) { keys = order[...] }
 
     mutating func move(from source: Int, to destination: Int) {
-        if source != destination {
-            keys.insert(keys.remove(at: keys.startIndex + source), at: keys.startIndex + destination)
-        }
+        guard source != destination else { return }
+        let key: Int64 = source == 0 ? keys.removeFirst() : keys.remove(at: keys.startIndex + source)
+        keys.insert(key, at: keys.startIndex + destination)
     }
 
     mutating func rekey(_ count: Int, by saved: SavedKeys) { _ = keys.rekey(count, by: saved, lookup: &lookup) }

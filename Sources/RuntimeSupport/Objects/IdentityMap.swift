@@ -51,7 +51,8 @@ final class IdentityMap {
     func isDeleted(_ node: Node) -> Bool { node.state == .deleted || deletes.contains(node.tag) }
 
     func deletionCount(in table: TableMap) -> DeletionCount {
-        DeletionCount(
+        deletes.compact()
+        return DeletionCount(
             stamp: deletionStamp, count: savedDeletes.keys(in: table).count + deletes.groups.keys(in: table).count)
     }
 

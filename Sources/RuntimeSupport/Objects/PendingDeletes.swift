@@ -10,7 +10,7 @@ struct PendingDeletes {
     /// Both may still list rows that have been withdrawn, so that withdrawing them one by one is linear.
     private var listedRoots: [KeyGroup] = []
     private var listedGroups: [KeyGroup] = []
-    private var listsWithdrawnRows: Bool = false
+    private var withdrawn: KeyMap<Void> = KeyMap()
     /// By tagged key, whether the app named the object itself.
     private var marks: KeyMap<Bool> = KeyMap()
     /// The members that a one-way cascade has spared, each with the surviving owners that held it then.
@@ -20,9 +20,9 @@ struct PendingDeletes {
 
     var isEmpty: Bool { marks.isEmpty }
     /// What the app asked for.
-    var roots: [KeyGroup] { listsWithdrawnRows ? listedRoots.filtered(contains) : listedRoots }
+    var roots: [KeyGroup] { withdrawn.isEmpty ? listedRoots : listedRoots.filtered(contains) }
     /// That, and all that the rules add to it. Each table has one group, whose keys are in the order of their deletes.
-    var groups: [KeyGroup] { listsWithdrawnRows ? listedGroups.filtered(contains) : listedGroups }
+    var groups: [KeyGroup] { withdrawn.isEmpty ? listedGroups : listedGroups.filtered(contains) }
 
     @inline(__always)
     func contains(_ tag: Int64) -> Bool { marks.contains(tag) }
@@ -30,8 +30,8 @@ struct PendingDeletes {
 
     /// Marks the rows that are not deleted yet, and returns those. Until `add` takes them, `unmark` can undo it.
     mutating func mark(_ group: KeyGroup, except tombstones: KeyMap<Void>) -> KeyGroup {
-        if listsWithdrawnRows { (listedRoots, listedGroups, listsWithdrawnRows) = (roots, groups, false) }
         let table: TableMap = group.table
+        if !withdrawn.isEmpty, group.keys.contains(where: { withdrawn.contains(table.tag($0)) }) { compact() }
         return KeyGroup(
             table: table,
             keys: group.keys.filter { !tombstones.contains(table.tag($0)) && marks.insert(false, at: table.tag($0)) })
@@ -52,9 +52,16 @@ struct PendingDeletes {
     }
 
     /// Forgets some of the deletes, once they have been saved or taken back.
-    mutating func withdraw(_ withdrawn: [KeyGroup]) {
-        unmark(withdrawn)
-        listsWithdrawnRows = true
+    mutating func withdraw(_ groups: [KeyGroup]) {
+        unmark(groups)
+        for group in groups {
+            for key in group.keys { withdrawn.insert((), at: group.table.tag(key)) }
+        }
+    }
+
+    /// After it, reading `groups` costs nothing.
+    mutating func compact() {
+        if !withdrawn.isEmpty { (listedRoots, listedGroups, withdrawn) = (roots, groups, KeyMap()) }
     }
 }
 

@@ -64,6 +64,10 @@ import Testing
         try context.delete(messages[25])
         for channel in channels { try context.delete(channel) }
         for channel in channels where channel.number % 2 == 0 { context.insert(channel) }
+        // One that was taken back may be deleted again.
+        try context.delete(channels[8])
+        #expect(try context.count(Message.all) == 39)
+        context.insert(channels[8])
         try store.checkTwice(context) { context throws in
             #expect(try context.fetch(Message.all).map(\.number) == (0..<100).filter { $0 / 10 % 2 == 0 && $0 != 25 })
             #expect(try context.fetch(Channel.all).map(\.messages.count) == [10, 9, 10, 10, 10])

@@ -57,6 +57,8 @@ final class Overlay {
 
     init(on pooled: PooledConnection) throws {
         self.pooled = pooled
+        // Otherwise each edit that a query has to see may write and truncate a file.
+        try connection.execute("PRAGMA temp.journal_mode = MEMORY")
         for name in ["_hidden", "_deleted"] { try reset(name, columns: "tag INTEGER PRIMARY KEY") }
     }
 

@@ -14,6 +14,8 @@ final class Batch {
     /// By relationship, how many objects the next load is for.
     private var reaches: [Int: (epoch: Int32, count: Int)] = [:]
 
+    init(expecting count: Int = 0) { keys.reserveCapacity(count) }
+
     @inline(__always)
     func add(_ node: Node) {
         node.batch = self

@@ -14,7 +14,7 @@ struct QueryRunner {
     {
         let table: TableMap = entity.table
         // One object has no siblings.
-        let batch: Batch? = plan.limit == 1 && plan.prefetches.isEmpty ? nil : Batch()
+        let batch: Batch? = plan.limit == 1 && plan.prefetches.isEmpty ? nil : Batch(expecting: plan.expectedCount)
         var reached: [TableMap] = []
         func read() throws {
             reached = try select(.rows, of: entity, plan) { row in

@@ -7,10 +7,15 @@ struct QueryPlan {
     /// Set by a store that has chosen to read an index in order: more conditions, which must not draw it to another.
     var filters: [Term]?
     var order: [(term: Term, isDescending: Bool)] = []
+    /// Whether rows that sort alike come in the order of their arrival. It can cost a sort of all of them.
+    var breaksTies: Bool = true
     var limit: Int?
     var offset: Int = 0
     /// Paths of slots.
     var prefetches: [[Int]] = []
+
+    /// How many rows to make room for at first.
+    var expectedCount: Int { min(limit ?? 0, 64) }
 }
 
 /// What a query gives.
@@ -20,6 +25,8 @@ enum QueryOutput {
     /// The keys, in order.
     case keys
     case unorderedKeys
+    /// The first sort key of each row, in order.
+    case sortKeys
     /// One row with the number of matches.
     case count
     /// The values of a field that are not nil.

@@ -60,7 +60,9 @@ struct Term {
         /// Stands for anything past the limit, so that no term is too deep to compile, or even to release.
         case tooDeep
 
-        static func scalar<Value>(_ value: Value?) -> Kind { .value(value.map { SQLValue(scalar: $0) } ?? .null) }
+        static func scalar<Value>(_ value: Value?) -> Kind {
+            if let value { .value(SQLValue(scalar: value)) } else { .value(.null) }
+        }
     }
 
     static let depthLimit: Int = 64

@@ -10,7 +10,7 @@ struct KeyMap<Value> {
     /// How many of a key's bits say where it is in its page.
     private var pageBits: Int = 0
     /// Open addressing. A page number of zero marks a free entry.
-    private var directory: [(page: Int64, start: Int)] = []
+    private var directory: ContiguousArray<(page: Int64, start: Int)> = []
     /// The pages, in the order in which they were first needed.
     private var slots: [Value?] = []
     private(set) var count: Int = 0
@@ -114,7 +114,7 @@ struct KeyMap<Value> {
         }
         slots.removeLast(slots.count - kept * pageSize)
         let highest: Int = kept == 0 ? 3 : max(63, kept * 4 - 1)
-        directory = Array(repeating: (0, 0), count: 1 << (Int.bitWidth - highest.leadingZeroBitCount))
+        directory = ContiguousArray(repeating: (0, 0), count: 1 << (Int.bitWidth - highest.leadingZeroBitCount))
         if pageBits == 0 { slots.reserveCapacity(directory.count / 2) }
         for offset in 0..<kept { directory[position(of: pages[offset])] = (pages[offset], offset * pageSize) }
     }

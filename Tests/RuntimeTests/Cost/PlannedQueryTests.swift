@@ -54,6 +54,29 @@ import Testing
         }
     }
 
+    /// The page is 39 down to 35, until two neighbours are made equal: inside it, across its end, or past it.
+    @Test(arguments: [38, 35, 34, 33], [false, true])
+    func aDescendingPageKeepsTiesInOrderOfArrival(raised: Int, isSaved: Bool) throws {
+        let store = try TestStore.forum(messages: 40)
+        let context = try store.open()
+        let page = Message.order(by: \.number, .descending).limit(5)
+        let byVotes = page.order(by: \.votes)
+        #expect(try context.fetch(page).map(\.number) == [39, 38, 37, 36, 35])
+        let messages = try context.fetch(Message.all)
+        (messages[raised].number, messages[raised].votes) = (raised + 1, 1)
+        if isSaved { try context.save() }
+        var expected = messages
+        expected.swapAt(raised, raised + 1)
+        #expect(try context.fetch(page) == Array(expected.reversed().prefix(5)))
+        #expect(try context.fetch(byVotes) == Array(messages.reversed().prefix(5)))
+    }
+
+    @Test func aDescendingPageOfNilsComesInOrderOfArrival() throws {
+        let store = try TestStore.forum(messages: 40)
+        let page = try store.open().fetch(Message.order(by: \.due, .descending).limit(6))
+        #expect(page.map(\.number) == [39, 38, 37, 36, 35, 0])
+    }
+
     private func edit(
         _ messages: inout [Message], _ labels: [Label], in context: ModelContext, using random: inout SeededGenerator
     ) throws {

@@ -193,6 +193,24 @@ import Testing
         }
     }
 
+    @Test func aDescendingPageWithoutTiesIsNotSorted() throws {
+        let store = try TestStore.forum(messages: 100)
+        let context = try store.open()
+        let page = Message.where { $0.channel.name == "c7" }.order(by: \.number, .descending).limit(5)
+        func sorts() throws -> Int32 {
+            try context.withConnection { connection throws in
+                #expect(try context.fetch(page).count == 5)
+                return sequence(first: nil) { sqlite3_next_stmt(connection.handle, $0).map(Optional.some) }.dropFirst()
+                    .reduce(0) { $0 + sqlite3_stmt_status($1, SQLITE_STMTSTATUS_SORT, 1) }
+            }
+        }
+        _ = try sorts()
+        #expect(try sorts() == 0)
+        try context.one(Message.where { $0.number == 78 }).number = 79
+        try context.save()
+        #expect(try sorts() > 0)
+    }
+
     @Test func aLongListIsNotReadToFindOneMemberOrAny() throws {
         let costs: [Int] = try [100, 3000].map { size in
             let store = try TestStore.forum(messages: size)

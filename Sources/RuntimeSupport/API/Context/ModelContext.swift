@@ -90,6 +90,7 @@ public final class ModelContext: Observable {
     @inlinable
     public func fetch<Model>(_ query: Query<Model>) throws -> [Model] {
         var models: [Model] = []
+        models.reserveCapacity(query.expectedCount)
         try fetch(query) { models.append(unsafeDowncast($0, to: Model.self)) }
         return models
     }

@@ -27,6 +27,8 @@ public struct Query<Model: PersistentObject> {
         changing { $0.conditions += test(fields).term.conjuncts }
     }
 
+    @usableFromInline var expectedCount: Int { plan.expectedCount }
+
     /// Adds a sort key, which decides where the earlier ones tie.
     public func order<Value: _StoredScalar>(
         by field: KeyPath<Fields<Model>, Field<Value>>, _ direction: SortDirection = .ascending

@@ -44,6 +44,7 @@ struct QueryCache {
         case .keys: shape.append(1)
         case .unorderedKeys: shape.append(2)
         case .count: shape.append(3)
+        case .sortKeys: shape.append(4)
         case .values, .extreme: return false
         }
         guard query.rows == .present, query.plan.filters == nil else { return false }
@@ -51,8 +52,8 @@ struct QueryCache {
         let isEdited: Bool = query.overlay?.editedTables.contains(query.entity.tableNumber) == true
         let hidesRows: Bool = query.overlay?.tablesWithDeletes.contains(query.entity.tableNumber) == true
         shape.append(Int(bitPattern: ObjectIdentifier(query.entity)))
-        shape.append(
-            (isEdited ? 1 : 0) + (hidesRows ? 2 : 0) + (query.plan.limit == nil ? 4 : 0) + query.plan.order.count * 8)
+        let form: Int = (query.plan.limit == nil ? 4 : 0) + (query.plan.breaksTies ? 8 : 0)
+        shape.append((isEdited ? 1 : 0) + (hidesRows ? 2 : 0) + form + query.plan.order.count * 16)
         for key in query.plan.order {
             guard case .attribute = key.term.kind, describe(operand: key.term, in: scope) else { return false }
             shape.append(key.isDescending ? 1 : 0)

@@ -38,13 +38,11 @@ struct QueryCompiler {
     private var nesting: ExpressionNesting = ExpressionNesting()
     private var plan: QueryPlan
     private let rows: Rows
-    /// Whether rows that sort alike come in the order of their arrival. It can cost a sort of all of them.
-    private var breaksTies: Bool
     private var aliases: Int = 0
 
     init(_ query: PlannedQuery) {
         (plan, entity, store, overlay, rows) = (query.plan, query.entity, query.store, query.overlay, query.rows)
-        breaksTies = rows != .sample || plan.order.isEmpty
+        if rows == .sample, !plan.order.isEmpty { plan.breaksTies = false }
         scopes = [Scope(number: plan.scope, alias: "t0", entity: entity)]
     }
 
@@ -53,12 +51,14 @@ struct QueryCompiler {
         case .rows: return try select(entity.table.selection, width: entity.table.columnNames.count)
         case .keys: return try select("t0._id AS _id", width: 1)
         case .unorderedKeys: return try select("t0._id", width: 1, needsOrder: false)
+        case .sortKeys: return try select(operand(plan.order[0].term).sql, width: 1)
         case .count: return "SELECT count(*) FROM (\(try select("1", width: 1, needsOrder: false)))"
         case .values(let term): return "SELECT _value FROM (\(try values(of: operand(term)))) WHERE _value IS NOT NULL"
         case .extreme(let term, let isGreatest):
             if plan.limit == nil, let head = plan.head(for: output, of: entity) {
                 // SQLite's own `max` can miss the end of a descending index.
-                (plan.conditions, plan.order, plan.limit, breaksTies) = (head.conditions, head.order, head.limit, false)
+                (plan.conditions, plan.order, plan.limit) = (head.conditions, head.order, head.limit)
+                plan.breaksTies = false
             }
             let field: Operand = try operand(term)
             let function: SQL = isGreatest ? "max" : "min"
@@ -92,13 +92,13 @@ struct QueryCompiler {
             let terms: [SQL] = keys.indices.map {
                 "\(raw: String(width + 1 + $0))\(keys[$0].collation)\(directions[$0])"
             }
-            let arrival: [SQL] = breaksTies ? [SQL(raw: String(width + 1 + keys.count))] : []
+            let arrival: [SQL] = plan.breaksTies ? [SQL(raw: String(width + 1 + keys.count))] : []
             sql += " ORDER BY \((terms + arrival).joined())"
         } else {
             sql = source(entity.table, as: "t0", select: columns, where: test, reading: rows, byKey: byKey)
             if needsOrder {
                 let terms: [SQL] = zip(keys, directions).map { "\($0.sql)\($0.collation)\($1)" }
-                sql += " ORDER BY \((breaksTies ? terms + ["t0._id"] : terms).joined())"
+                sql += " ORDER BY \((plan.breaksTies ? terms + ["t0._id"] : terms).joined())"
             }
         }
         if plan.limit != nil || plan.offset > 0 {

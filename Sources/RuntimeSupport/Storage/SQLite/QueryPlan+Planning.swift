@@ -7,7 +7,7 @@ extension QueryPlan {
     /// Whether the order of the rows makes a difference.
     func isOrdered(for output: QueryOutput) -> Bool {
         switch output {
-        case .rows, .keys: true
+        case .rows, .keys, .sortKeys: true
         case .unorderedKeys, .count: false
         case .values, .extreme: limit != nil || offset > 0
         }
@@ -40,5 +40,14 @@ extension QueryPlan {
         else { return false }
         let use = IndexUse(self, of: entity, isOrdered: true)
         return use.inOrder.map { inOrder in use.starts.allSatisfy { $0 & ~inOrder == 0 } } ?? false
+    }
+
+    /// Whether a page of rows in descending order is wanted, and an index alone says which they are.
+    func readsIndexBackwards(of entity: EntityMap, for output: QueryOutput) -> Bool {
+        guard let limit, limit > 1, limit < Batch.size, offset == 0, isOrdered(for: output), let key = order.first,
+            key.isDescending, key.term.column(of: entity, in: scope)?.isUnique == false, entity === entity.table.root,
+            filters?.isEmpty != false
+        else { return false }
+        return IndexUse(self, of: entity, isOrdered: true).inOrder?.nonzeroBitCount == conditions.count
     }
 }

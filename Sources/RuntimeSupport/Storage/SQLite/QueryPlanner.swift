@@ -27,6 +27,7 @@ struct QueryPlanner {
         let head: QueryPlan? = plan.head(for: query.output, of: entity)
         return (head ?? plan).needsRace(of: entity, for: query.output)
             || plan.tiesAtTheTop(of: entity, for: query.output)
+            || plan.readsIndexBackwards(of: entity, for: query.output)
             || (head != nil && QueryProber.hidesMany(of: entity.table, in: query.overlay))
     }
 
@@ -54,17 +55,26 @@ struct QueryPlanner {
         var raced: QueryPlan = head ?? plan
         try race(&raced, of: entity, for: output)
         (plan.conditions, plan.filters) = (raced.conditions, raced.filters)
-        guard plan.tiesAtTheTop(of: entity, for: output) else { return .present }
-        // Read backwards, an index gives equal values in the wrong order, and SQLite would sort them all to find one.
+        // Read backwards, an index gives equal values in the wrong order, so SQLite passes every row through a sort.
+        if plan.tiesAtTheTop(of: entity, for: output) {
+            try startAtGreatest(&plan, of: entity)
+        } else if plan.readsIndexBackwards(of: entity, for: output), try !prober.findsTies(plan, of: entity) {
+            plan.order.removeLast(plan.order.count - 1)
+            plan.breaksTies = false
+        }
+        return .present
+    }
+
+    /// Asks for the rows that have the first sort key's greatest value, which an index gives in the order of arrival.
+    private func startAtGreatest(_ plan: inout QueryPlan, of entity: EntityMap) throws {
         let whole = QueryPlan(scope: plan.scope, conditions: plan.conditions, filters: plan.filters)
         let greatest: SQLValue = try prober.value(.extreme(plan.order[0].term, isGreatest: true), whole, of: entity)
-        if greatest == .null { return .present }
+        if greatest == .null { return }
         // The value passes the column's other tests, and SQLite might start from one of those.
         let key: Term = plan.order.removeFirst().term
         let (scope, slot): (Int64, Int?) = (plan.scope, key.column(of: entity, in: plan.scope)?.slot)
         plan.conditions.removeAll { $0.columnTest(of: entity, in: scope)?.slot == slot }
         plan.conditions.append(Term(.compare(key, .equal, Term(.value(greatest)))))
-        return .present
     }
 
     /// Given the only stored rows that can be in the answer, keeps the query from testing every edited one too.

@@ -50,6 +50,20 @@ struct QueryProber {
         return found.count < bound ? found : nil
     }
 
+    /// Whether any two rows of a limited query, or its last row and the next, may have the same first sort key.
+    func findsTies(_ plan: QueryPlan, of entity: EntityMap) throws -> Bool {
+        var plan: QueryPlan = plan
+        plan.order.removeLast(plan.order.count - 1)
+        (plan.limit, plan.breaksTies) = (plan.limit.map { $0 + 1 }, false)
+        var (previous, isFound): (SQLValue?, Bool) = (nil, false)
+        try pooled.read(PlannedQuery(plan: plan, output: .sortKeys, entity: entity, overlay: overlay, store: store)) {
+            let value: SQLValue = $0[0]
+            (previous, isFound) = (value, value == previous)
+            if isFound { $0.finish() }
+        }
+        return isFound
+    }
+
     /// Who holds any of some members, as the unsaved changes have it. The owners may be deleted, and may come twice.
     func owners(_ relationship: RelationshipMap, of members: [Int64], bound: Int) throws -> [Int64]? {
         let (owner, member): (SQL, SQL) = (.name(relationship.pairs.owner), .name(relationship.pairs.member))

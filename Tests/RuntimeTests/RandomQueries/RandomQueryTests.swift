@@ -113,7 +113,9 @@ private struct RandomQuery {
         #expect(try context.average(\.score, of: query) == mean, note)
         let eldest = town.living.filter { $0.isMinor && $0.age != nil && condition.plain($0, $0, town) }
             .max { $0.age ?? 0 < $1.age ?? 0 }
-        let passing = Minor.where { $0.age != nil && $0.serial.isIn(town.living.filter { condition.plain($0, $0, town) }.map(\.serial)) }
+        let passing = Minor.where {
+            $0.age != nil && $0.serial.isIn(town.living.filter { condition.plain($0, $0, town) }.map(\.serial))
+        }
         #expect(try context.first(passing.order(by: \.age, .descending))?.serial == eldest?.serial, note)
         #expect(try context.max(\.age, of: Minor.all) == town.living.filter(\.isMinor).compactMap(\.age).max(), note)
         #expect(try context.min(\.age, of: query) == rows.compactMap(\.age).min(), note)

@@ -30,19 +30,19 @@ import Testing
 
     /// Each check above passes on a page where it finds nothing.
     @Test func everyKindOfExampleIsFound() throws {
-        #expect(Self.pages.contains("README.md") && Self.pages.contains("docs/language.md"))
+        #expect(Self.pages.contains("README.md") && Self.pages.contains("docs/reference/language.md"))
         let pages = try Self.pages.map(DocumentPage.init)
         #expect(pages.contains { !$0.invalidSchemas.isEmpty })
         #expect(pages.flatMap(\.examples).contains { $0.yaml != nil && $0.swift != nil })
     }
 
     @Test func anExampleThatHasRottedIsCaught() async throws {
-        let example = try #require(try DocumentPage("docs/language.md").examples.first { $0.swift != nil })
+        let example = try #require(try DocumentPage("docs/reference/language.md").examples.first { $0.swift != nil })
         let schema = try Compiler.schema(try #require(example.yaml).replacing("publishedYear", with: "year"))
         let program = try ScratchProgram(
             ["Models.swift": swiftSource(for: [SchemaHistory(schema)]), "Example.swift": try #require(example.swift)],
             allowsWarnings: true)
         let failure = await #expect(throws: ScratchProgram.Failure.self) { try await program.typecheck() }
-        #expect(failure?.description.contains("docs/language.md:") == true)
+        #expect(failure?.description.contains("docs/reference/language.md:") == true)
     }
 }

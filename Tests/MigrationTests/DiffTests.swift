@@ -147,7 +147,7 @@ struct DiffTests {
     }
 
     @Test func theManualListsEveryKind() throws {
-        let manual = try Repository.read("docs/schema-changes.md")
+        let manual = try Repository.read("docs/reference/schema-changes.md")
         #expect(SchemaChange.Kind.allCases.filter { !manual.contains("`\($0.rawValue)`") } == [])
     }
 }

@@ -5,12 +5,12 @@ import Testing
 
 @Suite struct UsageTests {
     @Test func everyCommandHasHelpAndIsInTheManual() throws {
-        let usages = try Repository.read("docs/cli.md").split(separator: "\n").filter { $0.hasPrefix("schemagen ") }
+        let usages = try Repository.read("docs/reference/cli.md").split(separator: "\n").filter { $0.hasPrefix("schemagen ") }
         for command in CommandLineTool.commands {
             let help = CommandLineTool.capture(command.words + ["--help"])
             #expect(help.status == 0 && help.output.hasPrefix("usage: schemagen \(command.name) "))
             #expect(CommandLineTool.capture(["--help"]).output.contains(command.summary))
-            #expect(usages.contains(command.usage[...]), "docs/cli.md lacks the line: \(command.usage)")
+            #expect(usages.contains(command.usage[...]), "docs/reference/cli.md lacks the line: \(command.usage)")
         }
         #expect(CommandLineTool.capture(["--version"]) == (0, "1.0.0\n", ""))
     }

@@ -35,7 +35,7 @@ import Testing
     }
 
     @Test func theRulesPageListsExactlyTheRules() throws {
-        let listed = try Repository.read("docs/rules.md").matches(of: /\n\| `([a-z-]+)` \|/).map { String($0.1) }
+        let listed = try Repository.read("docs/reference/rules.md").matches(of: /\n\| `([a-z-]+)` \|/).map { String($0.1) }
         #expect(Set(listed).symmetricDifference(try ruleIDs(in: "Sources")).isEmpty)
     }
 

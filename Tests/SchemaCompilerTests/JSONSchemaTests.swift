@@ -37,7 +37,7 @@ import Testing
     }
 
     @Test func theLanguageReferenceNamesEveryKeyAndType() throws {
-        let page = try Repository.read("docs/language.md")
+        let page = try Repository.read("docs/reference/language.md")
         let words =
             Vocabulary.file + Vocabulary.entity + Vocabulary.attribute + Vocabulary.relationship
             + Vocabulary.enumeration

@@ -34,7 +34,7 @@ extension GitProject {
         try edit(name) { $0.replacing(try! Regex("\n\(key):.*"), with: "") + line + "\n" }
     }
 
-    /// Runs the two commands of the job in docs/ci.md, which must agree, and gives what `check` printed.
+    /// Runs the two commands of the job in docs/guides/ci.md, which must agree, and gives what `check` printed.
     @discardableResult
     func gate(since old: String = "git:HEAD:@", status: Int32 = 0, at location: SourceLocation = #_sourceLocation)
         -> String

@@ -10,6 +10,8 @@ package struct Compilation: Sendable {
     package var migrationFolders: [String: MigrationFolder] = [:]
     /// Errors and warnings, in source order.
     package var diagnostics: [Diagnostic] = []
+    /// The findings of `Rule.optional`, which `RuleLevels` lets through where a project asks for them.
+    package var optionalDiagnostics: [Diagnostic] = []
 
     package var schemas: [Schema] { histories.map(\.schema) }
     package var hasErrors: Bool { diagnostics.contains(where: \.isError) }

@@ -1,4 +1,4 @@
-/// A kind of finding. Its id is stable, and docs/rules.md explains each one.
+/// A kind of finding. Its id is stable, and docs/reference/rules.md explains each one.
 package struct Rule: Hashable, Sendable {
     package enum Severity: String, Sendable {
         case error, warning
@@ -59,10 +59,22 @@ extension Rule {
     package static let systemTypeName: Rule = Rule("system-type-name", .warning)
     package static let uniqueDefault: Rule = Rule("unique-default", .warning)
     package static let flatUnique: Rule = Rule("flat-unique", .warning)
+    package static let similarSchemaName: Rule = Rule("similar-schema-name", .warning)
+    package static let hiddenSchemaFile: Rule = Rule("hidden-schema-file", .warning)
 
-    /// The rules that `silence` takes.
-    package static let warnings: [Rule] = [
-        .cascadeToParent, .cascadeManyToMany, .noAction, .weakID, .minCountBlocksDelete, .hiddenID, .cascadeOneWay,
-        .abstractDestination, .sharedTypeName, .systemTypeName, .uniqueDefault, .flatUnique,
-    ]
+    package static let naming: Rule = Rule("naming", .warning)
+    package static let missingDoc: Rule = Rule("missing-doc", .warning)
+    package static let unusedType: Rule = Rule("unused-type", .warning)
+    package static let redundantIndex: Rule = Rule("redundant-index", .warning)
+
+    /// The warnings that are off unless a project asks for them.
+    package static let optional: [Rule] = [.naming, .missingDoc, .unusedType, .redundantIndex]
+
+    /// The rules that `silence` and a project's `rules` take.
+    package static let warnings: [Rule] =
+        [
+            .cascadeToParent, .cascadeManyToMany, .noAction, .weakID, .minCountBlocksDelete, .hiddenID, .cascadeOneWay,
+            .abstractDestination, .sharedTypeName, .systemTypeName, .uniqueDefault, .flatUnique, .similarSchemaName,
+            .hiddenSchemaFile,
+        ] + optional
 }

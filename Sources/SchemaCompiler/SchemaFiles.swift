@@ -19,13 +19,18 @@ package enum SchemaFiles {
             guard type == .typeRegular || type == .typeDirectory else {
                 throw FileError("cannot read \(path): it is neither a file nor a folder")
             }
-            var visited: Set<String> = []
-            let files: [String] = type == .typeRegular ? [path] : try search(path, visited: &visited)
+            let files: [String] = type == .typeRegular ? [path] : try all(in: path)
             guard !files.isEmpty else { throw FileError("no *.schema.yaml or *.schema.yml file in \(path)") }
             found += files
         }
         var seen: Set<String> = []
         return found.filter { seen.insert(resolved($0)).inserted }
+    }
+
+    /// The schema files beneath a folder, which may be none.
+    package static func all(in folder: String) throws(FileError) -> [String] {
+        var visited: Set<String> = []
+        return try search(folder, visited: &visited)
     }
 
     /// Hidden entries are passed over: `.build` holds other packages' schemas, and editors leave hidden copies.

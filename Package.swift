@@ -7,6 +7,8 @@ let package: Package = Package(
     platforms: [.macOS(.v14), .iOS(.v17), .macCatalyst(.v17), .tvOS(.v17), .watchOS(.v10), .visionOS(.v1)],
     products: [
         .executable(name: "schemagen", targets: ["schemagen"]),
+        // The build plugin's tool. Xcode finds a plugin's tool only if its product and its target have the same name.
+        .executable(name: "SchemagenGenerator", targets: ["SchemagenGenerator"]),
         .library(name: "RuntimeSupport", targets: ["RuntimeSupport"]),
         .plugin(name: "SchemagenPlugin", targets: ["SchemagenPlugin"]),
     ],
@@ -30,19 +32,28 @@ let package: Package = Package(
                     name: "SchemagenPrivacy",
                     condition: .when(platforms: [.macOS, .iOS, .macCatalyst, .tvOS, .watchOS, .visionOS])),
             ]),
+        .target(name: "SchemaGate", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore"]),
+        .target(name: "SchemaGeneration", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaGate"]),
+        .executableTarget(name: "SchemagenGenerator", dependencies: ["SchemaGeneration"]),
+        .plugin(name: "SchemagenPlugin", capability: .buildTool(), dependencies: ["SchemagenGenerator"]),
+
+        // An app's build compiles none of these.
+        .target(name: "SchemaDiagram", dependencies: ["SchemaIR"]),
         .target(name: "SchemaImport", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore"]),
-        .target(name: "SchemaTools", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore"]),
+        .target(name: "SchemaTools", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore", "SchemaGate"]),
         .target(
             name: "SchemaCLI",
-            dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaStore", "SchemaTools", "SchemaImport"]),
+            dependencies: [
+                "SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaStore", "SchemaGate", "SchemaGeneration",
+                "SchemaDiagram", "SchemaTools", "SchemaImport",
+            ]),
         .executableTarget(name: "schemagen", dependencies: ["SchemaCLI"]),
-        .plugin(name: "SchemagenPlugin", capability: .buildTool(), dependencies: ["schemagen"]),
 
         .target(
             name: "SchemaTestSupport", dependencies: ["SchemaIR", "SchemaCompiler"], path: "Tests/SchemaTestSupport"),
         .testTarget(name: "SchemaIRTests", dependencies: ["SchemaTestSupport"]),
         .testTarget(name: "SchemaCompilerTests", dependencies: ["SchemaTestSupport"], exclude: ["Fixtures"]),
-        .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaTestSupport"]),
+        .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaDiagram", "SchemaTestSupport"]),
         .testTarget(
             name: "MigrationTests", dependencies: ["SchemaCLI", "SchemaEmit", "SchemaTools", "SchemaTestSupport"]),
         .testTarget(name: "TeamTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"]),

@@ -7,7 +7,7 @@ struct SchemagenPlugin: BuildToolPlugin {
     func createBuildCommands(context: PluginContext, target: Target) throws -> [Command] {
         commands(
             for: target.name, files: target.sourceModule?.sourceFiles.map(\.url) ?? [],
-            tool: try context.tool(named: "schemagen").url, output: context.pluginWorkDirectoryURL)
+            tool: try context.tool(named: "SchemagenGenerator").url, output: context.pluginWorkDirectoryURL)
     }
 
     private func commands(for target: String, files: [URL], tool: URL, output: URL) -> [Command] {
@@ -25,13 +25,30 @@ struct SchemagenPlugin: BuildToolPlugin {
                 "no schema reads \(file.path); move it to Migrations/<Schema> beside its schema",
                 file: file.path, line: 1)
         }
+        let project: [URL] = projectFile(above: schemas[0]).map { [$0] } ?? []
+        let arguments: [String] =
+            options("--output", [output]) + options("--project", project) + options("--schema", schemas)
         return [
             .buildCommand(
                 displayName: "Generating models for \(target)", executable: tool,
-                arguments: ["generate"] + schemas.map(\.path) + ["--output", output.path],
-                inputFiles: schemas + migrations(beside: schemas),
+                arguments: arguments,
+                inputFiles: schemas + migrations(beside: schemas) + project,
                 outputFiles: [output.appending(path: "Schemas.generated.swift")])
         ]
+    }
+
+    private func options(_ name: String, _ files: [URL]) -> [String] { files.flatMap { [name, $0.path] } }
+
+    /// The nearest schemagen.yaml within the git repository, as `ProjectFile.find` has it. A plugin cannot import that.
+    private func projectFile(above schema: URL) -> URL? {
+        var folder: URL = schema.deletingLastPathComponent().resolvingSymlinksInPath()
+        func has(_ name: String) -> Bool { FileManager.default.fileExists(atPath: folder.appending(path: name).path) }
+        while true {
+            // The tool refuses the second, which would otherwise be passed over without a word.
+            if let name = ["schemagen.yaml", "schemagen.yml"].first(where: has) { return folder.appending(path: name) }
+            if has(".git") || folder.path == "/" { return nil }
+            folder.deleteLastPathComponent()
+        }
     }
 
     /// The tool reads these from the disk whether or not a project lists them, so they are looked for there too.
@@ -58,7 +75,7 @@ extension SchemagenPlugin: XcodeBuildToolPlugin {
     func createBuildCommands(context: XcodePluginContext, target: XcodeTarget) throws -> [Command] {
         commands(
             for: target.displayName, files: target.inputFiles.map(\.url),
-            tool: try context.tool(named: "schemagen").url, output: context.pluginWorkDirectoryURL)
+            tool: try context.tool(named: "SchemagenGenerator").url, output: context.pluginWorkDirectoryURL)
     }
 }
 #endif

@@ -1,4 +1,5 @@
 import SchemaCompiler
+import SchemaGeneration
 
 /// The `schemagen` tool.
 package enum CommandLineTool {

@@ -1,5 +1,5 @@
 import SchemaCompiler
-import SchemaEmit
+import SchemaDiagram
 import SchemaIR
 import Testing
 

@@ -1,5 +1,5 @@
 import SchemaCompiler
-import SchemaEmit
+import SchemaDiagram
 
 extension Command {
     static let diagram: Command = Command(

@@ -1,14 +1,10 @@
-import SchemaCompiler
-import SchemaEmit
+import SchemaGeneration
 
 extension Command {
-    /// The plugin declares this name as its output, so it cannot depend on what the schemas hold.
-    private static let generatedFileName: String = "Schemas.generated.swift"
-
     static let generate: Command = Command(
         name: "generate", operands: ["SCHEMA..."], summary: "Write the Swift models of a target's schemas",
         details: """
-            All the schemas go into one file, DIR/\(generatedFileName). It is left as it was if a schema has an error,
+            All the schemas go into one file, DIR/\(Generation.fileName). It is left as it was if a schema has an error,
             and is not touched if it is up to date.
             """,
         options: [
@@ -16,12 +12,10 @@ extension Command {
             Option(name: "--check", help: "Write nothing, and fail if DIR is out of date"),
         ]
     ) { arguments, console in
-        let compilation: Compilation = try Compilation.gated(arguments.operands, isBuild: true)
-        let diagnostics: [Diagnostic] = try compilation.diagnostics + compilation.gateDiagnostics(isBuild: true)
-        console.report(diagnostics)
-        guard !diagnostics.contains(where: \.isError) else { return .findings }
-        let source: String = swiftSource(for: compilation.histories)
-        let file: OutputFile = OutputFile(generatedFileName, in: try arguments.required("--output"))
+        let generation = try Generation(of: arguments.operands)
+        console.report(generation.diagnostics)
+        guard let source = generation.source else { return .findings }
+        let file: OutputFile = OutputFile(Generation.fileName, in: try arguments.required("--output"))
         if !arguments.flag("--check") {
             try file.write(source)
         } else if !file.holds(source) {

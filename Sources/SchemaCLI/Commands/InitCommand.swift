@@ -1,4 +1,5 @@
 import SchemaCompiler
+import SchemaGeneration
 
 extension Command {
     static let initialize: Command = Command(

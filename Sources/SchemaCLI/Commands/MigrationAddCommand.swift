@@ -1,5 +1,7 @@
 import Foundation
 import SchemaCompiler
+import SchemaGate
+import SchemaGeneration
 import SchemaIR
 import SchemaTools
 

@@ -1,5 +1,6 @@
 import Foundation
 import SchemaCompiler
+import SchemaGeneration
 import SchemaTools
 
 extension Command {

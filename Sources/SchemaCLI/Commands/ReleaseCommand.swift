@@ -1,4 +1,6 @@
 import SchemaCompiler
+import SchemaGate
+import SchemaGeneration
 import SchemaIR
 import SchemaTools
 

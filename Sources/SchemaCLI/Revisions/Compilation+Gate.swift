@@ -1,39 +1,31 @@
 import SchemaCompiler
+import SchemaGate
 import SchemaIR
-import SchemaTools
 
-// The part of `check` that needs SQLite, git or a store, which the compiler does without.
+// The part of `check` that needs git or a store.
 extension Compilation {
-    /// Compiles schemas for the gate. Where their history has errors, OLD or a recorded release says more about the cause, as
-    /// with a former name that was dropped, so the findings are worked out again with those.
+    /// Compiles schemas for the gate, with the first OLD to explain any errors in their history.
     static func gated(
-        _ paths: [String], against arguments: [String] = [], isBuild: Bool = false,
-        target: (SourceFile) -> String? = { _ in "" }
-    )
-        throws -> Compilation
-    {
-        var compilation: Compilation = try Compiler.compile(paths: paths, target: target)
-        guard compilation.hasErrors, !compilation.migrationFolders.isEmpty else { return compilation }
+        _ paths: [String], against arguments: [String] = [], target: (SourceFile) -> String? = { _ in "" }
+    ) throws -> Compilation {
+        try gated(
+            paths, target: target, baselines: { first in try arguments.first.map(first.baselines) ?? [:] },
+            gate: { try $0.gateDiagnostics(of: paths, against: arguments) })
+    }
+
+    private func baselines(at argument: String) throws -> [String: Baseline] {
         var baselines: [String: Baseline] = [:]
-        for argument in arguments.prefix(1) {
-            for old in try Revision.load(argument, beside: Array(compilation.sourceMaps.values)) {
-                baselines[old.schema.name] = Baseline(argument, migrations: Set(old.migrations?.map(\.name) ?? []))
-            }
+        for old in try Revision.load(argument, beside: Array(sourceMaps.values)) {
+            baselines[old.schema.name] = Baseline(argument, migrations: Set(old.migrations?.map(\.name) ?? []))
         }
-        let second: Compilation = try Compiler.compile(paths: paths, target: target, baselines: baselines)
-        let found: [Diagnostic] =
-            try second.diagnostics + second.gateDiagnostics(of: paths, against: arguments, isBuild: isBuild)
-        if found.contains(where: \.isError) { compilation.diagnostics = found.sorted { $0.position < $1.position } }
-        return compilation
+        return baselines
     }
 
     /// What is wrong with the migrations' SQL, and with the way from the recorded releases and from some other revisions.
-    func gateDiagnostics(of paths: [String] = [], against arguments: [String] = [], isBuild: Bool = false) throws
-        -> [Diagnostic]
-    {
+    func gateDiagnostics(of paths: [String] = [], against arguments: [String] = []) throws -> [Diagnostic] {
         let log = DiagnosticLog()
-        let gates: [Gate] = histories.compactMap { Gate($0, in: self, log: log) }
-        for gate in gates { try gate.checkHistory(isBuild: isBuild) }
+        let gates: [Gate] = gates(log: log)
+        for gate in gates { try gate.checkHistory() }
         for argument in arguments where !hasErrors {
             let revisions: [Revision] = try Revision.load(argument, beside: gates.map(\.map))
             let pairs: [(Gate, Revision)] = gates.compactMap { gate in

@@ -1,4 +1,5 @@
 import SchemaCompiler
+import SchemaGate
 import SchemaIR
 import SchemaStore
 import SchemaTools

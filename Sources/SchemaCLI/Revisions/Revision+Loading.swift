@@ -1,5 +1,6 @@
 import Foundation
 import SchemaCompiler
+import SchemaGate
 import SchemaIR
 import SchemaStore
 import SchemaTools

@@ -1,4 +1,5 @@
 import SchemaCompiler
+import SchemaGate
 import SchemaIR
 
 /// A migration that one revision has and another lacks, or has in another form.

@@ -1,4 +1,5 @@
 import SchemaCompiler
+import SchemaGate
 import SchemaIR
 import SchemaStore
 
@@ -124,7 +125,7 @@ struct GeneratedStores {
         var sampler = Sampler(SchemaHistory(layout.index.schema), rows: max(rows, 4), seed: seed)
         sampler.mayShrink = true
         configure(&sampler)
-        return try Connection.scratchStore(of: layout.index.schema) { try sampler.fill($0) }
+        return try Connection.scratchStore { try sampler.fill($0) }
     }
 
     /// Whether a value stays valid all the way, or until a decision takes it over.

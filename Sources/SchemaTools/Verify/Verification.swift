@@ -1,4 +1,5 @@
 import SchemaCompiler
+import SchemaGate
 import SchemaIR
 
 /// All that `migration verify` does: the gate, the migrations' own tests, and a trial from each schema that stores may have.

@@ -1,3 +1,4 @@
+import SchemaGate
 import SchemaStore
 import SchemaTestSupport
 import SchemaTools

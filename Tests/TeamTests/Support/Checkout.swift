@@ -1,6 +1,7 @@
 import Foundation
 import SchemaCLI
 import SchemaCompiler
+import SchemaGate
 import SchemaIR
 import SchemaTools
 

@@ -1,14 +1,20 @@
-import Foundation
+#if canImport(Darwin)
+import Darwin
+#elseif canImport(Musl)
+import Musl
+#else
+import Glibc
+#endif
 
 /// Removes a command's unfinished files when a signal, such as that of Ctrl-C, ends the process.
-enum Interruption {
+package enum Interruption {
     /// Nil unless the tool has the process to itself. A handler may not allocate, so these are C strings already.
     nonisolated(unsafe) private static var files: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>?
     private static let capacity: Int = 16
     nonisolated(unsafe) private static var count: Int = 0
 
     /// Call it once, from `main`.
-    static func watch() {
+    package static func watch() {
         files = .allocate(capacity: capacity)
         files?.initialize(repeating: nil, count: capacity)
         for number in [SIGINT, SIGTERM, SIGHUP] {
@@ -27,7 +33,7 @@ enum Interruption {
     }
 
     /// Runs `body`, during which an interruption removes the files.
-    static func removing<Result>(_ paths: [String], _ body: () throws -> Result) rethrows -> Result {
+    package static func removing<Result>(_ paths: [String], _ body: () throws -> Result) rethrows -> Result {
         guard let files, count + paths.count < capacity else { return try body() }
         for (offset, path) in paths.enumerated() { files[count + offset] = strdup(path) }
         count += paths.count

@@ -1,4 +1,3 @@
-import Foundation
 import SchemaIR
 import SchemaStore
 import SchemagenCSQLite
@@ -12,7 +11,7 @@ package final class SQLRehearsal {
     private var unmade: [Table]
 
     package init(on layout: StoreLayout) throws {
-        connection = try Connection.scratchStore(of: layout.index.schema) { try StoreMetadata($0).create() }
+        connection = try Connection.scratchStore { try StoreMetadata($0).create() }
         self.layout = layout
         unmade = layout.tables
     }
@@ -59,10 +58,10 @@ extension Connection {
     /// The x of this machine's SQLite 3.x.
     package static var minorRelease: Int { Int(sqlite3_libversion_number()) / 1000 % 1000 }
 
-    /// A store in memory, set up as it is while a migration runs. It is empty, unless `fill` makes it.
-    static func scratchStore(of schema: Schema, fill: ((Connection) throws -> Void)? = nil) throws -> Connection {
+    /// A store in memory, which `fill` makes, set up as it is while a migration runs.
+    package static func scratchStore(fill: (Connection) throws -> Void) throws -> Connection {
         let connection = try Connection(memoryNamed: UUID().uuidString)
-        try fill?(connection) ?? Migrator(connection, to: SchemaHistory(schema)).run()
+        try fill(connection)
         try connection.prepareToMigrate()
         try connection.addMigrationFunctions()
         return connection

@@ -1,4 +1,5 @@
 import SchemaCompiler
+import SchemaGate
 import SchemaIR
 
 /// A release's record that is about to be written.

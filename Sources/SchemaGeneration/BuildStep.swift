@@ -1,0 +1,50 @@
+import SchemaCompiler
+
+/// What the build plugin has its tool do for one target.
+///
+///     SchemagenGenerator --output DIR [--project FILE] [--schema FILE]...
+///
+/// Only the plugin writes these arguments. People use `schemagen generate`.
+package struct BuildStep {
+    private var output: String?
+    private var project: String?
+    private var schemas: [String] = []
+
+    /// Runs the step, and returns the status that `schemagen generate` would, with the text for standard error.
+    package static func run(_ arguments: [String]) -> (status: Int32, errors: String) {
+        guard let step = BuildStep(arguments), let output = step.output else {
+            return (2, "SchemagenGenerator is run by SchemagenPlugin. Use 'schemagen generate' instead.\n")
+        }
+        var diagnostics: [Diagnostic] = []
+        do {
+            try step.generate(into: output, diagnostics: &diagnostics)
+            return (diagnostics.contains(where: \.isError) ? 1 : 0, DiagnosticFormat.text.render(diagnostics))
+        } catch {
+            return (2, DiagnosticFormat.text.render(diagnostics) + "schemagen: error: \(error)\n")
+        }
+    }
+
+    private init?(_ arguments: [String]) {
+        var rest: ArraySlice<String> = arguments[...]
+        while let option = rest.popFirst() {
+            guard let value = rest.popFirst() else { return nil }
+            switch option {
+            case "--output": output = value
+            case "--project": project = value
+            case "--schema": schemas.append(value)
+            default: return nil
+            }
+        }
+    }
+
+    private func generate(into output: String, diagnostics: inout [Diagnostic]) throws {
+        let log = DiagnosticLog()
+        let rules: RuleLevels =
+            try project.map { ProjectFile(try SourceFile(contentsOf: $0), log: log).rules } ?? RuleLevels()
+        diagnostics = log.diagnostics
+        guard log.errorCount == 0 else { return }
+        let generation = try Generation(of: schemas, rules: rules)
+        diagnostics += generation.diagnostics
+        if let source = generation.source { try OutputFile(Generation.fileName, in: output).write(source) }
+    }
+}

@@ -41,8 +41,10 @@ package enum Compiler {
     package static func compile(
         paths: [String], target: (SourceFile) -> String? = { _ in "" }, baselines: [String: Baseline]? = nil
     ) throws(FileError) -> Compilation {
-        try compile(SchemaFiles.find(in: paths).map(SourceFile.init(contentsOf:)), target: target).withMigrations(
-            at: paths, baselines: baselines)
+        var compilation: Compilation = compile(
+            try SchemaFiles.find(in: paths).map(SourceFile.init(contentsOf:)), target: target)
+        compilation.diagnostics += HiddenSchemaFiles.diagnostics(beneath: paths)
+        return try compilation.withMigrations(at: paths, baselines: baselines)
     }
 
     /// Compiles schema files. Those that give the same name form one schema.
@@ -50,15 +52,35 @@ package enum Compiler {
     /// `target` names the Swift module that a file's code goes into, or gives nil where that is not known.
     /// By default all go into one.
     package static func compile(_ files: [SourceFile], target: (SourceFile) -> String? = { _ in "" }) -> Compilation {
+        analyze(files, target: target).compilation
+    }
+
+    /// The same, with each schema as it was read, errors and all. An editor needs no more to find its way around.
+    package static func analyze(_ files: [SourceFile], target: (SourceFile) -> String?) -> (
+        compilation: Compilation, drafts: [SchemaDraft]
+    ) {
         let log: DiagnosticLog = DiagnosticLog()
         let drafts: [SchemaDraft] = group(files.sorted { $0.path < $1.path }, log: log)
         for draft in drafts { draft.check() }
         checkTypeCollisions(among: drafts, target: target, log: log)
-        guard log.errorCount == 0 else { return Compilation(diagnostics: log.diagnostics) }
-        return Compilation(
-            histories: drafts.sorted { $0.name < $1.name }.map { SchemaHistory($0.schema) },
-            sourceMaps: Dictionary(uniqueKeysWithValues: drafts.map { ($0.name, $0.sourceMap) }),
-            diagnostics: log.diagnostics)
+        checkSimilarNames(among: drafts, target: target, log: log)
+        var compilation = Compilation()
+        if log.errorCount == 0 {
+            compilation.histories = drafts.sorted { $0.name < $1.name }.map { SchemaHistory($0.schema) }
+            compilation.sourceMaps = Dictionary(uniqueKeysWithValues: drafts.map { ($0.name, $0.sourceMap) })
+            for draft in drafts { OptionalRules(schema: draft).run() }
+        }
+        let silenced: [String: [Rule]] = Dictionary(
+            drafts.flatMap { draft in draft.sourceFiles.map { ($0.path, draft.silenced) } }, uniquingKeysWith: +)
+        for diagnostic in log.diagnostics
+        where silenced[diagnostic.position.file.path]?.contains(diagnostic.rule) != true {
+            if Rule.optional.contains(diagnostic.rule) {
+                compilation.optionalDiagnostics.append(diagnostic)
+            } else {
+                compilation.diagnostics.append(diagnostic)
+            }
+        }
+        return (compilation, drafts)
     }
 
     private static func group(_ files: [SourceFile], log: DiagnosticLog) -> [SchemaDraft] {
@@ -73,7 +95,7 @@ package enum Compiler {
                 root, for: "a schema file", keys: Vocabulary.file, ignoringPrefix: "x-", log: log)
             let node: YAMLNode? = document.require("schema", of: "the file", at: file.start, example: "Library")
             let name: String? = node?.text(for: "'schema'", log: log)
-            let hasUnreadTypes: Bool = ["enums", "structs", "entities"].contains {
+            let hasUnreadTypes: Bool = Vocabulary.sections.contains {
                 document[$0].map { $0.kind != .mapping && !$0.isNull } ?? false
             }
             if name == nil || document.hasStrayContent || hasUnreadTypes { unreadWords.formUnion(file.declaredWords) }

@@ -7,6 +7,8 @@ package enum Limits {
     package static let values: Int = 4_000_000
     /// The values that struct fields' defaults add to all of a schema's defaults.
     package static let filledValues: Int = 1_000_000
+    /// The attributes that mixins add to all of a schema's entities.
+    package static let mixedInAttributes: Int = 100_000
     /// Arrays and dictionaries inside one another in a type.
     package static let typeNesting: Int = 8
     /// An entity's ancestors.

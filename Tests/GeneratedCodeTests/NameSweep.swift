@@ -6,7 +6,7 @@ import SchemaTestSupport
 /// Schemas that use every awkward name that the checker allows, where chance alone would miss some.
 enum NameSweep {
     enum TypeKind {
-        case entity, enumeration, structure
+        case entity, enumeration, structure, mixin
     }
 
     /// Uses each construct once, so that every line that the emitter can write stands beside the swept names.
@@ -20,11 +20,13 @@ enum NameSweep {
             """
             schema: Sweep
             access: public
-            enums: { SweptEnum: [sweptCase] }
+            enums: { SweptEnum: { cases: [sweptCase], ordered: true } }
+            mixins: { SweptMixin: { attributes: { sweptText: { type: String, default: { generate: uuid } } } } }
             structs: { SweptStruct: { sweptField: { type: SweptEnum, default: sweptCase }, sweptList: "[Date?]?" } }
             entities:
               SweptRoot:
                 snapshot: true
+                uses: SweptMixin
                 attributes:
                   sweptStruct: { type: SweptStruct, default: {} }
                   sweptNow: { type: Date, default: now }
@@ -62,6 +64,9 @@ enum NameSweep {
             StructType(
                 Naming("SweptFields"), fields: try namings(as: .field).map { Attribute($0, type: .scalar(type)) }))
         schema.entities[1].attributes += properties.map { Attribute($0, type: .scalar(type)) }
+        let shared = properties.map { Attribute($0, type: .scalar(type)) }
+        schema.mixins.append(Mixin(Naming("SweptShared"), attributes: shared))
+        schema.entities.append(Entity(Naming("SweptUser"), attributes: shared, mixins: ["SweptShared"]))
         schema.entities[0].relationships += properties.enumerated().map {
             Relationship($1, destination: "SweptSub", cardinality: $0.isMultiple(of: 2) ? .optional : .many())
         }
@@ -82,6 +87,10 @@ enum NameSweep {
                 schema.entities[1].attributes.append(
                     Attribute(use, type: .enumeration(naming.name), defaultValue: .constant(.string("only"))))
                 schema.structs[0].fields.append(Attribute(use, type: .optional(.enumeration(naming.name))))
+            case .mixin:
+                let attributes = [Attribute(use, type: .scalar(.int))]
+                schema.mixins.append(Mixin(naming, attributes: attributes))
+                schema.entities.append(Entity(Naming("User\(offset)"), attributes: attributes, mixins: [naming.name]))
             case .structure:
                 schema.structs.append(
                     StructType(naming, fields: [Attribute(Naming("only"), type: .optional(.scalar(.int)))]))

@@ -4,6 +4,7 @@ import SchemaTestSupport
 import Testing
 
 /// Each fixture holds schema files, each under a `==> name` line, and then all that `check` prints for them.
+/// The files under `unread/` only lie beside the others, and `style.txt` asks for the optional rules.
 /// `UPDATE_FIXTURES=1 swift test --filter DiagnosticFixtureTests` rewrites what is expected.
 @Suite struct DiagnosticFixtureTests {
     private static let fixtures = Repository.files(in: "Tests/SchemaCompilerTests/Fixtures", suffix: ".txt")
@@ -16,8 +17,13 @@ import Testing
             let name = section.prefix { $0 != "\n" }
             return SourceFile(path: String(name), text: String(section.dropFirst(name.count + 1)))
         }
-        let compilation = Compiler.compile(files) { $0.path.hasPrefix("loose/") ? nil : "App" }
-        let printed = DiagnosticFormat.text.render(compilation.diagnostics)
+        let hidden = files.filter { $0.path.hasPrefix("unread/") }
+        let compilation = Compiler.compile(files.filter { !$0.path.hasPrefix("unread/") }) {
+            $0.path.hasPrefix("loose/") ? nil : "App"
+        }
+        let asked = path.hasSuffix("style.txt") ? compilation.optionalDiagnostics : []
+        let printed = DiagnosticFormat.text.render(
+            compilation.diagnostics + asked + hidden.compactMap(HiddenSchemaFiles.diagnostic))
         if ProcessInfo.processInfo.environment["UPDATE_FIXTURES"] != nil {
             try (parts[0] + Self.divider + printed).write(
                 toFile: Repository.path(path), atomically: true, encoding: .utf8)
@@ -35,7 +41,9 @@ import Testing
     }
 
     @Test func theRulesPageListsExactlyTheRules() throws {
-        let listed = try Repository.read("docs/reference/rules.md").matches(of: /\n\| `([a-z-]+)` \|/).map { String($0.1) }
+        let listed = try Repository.read("docs/reference/rules.md").matches(of: /\n\| `([a-z-]+)` \|/).map {
+            String($0.1)
+        }
         #expect(Set(listed).symmetricDifference(try ruleIDs(in: "Sources")).isEmpty)
     }
 

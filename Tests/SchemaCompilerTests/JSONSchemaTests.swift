@@ -11,7 +11,7 @@ import Testing
     @Test(arguments: [
         ("", Vocabulary.file), ("entity", Vocabulary.entity), ("attribute", Vocabulary.attribute),
         ("relationship", Vocabulary.relationship), ("enum", Vocabulary.enumeration), ("case", Vocabulary.enumCase),
-        ("struct", Vocabulary.structure), ("field", Vocabulary.field),
+        ("struct", Vocabulary.structure), ("field", Vocabulary.field), ("mixin", Vocabulary.mixin),
     ])
     func hasTheCompilersKeysAndDescribesThem(definition: String, keys: [String]) throws {
         let object = try #require(definition.isEmpty ? root : root["definitions"]?[definition])
@@ -40,7 +40,7 @@ import Testing
         let page = try Repository.read("docs/reference/language.md")
         let words =
             Vocabulary.file + Vocabulary.entity + Vocabulary.attribute + Vocabulary.relationship
-            + Vocabulary.enumeration
+            + Vocabulary.enumeration + Vocabulary.mixin
             + Vocabulary.structure + ScalarType.allCases.map(\.rawValue)
         for word in words { #expect(page.contains("`\(word)`"), "\(word)") }
     }

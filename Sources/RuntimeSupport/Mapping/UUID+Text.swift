@@ -44,3 +44,8 @@ extension UUID {
         }
     }
 }
+
+extension String {
+    /// For generated code: the default of an attribute that says `generate: uuid`.
+    public static var _newUUID: String { UUID().uuidString }
+}

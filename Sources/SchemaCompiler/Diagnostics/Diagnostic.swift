@@ -17,13 +17,19 @@ package struct Diagnostic: Hashable, Sendable {
     /// What to do about it.
     package var fix: String
     package var notes: [Note]
+    /// The edits that each carry out the fix, for an editor to offer.
+    package var remedies: [Remedy]
 
-    package init(_ rule: Rule, _ message: String, at position: SourcePosition, fix: String, notes: [Note] = []) {
+    package init(
+        _ rule: Rule, _ message: String, at position: SourcePosition, fix: String, notes: [Note] = [],
+        remedies: [Remedy] = []
+    ) {
         self.rule = rule
         self.message = message
         self.position = position
         self.fix = fix
         self.notes = notes
+        self.remedies = (Remedy(suggestedBy: fix).map { [$0] } ?? []) + remedies
     }
 
     package var isError: Bool { rule.severity == .error }
@@ -45,9 +51,10 @@ package final class DiagnosticLog {
     }
 
     package func report(
-        _ rule: Rule, _ message: String, at position: SourcePosition, fix: String, notes: [Diagnostic.Note] = []
+        _ rule: Rule, _ message: String, at position: SourcePosition, fix: String, notes: [Diagnostic.Note] = [],
+        remedies: [Remedy] = []
     ) {
-        found.append(Diagnostic(rule, message, at: position, fix: fix, notes: notes))
+        found.append(Diagnostic(rule, message, at: position, fix: fix, notes: notes, remedies: remedies))
         if rule.severity == .error { errorCount += 1 }
     }
 

@@ -37,6 +37,7 @@ extension Rule {
     package static let invalidBounds: Rule = Rule("invalid-bounds")
     package static let invalidTransient: Rule = Rule("invalid-transient")
     package static let unknownEntity: Rule = Rule("unknown-entity")
+    package static let unknownMixin: Rule = Rule("unknown-mixin")
     package static let inheritanceCycle: Rule = Rule("inheritance-cycle")
     package static let unknownProperty: Rule = Rule("unknown-property")
     package static let invalidKeyProperty: Rule = Rule("invalid-key-property")

@@ -2,7 +2,10 @@ import SchemaIR
 
 extension Compilation {
     /// Gives each schema the migrations that lie beside it, and checks that they lead to it.
-    func withMigrations(at paths: [String], baselines: [String: Baseline]?) throws(FileError) -> Compilation {
+    /// `edited` holds, under their paths, the files to read in place of those on the disk.
+    package func withMigrations(at paths: [String], baselines: [String: Baseline]?, edited: [String: SourceFile] = [:])
+        throws(FileError) -> Compilation
+    {
         var result: Compilation = self
         let log: DiagnosticLog = DiagnosticLog()
         for (offset, schema) in schemas.enumerated() {
@@ -10,7 +13,8 @@ extension Compilation {
             let errors: Int = log.errorCount
             var folder = try MigrationFolder(
                 of: schema.name, in: map,
-                hasNeighbours: schemas.count > 1 || paths.contains { SchemaSelection($0) != nil }, log: log)
+                hasNeighbours: schemas.count > 1 || paths.contains { SchemaSelection($0) != nil }, edited: edited,
+                log: log)
             folder.baseline = baselines?[schema.name]
             result.migrationFolders[schema.name] = folder
             // A file that cannot be read would look like a gap in the history.
@@ -36,6 +40,16 @@ extension SourceMap {
     package func position(of subject: SchemaChange.Subject) -> SourcePosition {
         position(of: subject.name, member: subject.member) ?? position(of: subject.name) ?? schema
     }
+
+    /// The ways to say that what a change removes was renamed.
+    package func renames(mending change: SchemaChange) -> [Remedy] {
+        let subject: SchemaChange.Subject = change.subject
+        return change.possibleNewNames.prefix(3).compactMap { name in
+            (subject.member == nil ? position(of: name) : position(of: subject.name, member: name)).map {
+                .append(key: "renamedFrom", item: YAMLText.scalar(subject.member ?? subject.name), declaration: $0)
+            }
+        }
+    }
 }
 
 extension DiagnosticLog {
@@ -48,6 +62,7 @@ extension DiagnosticLog {
         report(
             .destructiveChange,
             "no migration allows \(change.id)\(origin.map { ", a change since \($0.label)" } ?? ""): \(change.summary)",
-            at: map.position(of: change.subject), fix: change.suggestion.map { "\($0); otherwise \(record)" } ?? record)
+            at: map.position(of: change.subject), fix: change.suggestion.map { "\($0); otherwise \(record)" } ?? record,
+            remedies: map.renames(mending: change))
     }
 }

@@ -39,7 +39,7 @@ package struct MigrationFile: Sendable {
     enum Fate: String, CaseIterable { case delete, keep }
 
     static let openMark: String = "TODO"
-    private static let keys: [String] = [
+    package static let keys: [String] = [
         "after", "format", "changes", "repair", "set", "allow", "assume", "cascade", "tests", "ifUnsure", "amends",
         "silence", "from", "to", "mended",
     ]

@@ -42,7 +42,10 @@ package struct MigrationFolder: Sendable {
 
     /// Reads the files, and reports those that cannot be read. It does not judge what they say.
     /// `hasNeighbours` says that other schemas may lie among its files.
-    package init(of schema: String, in map: SourceMap, hasNeighbours: Bool = false, log: DiagnosticLog)
+    package init(
+        of schema: String, in map: SourceMap, hasNeighbours: Bool = false, edited: [String: SourceFile] = [:],
+        log: DiagnosticLog
+    )
         throws(FileError)
     {
         let sources: [String] = map.files.map(\.path)
@@ -55,7 +58,7 @@ package struct MigrationFolder: Sendable {
         }
         schemaPath =
             sources.count == 1 ? sources[0] : (common.isEmpty ? "." : common) + (hasNeighbours ? ":" + schema : "")
-        read(try MigrationFolder.sources(in: present), log: log)
+        read(try MigrationFolder.sources(in: present).map { edited[$0.path] ?? $0 }, log: log)
     }
 
     /// For files that need not be on the disk, and that nothing is added to.

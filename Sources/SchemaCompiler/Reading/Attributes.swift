@@ -21,19 +21,27 @@ extension SchemaDraft {
         guard let type = types[syntax.name] else {
             if !unreadWords.contains(syntax.name) {
                 log.report(
-                    .unknownType, "unknown type \(syntax.name.quotedForMessage)", at: syntax.position,
+                    .unknownType, "unknown type \(syntax.name.quotedForMessage)", at: syntax.node.position,
                     fix: advice(onUnknownType: syntax.name, for: attribute))
             }
             return nil
         }
+        refer(to: type, in: syntax.node)
         switch type.kind {
         case .enumeration: return .enumeration(type.name)
         case .structure: return .structure(type.name)
         case .external: return .external(type.name)
+        case .mixin:
+            log.report(
+                .invalidType, "'\(type.name)' is a mixin, so '\(attribute.path)' cannot hold it as a value",
+                at: syntax.node.position,
+                fix: "write 'uses: [\(type.name)]' in an entity, or declare it under 'structs'",
+                notes: [type.note()])
+            return nil
         default:
             log.report(
                 .invalidType, "'\(type.name)' is an entity, so '\(attribute.path)' cannot hold it as a value",
-                at: syntax.position,
+                at: syntax.node.position,
                 fix: attribute.kind == .field
                     ? "make '\(attribute.owner ?? "")' an entity with a relationship"
                     : "move '\(attribute.name)' under 'relationships'", notes: [type.note()])
@@ -48,7 +56,8 @@ extension SchemaDraft {
         if name.utf8.contains(UInt8(ascii: "<")) { return "write Name?, [Name] or [String: Name]" }
         if let synonym = Vocabulary.typeSynonyms[name.lowercased()] { return "did you mean '\(synonym)'?" }
         return log.suggestion(
-            for: name, among: ScalarType.allCases.map(\.rawValue) + declared.filter { $0.kind != .entity }.map(\.name),
+            for: name,
+            among: ScalarType.allCases.map(\.rawValue) + declared.filter { !($0 is AttributeHolder) }.map(\.name),
             otherwise: "use a built-in type, or declare it under 'enums', 'structs' or 'externalTypes'")
     }
 

@@ -3,18 +3,25 @@ import SchemaIR
 // Unique constraints, indexes and sort orders: the keys whose values name properties.
 extension SchemaDraft {
     func readConstraints() {
+        for mixin in mixins { readMarks(of: mixin) }
         for entity in entities {
-            var uniques: [[SortKey]] = groups("unique", of: entity)
-            var indexes: [[SortKey]] = groups("indexes", of: entity)
-            for attribute in entity.attributes where attribute.keys.entries.count > 1 {
-                if isMarked("unique", attribute) { uniques.append([SortKey(attribute.name)]) }
-                if isMarked("indexed", attribute) { indexes.append([SortKey(attribute.name)]) }
-                if attribute.isTransient { checkTransient(attribute) }
-            }
-            entity.uniques = canonical(uniques).map { $0.map(\.property) }
-            entity.indexes = canonical(indexes)
+            readMarks(of: entity, besides: groups("unique", of: entity), groups("indexes", of: entity))
             for side in entity.relationships { readOrder(of: side) }
         }
+    }
+
+    /// Reads `unique` and `indexed` on attributes.
+    private func readMarks(
+        of holder: AttributeHolder, besides listedUniques: [[SortKey]] = [], _ listedIndexes: [[SortKey]] = []
+    ) {
+        var (uniques, indexes): ([[SortKey]], [[SortKey]]) = (listedUniques, listedIndexes)
+        for attribute in holder.attributes where attribute.keys.entries.count > 1 {
+            if isMarked("unique", attribute) { uniques.append([SortKey(attribute.name)]) }
+            if isMarked("indexed", attribute) { indexes.append([SortKey(attribute.name)]) }
+            if attribute.isTransient { checkTransient(attribute) }
+        }
+        holder.uniques = canonical(uniques).map { $0.map(\.property) }
+        holder.indexes = canonical(indexes)
     }
 
     /// Neither the order in which constraints are written, nor writing one twice, means anything.
@@ -55,6 +62,7 @@ extension SchemaDraft {
                 reportUnknownProperty(key.property, of: entity, at: node)
                 continue
             }
+            refer(to: property, in: node)
             if !named.insert(key.property).inserted {
                 log.report(
                     .invalidKeyProperty, "'\(key.property)' is named twice in one list of '\(use)'", at: node.position,

@@ -6,6 +6,7 @@ extension SchemaDraft {
         access = agreedSetting("access") { $0.choice("access") }
         version = agreedSetting("version") { $0.integer("version") }
         imports = documents.flatMap { $0.scalars("imports") }
+        silenced = documents.flatMap { $0.silencedRules(log: log) }
     }
 
     private func agreedSetting<Value: Equatable>(_ key: String, read: (YAMLMapping) -> Value?) -> Value? {
@@ -31,7 +32,7 @@ extension SchemaDraft {
             }
             for entry in document.members("enums") {
                 let keys: YAMLMapping = keys(of: entry, .enumeration, Vocabulary.enumeration, shortFor: "cases")
-                declare(TypeDraft(.enumeration, entry, keys: keys, log: log))
+                declare(EnumDraft(.enumeration, entry, keys: keys, log: log))
             }
             for entry in document.members("structs") {
                 let isLong: Bool = entry.value.entries.contains { $0.name == "fields" && $0.value.kind == .mapping }
@@ -39,12 +40,16 @@ extension SchemaDraft {
                     isLong ? keys(of: entry, .structure, Vocabulary.structure) : shortForm(entry, for: "fields")
                 declare(StructDraft(.structure, entry, keys: keys, log: log))
             }
+            for entry in document.members("mixins") {
+                declare(MixinDraft(.mixin, entry, keys: keys(of: entry, .mixin, Vocabulary.mixin), log: log))
+            }
             for entry in document.members("entities") {
                 declare(EntityDraft(.entity, entry, keys: keys(of: entry, .entity, Vocabulary.entity), log: log))
             }
         }
         declared.sort { $0.position < $1.position }
         structs = declared.compactMap { $0 as? StructDraft }
+        mixins = declared.compactMap { $0 as? MixinDraft }
         entities = declared.compactMap { $0 as? EntityDraft }
     }
 
@@ -61,12 +66,16 @@ extension SchemaDraft {
     }
 
     func readMembers() {
-        for type in declared where type.kind == .enumeration { readCases(of: type) }
+        for case let type as EnumDraft in declared {
+            type.isOrdered = type.keys.flag("ordered")
+            readCases(of: type)
+        }
         for type in structs {
             type.fields = type.keys.members("fields").map { readAttribute($0, .field, of: type) }
             type.members = type.fields
             if let fields = type.keys["fields"], fields.kind == .mapping || fields.isNull { requireMembers(of: type) }
         }
+        for mixin in mixins { readAttributes(of: mixin) }
         for entity in entities {
             let errors: Int = log.errorCount
             let attributes: [YAMLEntry] = entity.keys.members("attributes")
@@ -78,6 +87,7 @@ extension SchemaDraft {
             entity.relationships = relationships.map { readRelationship($0, of: entity) }
             entity.members = entity.attributes as [Draft] + entity.relationships as [Draft]
             if !relationships.isEmpty { entity.members.sort { $0.position < $1.position } }
+            addMixins(to: entity)
         }
     }
 

@@ -5,8 +5,8 @@ extension SchemaDraft {
         for type in structs {
             for field in type.fields { readDefault(of: field, depth: 0) }
         }
-        for entity in entities {
-            for attribute in entity.attributes { readDefault(of: attribute, depth: 0) }
+        for case let holder as AttributeHolder in declared {
+            for attribute in holder.attributes { readDefault(of: attribute, depth: 0) }
         }
     }
 
@@ -26,6 +26,12 @@ extension SchemaDraft {
             attribute.defaultValue = .now
         } else if node.text == "random", type.scalar == .uuid {
             attribute.defaultValue = .random
+        } else if !type.isStructured, node.entries.contains(where: { $0.name.lowercased().hasPrefix("gen") }) {
+            attribute.defaultValue = DefaultReader(schema: self, subject: attribute).generator(node, as: type)
+            if attribute.defaultValue == nil {
+                attribute.defaultProgress = .failed
+                return
+            }
         } else if let value = DefaultReader(schema: self, subject: attribute).value(node, for: attribute, depth: depth)
         {
             attribute.defaultValue = value == .null ? nil : .constant(value)
@@ -37,10 +43,30 @@ extension SchemaDraft {
     }
 }
 
-/// Reads one constant default. Each method gives nil once the reason has been reported.
+/// What `generate` takes.
+package enum Generator: String, CaseIterable { case uuid }
+
+/// Reads one default. Each method gives nil once the reason has been reported.
 private struct DefaultReader {
     let schema: SchemaDraft
     let subject: AttributeDraft
+
+    /// Reads `{ generate: uuid }`.
+    func generator(_ node: YAMLNode, as type: ValueType) -> DefaultValue? {
+        let keys = YAMLMapping(node, for: "a generated default", keys: Vocabulary.generator, log: schema.log)
+        guard let _: Generator = keys.choice("generate") else { return nil }
+        if type.scalar != .string, type.scalar != .uuid {
+            _ = reject(
+                node, "'generate: uuid' gives no \(type.unwrapped.spelling)",
+                fix: "make the type String or UUID, or write a value")
+            return nil
+        }
+        guard let key = brokenBound(of: subject, by: .string(UUID().uuidString)) else { return .random }
+        _ = reject(
+            node, "the 36 characters of a UUID break the '\(key)'", fix: "change the default or the bound",
+            notes: [Diagnostic.Note("'\(key)' is here", at: subject.position(of: key))])
+        return nil
+    }
 
     func value(_ node: YAMLNode, for holder: AttributeDraft, depth: Int) -> JSON? {
         guard let type = holder.type, let value = value(node, as: type, depth: depth) else { return nil }
@@ -89,7 +115,10 @@ private struct DefaultReader {
     }
 
     private func enumCase(_ node: YAMLNode, of type: TypeDraft) -> JSON? {
-        if node.kind == .scalar, let member = type.member(named: node.text) { return .string(member.name) }
+        if node.kind == .scalar, let member = type.member(named: node.text) {
+            schema.refer(to: member, in: node)
+            return .string(member.name)
+        }
         guard let first = type.members.first else { return nil }
         return reject(
             node, "\(node.summary) is not a case of '\(type.name)'",
@@ -106,6 +135,9 @@ private struct DefaultReader {
         }
         let given: YAMLMapping = YAMLMapping(
             node, for: "a '\(type.name)'", keys: type.fields.map(\.name), log: schema.log)
+        for entry in node.entries {
+            if let field = type.member(named: entry.name) { schema.refer(to: field, byKeyOf: entry) }
+        }
         guard !given.hasStrayContent else { return nil }
         let members: [JSON.Member] = type.fields.compactMap { field in
             guard let written = given[field.name] else {

@@ -2,27 +2,30 @@ import SchemaIR
 
 /// A declaration as it is being checked. Unlike the IR it knows where it was written, and it may be incomplete:
 /// a part that could not be read is nil, and later passes say nothing that depends on it.
-class Draft {
-    enum Kind: String {
-        case entity, attribute, relationship, field
+package class Draft {
+    package enum Kind: String {
+        case entity, mixin, attribute, relationship, field
         case enumeration = "enum"
         case enumCase = "case"
         case structure = "struct"
         case external = "external type"
     }
 
-    let kind: Kind
-    let position: SourcePosition
-    let keys: YAMLMapping
-    let naming: Naming
+    package let kind: Kind
+    package let position: SourcePosition
+    /// What is written after its name.
+    package let value: YAMLNode
+    package let keys: YAMLMapping
+    package let naming: Naming
     /// The name of the type that this is a member of.
-    let owner: String?
+    package let owner: String?
     private let silenced: [Rule]
     private let log: DiagnosticLog
 
     init(_ kind: Kind, _ entry: YAMLEntry, keys: YAMLMapping, owner: String? = nil, log: DiagnosticLog) {
         self.kind = kind
         self.position = entry.position
+        self.value = entry.value
         self.keys = keys
         self.owner = owner
         self.log = log
@@ -31,14 +34,13 @@ class Draft {
             entry.name, swiftName: swiftName == entry.name ? nil : swiftName,
             doc: keys["doc"]?.checkAnchor(log: log) == true ? keys.text("doc").flatMap(Draft.tidied) : nil,
             renamedFrom: keys["renamedFrom"] == nil ? [] : keys.scalars("renamedFrom").map(\.text))
-        silenced =
-            keys["silence"] == nil ? [] : keys.scalars("silence").compactMap { Draft.warning(named: $0, log: log) }
+        silenced = keys.silencedRules(log: log)
     }
 
-    final var name: String { naming.name }
-    final var swiftName: String { naming.swiftName ?? naming.name }
+    package final var name: String { naming.name }
+    package final var swiftName: String { naming.swiftName ?? naming.name }
     /// How a message names the declaration: `Book` or `Book.title`.
-    final var path: String { owner.map { "\($0).\(name)" } ?? name }
+    package final var path: String { owner.map { "\($0).\(name)" } ?? name }
 
     /// Where a key's value is written, or else the declaration's name.
     final func position(of key: String) -> SourcePosition { keys[key]?.position ?? position }
@@ -50,17 +52,31 @@ class Draft {
     final func isSilent(about rule: Rule) -> Bool { silenced.contains(rule) }
 
     final func warn(
-        _ rule: Rule, _ message: String, at place: SourcePosition, fix: String, notes: [Diagnostic.Note] = []
+        _ rule: Rule, _ message: String, at place: SourcePosition, fix: String, notes: [Diagnostic.Note] = [],
+        remedies: [Remedy] = []
     ) {
         guard !isSilent(about: rule) else { return }
-        log.report(rule, message, at: place, fix: "\(fix); if it is intended, add 'silence: \(rule.id)'", notes: notes)
+        log.report(
+            rule, message, at: place, fix: "\(fix); if it is intended, add 'silence: \(rule.id)'", notes: notes,
+            remedies: remedies + [.append(key: "silence", item: rule.id, declaration: position)])
     }
+
+    final func setting(_ key: String, to value: String) -> Remedy {
+        .set(key: key, value: value, declaration: position)
+    }
+    final func removing(_ key: String) -> Remedy { .remove(key: key, declaration: position) }
 
     /// A block scalar ends in a line break that its author did not mean.
     private static func tidied(_ doc: String) -> String? {
         var text: String = doc
         while text.last?.isWhitespace == true { text.removeLast() }
         return text.isEmpty ? nil : text
+    }
+}
+
+extension YAMLMapping {
+    func silencedRules(log: DiagnosticLog) -> [Rule] {
+        self["silence"] == nil ? [] : scalars("silence").compactMap { YAMLMapping.warning(named: $0, log: log) }
     }
 
     private static func warning(named node: YAMLNode, log: DiagnosticLog) -> Rule? {
@@ -74,80 +90,99 @@ class Draft {
 }
 
 /// An attribute of an entity, or a field of a struct.
-final class AttributeDraft: Draft {
+package final class AttributeDraft: Draft {
     enum Progress {
         case unread, reading, read, failed
     }
 
-    var type: ValueType?
+    package var type: ValueType?
     var bounds: Bounds = Bounds()
-    var isTransient: Bool = false
+    package var isTransient: Bool = false
     var defaultValue: DefaultValue?
     /// A struct's default takes in those of its fields, so defaults are read on demand.
     var defaultProgress: Progress = .unread
 
-    var attribute: Attribute? {
+    package var attribute: Attribute? {
         guard let type else { return nil }
         return Attribute(naming, type: type, defaultValue: defaultValue, bounds: bounds, isTransient: isTransient)
     }
 }
 
-final class RelationshipDraft: Draft {
-    var destination: String?
+package final class RelationshipDraft: Draft {
+    package var destination: String?
     /// The destination, or else what it is probably a misspelling of. Nil if no name could be read at all.
     var likelyDestination: String?
     var cardinality: Cardinality = .optional
     /// Nil if what was written is not a rule.
     var deleteRule: DeleteRule?
     /// Weak, since the two sides point at each other. Their entities keep them alive.
-    weak var inverse: RelationshipDraft?
+    package weak var inverse: RelationshipDraft?
     /// Whether an error leaves it unknown what the inverse is.
     var isInverseUnknown: Bool = false
 
-    var isToMany: Bool { cardinality != .one && cardinality != .optional }
+    package var isToMany: Bool { cardinality != .one && cardinality != .optional }
 
-    var relationship: Relationship? {
+    package var relationship: Relationship? {
         guard let destination, let deleteRule else { return nil }
         return Relationship(
             naming, destination: destination, cardinality: cardinality, inverse: inverse?.name, deleteRule: deleteRule)
     }
 }
 
-/// An enum, a struct, an entity or an external type.
-class TypeDraft: Draft {
-    /// Its own cases, fields or properties, in written order.
-    var members: [Draft] = []
+/// An enum, a struct, a mixin, an entity or an external type.
+package class TypeDraft: Draft {
+    /// Its own cases, fields or properties, in written order, after those of its mixins.
+    package var members: [Draft] = []
     private lazy var membersByName: [String: Draft] = Dictionary(members.map { ($0.name, $0) }) { first, _ in first }
 
     /// Only for use once the members are read.
-    final func member(named name: String) -> Draft? { membersByName[name] }
+    package final func member(named name: String) -> Draft? { membersByName[name] }
+}
+
+final class EnumDraft: TypeDraft {
+    var isOrdered: Bool = false
+
+    var enumeration: EnumType {
+        EnumType(naming, cases: members.map { EnumType.Case($0.naming) }, isOrdered: isOrdered)
+    }
 }
 
 final class StructDraft: TypeDraft {
     var fields: [AttributeDraft] = []
 }
 
-final class EntityDraft: TypeDraft {
+/// A mixin, or what an entity has in common with one. An entity shares the very drafts of its mixins' attributes.
+package class AttributeHolder: TypeDraft {
     var attributes: [AttributeDraft] = []
-    var relationships: [RelationshipDraft] = []
-    var isAbstract: Bool = false
-    var hasSnapshot: Bool = false
-    weak var parent: EntityDraft?
     var uniques: [[String]] = []
     var indexes: [[SortKey]] = []
     /// Whether an error may have hidden some of its properties, or its parent.
     var isIncomplete: Bool = false
+}
+
+final class MixinDraft: AttributeHolder {
+    var mixin: Mixin {
+        Mixin(naming, attributes: attributes.compactMap(\.attribute), uniques: uniques, indexes: indexes)
+    }
+}
+
+package final class EntityDraft: AttributeHolder {
+    var mixins: [MixinDraft] = []
+    package var relationships: [RelationshipDraft] = []
+    var isAbstract: Bool = false
+    var hasSnapshot: Bool = false
+    weak var parent: EntityDraft?
 
     /// The entity, and then its ancestors up to the root.
-    var lineage: [EntityDraft] { parent == nil ? [self] : Array(sequence(first: self, next: \.parent)) }
+    package var lineage: [EntityDraft] { parent == nil ? [self] : Array(sequence(first: self, next: \.parent)) }
 
     func property(named name: String) -> Draft? { member(named: name) ?? parent?.property(named: name) }
 
-    var entity: Entity {
+    package var entity: Entity {
         Entity(
             naming, parent: parent?.name, isAbstract: isAbstract, hasSnapshot: hasSnapshot,
             attributes: attributes.compactMap { $0.attribute },
             relationships: relationships.compactMap { $0.relationship },
-            uniques: uniques, indexes: indexes)
+            uniques: uniques, indexes: indexes, mixins: mixins.map(\.name))
     }
 }

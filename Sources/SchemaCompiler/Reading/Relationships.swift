@@ -23,13 +23,21 @@ extension SchemaDraft {
                 fix: "write [\(name)] for a to-many: it may be empty, but is never nil and holds no nil")
             return side
         }
-        side.destination = resolveEntity(syntax.name, at: syntax.position, for: side)?.name
+        side.destination = resolveEntity(syntax.name, in: syntax.node, for: side)?.name
         return side
     }
 
-    func resolveEntity(_ name: String, at position: SourcePosition, for user: Draft) -> EntityDraft? {
+    func resolveEntity(_ name: String, in node: YAMLNode, for user: Draft) -> EntityDraft? {
+        let position: SourcePosition = node.position
+        if let type = types[name] { refer(to: type, in: node) }
         if let entity = entity(named: name) { return entity }
-        if types[name] != nil || ScalarType(rawValue: name) != nil {
+        if let mixin = types[name] as? MixinDraft {
+            log.report(
+                .unknownEntity, "'\(name)' is a mixin, not an entity", at: position,
+                fix: user.kind == .entity
+                    ? "write 'uses: [\(name)]' instead" : "name an entity, or an abstract parent of several",
+                notes: [mixin.note()])
+        } else if types[name] != nil || ScalarType(rawValue: name) != nil {
             log.report(
                 .unknownEntity, "'\(name)' is a type of value, not an entity", at: position,
                 fix: user.kind == .relationship ? "move '\(user.name)' under 'attributes'" : "name an entity",
@@ -51,7 +59,8 @@ extension SchemaDraft {
         if isOrdered, let sort = side.keys.entry("orderBy") {
             log.report(
                 .invalidRelationship, "'\(side.path)' has both 'ordered' and 'orderBy'", at: sort.position,
-                fix: "keep 'ordered' for an order that the user arranges, or 'orderBy' for a sorted one")
+                fix: "keep 'ordered' for an order that the user arranges, or 'orderBy' for a sorted one",
+                remedies: [side.removing("orderBy"), side.removing("ordered")])
         }
         if let maxCount, minCount > maxCount {
             reportCrossed("minCount", "maxCount", of: side)
@@ -66,7 +75,8 @@ extension SchemaDraft {
             log.report(
                 .invalidRelationship, "'\(key)' applies to a to-many, but '\(side.path)' is a to-one",
                 at: entry.position,
-                fix: "remove '\(key)', or write 'to: [\(destination)]'")
+                fix: "remove '\(key)', or write 'to: [\(destination)]'",
+                remedies: [side.removing(key), side.setting("to", to: YAMLText.list([YAMLText.scalar(destination)]))])
         }
     }
 }

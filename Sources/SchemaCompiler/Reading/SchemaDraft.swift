@@ -1,9 +1,18 @@
 import SchemaIR
 
 /// One schema on its way from YAML to the IR. Each pass is an extension, in a file named for its job.
-final class SchemaDraft {
-    let name: String
-    let position: SourcePosition
+package final class SchemaDraft {
+    /// A place that names a declaration.
+    package struct Reference {
+        package let target: Draft
+        /// The start of the key or the scalar that has the name in it.
+        package let start: SourcePosition
+        /// The end of the scalar. A key is the name and nothing else.
+        package let end: SourcePosition?
+    }
+
+    package let name: String
+    package let position: SourcePosition
     let log: DiagnosticLog
     /// The top level of each of its files.
     var documents: [YAMLMapping] = []
@@ -14,12 +23,17 @@ final class SchemaDraft {
     var version: Int?
     var imports: [YAMLNode] = []
     /// Every type under its stored name. Where two share a name, the first.
-    var types: [String: TypeDraft] = [:]
+    package var types: [String: TypeDraft] = [:]
     /// Every type, in source order.
-    var declared: [TypeDraft] = []
+    package var declared: [TypeDraft] = []
     var structs: [StructDraft] = []
+    var mixins: [MixinDraft] = []
     var entities: [EntityDraft] = []
+    /// Every name that was resolved, for editors.
+    package private(set) var references: [Reference] = []
+    var silenced: [Rule] = []
     var filledValues: Int = 0
+    var mixedInAttributes: Int = 0
 
     init(name: String, at position: SourcePosition, log: DiagnosticLog) {
         self.name = name
@@ -32,6 +46,7 @@ final class SchemaDraft {
         declareTypes()
         readMembers()
         resolveInheritance()
+        checkMixinUses()
         checkNames()
         checkStructCycles()
         readDefaults()
@@ -42,22 +57,32 @@ final class SchemaDraft {
         warnOfLikelyMistakes()
     }
 
-    func entity(named name: String?) -> EntityDraft? { name.flatMap { types[$0] as? EntityDraft } }
+    func refer(to target: Draft, in node: YAMLNode) {
+        references.append(Reference(target: target, start: node.position, end: node.end))
+    }
+
+    func refer(to target: Draft, byKeyOf entry: YAMLEntry) {
+        references.append(Reference(target: target, start: entry.position, end: nil))
+    }
+
+    package func entity(named name: String?) -> EntityDraft? { name.flatMap { types[$0] as? EntityDraft } }
 
     /// The IR. It means something only if `check` reported no error.
-    var schema: Schema {
+    package var schema: Schema {
         Schema(
             name: name, access: access ?? .internal, version: version, imports: Set(imports.map(\.text)).sorted(),
             externalTypes: declared.filter { $0.kind == .external }.map(\.name).sorted(),
-            enums: declared.filter { $0.kind == .enumeration }
-                .map { EnumType($0.naming, cases: $0.members.map { EnumType.Case($0.naming) }) }.sortedByName(),
+            enums: declared.compactMap { ($0 as? EnumDraft)?.enumeration }.sortedByName(),
             structs: structs.map { StructType($0.naming, fields: $0.fields.compactMap(\.attribute)) }.sortedByName(),
-            entities: entities.sorted { $0.name < $1.name }.map { $0.entity })
+            entities: entities.sorted { $0.name < $1.name }.map { $0.entity },
+            mixins: mixins.map(\.mixin).sortedByName())
     }
+
+    package var sourceFiles: [SourceFile] { documents.compactMap { $0["schema"]?.position.file } }
 
     var sourceMap: SourceMap {
         SourceMap(
-            schema: position, files: documents.compactMap { $0["schema"]?.position.file },
+            schema: position, files: sourceFiles,
             types: types.mapValues { ($0.position, $0.members.map { ($0.name, $0.position) }) })
     }
 }

@@ -9,8 +9,8 @@ struct TypeSyntax {
     private(set) var name: String
     /// From the outside in.
     private(set) var wrappers: [Wrapper] = []
-    /// Where the name is written.
-    private(set) var position: SourcePosition
+    /// The scalar that has the name in it.
+    let node: YAMLNode
 
     /// Unquoted, YAML reads `[Int]` as a list and `[String: Int]` as a list that holds a mapping. Both forms are taken.
     init?(_ node: YAMLNode, log: DiagnosticLog) {
@@ -28,7 +28,7 @@ struct TypeSyntax {
         }
         guard inner.kind != .invalid else { return nil }
         name = opening + inner.text + closing
-        position = inner.position
+        self.node = inner
         let problem: (message: String, fix: String)? =
             inner.kind == .scalar && !inner.isEmpty
             ? unwrap() : ("expected a type, but found \(inner.summary)", TypeSyntax.forms)

@@ -1,17 +1,21 @@
 /// The keys of the schema language. The JSON Schema and the language reference are tested against these lists.
 package enum Vocabulary {
     package static let file: [String] = [
-        "schema", "access", "version", "imports", "externalTypes", "enums", "structs", "entities",
+        "schema", "access", "version", "imports", "externalTypes", "enums", "structs", "mixins", "entities", "silence",
     ]
     package static let entity: [String] =
-        ["attributes", "relationships", "inherits", "abstract", "snapshot", "unique", "indexes"] + common
+        ["attributes", "relationships", "inherits", "uses", "abstract", "snapshot", "unique", "indexes"] + common
+    package static let mixin: [String] = ["attributes", "doc", "swiftName", "silence"]
     package static let attribute: [String] = field + ["unique", "indexed", "transient"]
     package static let relationship: [String] =
         ["to", "inverse", "deleteRule", "ordered", "orderBy", "minCount", "maxCount"] + common
-    package static let enumeration: [String] = ["cases"] + common
+    package static let enumeration: [String] = ["cases", "ordered"] + common
     package static let enumCase: [String] = common
     package static let structure: [String] = ["fields"] + common
     package static let field: [String] = ["type", "default", "min", "max", "minLength", "maxLength"] + common
+    package static let generator: [String] = ["generate"]
+    /// The keys of a file that hold declarations.
+    package static let sections: [String] = ["enums", "structs", "mixins", "entities"]
 
     private static let common: [String] = ["doc", "swiftName", "renamedFrom", "silence"]
 
@@ -23,7 +27,7 @@ package enum Vocabulary {
         "comment": ["doc"], "type": ["to"], "destination": ["to"], "target": ["to"], "onDelete": ["deleteRule"],
         "originalName": ["renamedFrom"], "defaultValue": ["default"], "values": ["cases"],
         "min": ["minCount"], "max": ["maxCount"], "minimum": ["min"], "maximum": ["max"],
-        "minimumModelCount": ["minCount"], "maximumModelCount": ["maxCount"], "sortBy": ["orderBy"],
+        "minimumModelCount": ["minCount"], "maximumModelCount": ["maxCount"], "sortBy": ["orderBy"], "mixins": ["uses"],
     ]
 
     /// The same for delete rules, as lower-case letters alone.

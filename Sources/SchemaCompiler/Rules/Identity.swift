@@ -38,6 +38,7 @@ extension SchemaDraft {
         if !isUnique { steps.append("add 'unique: true'") }
         id.warn(
             .weakID, "'\(id.path)' identifies objects in lists, but is not \(Spelling.list(lacks))", at: id.position,
-            fix: Spelling.list(steps, joinedBy: "and") + ", or rename it")
+            fix: Spelling.list(steps, joinedBy: "and") + ", or rename it",
+            remedies: steps.count == 1 && !isUnique ? [id.setting("unique", to: "true")] : [])
     }
 }

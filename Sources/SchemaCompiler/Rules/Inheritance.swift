@@ -5,8 +5,8 @@ extension SchemaDraft {
     func resolveInheritance() {
         let heirs: [EntityDraft] = entities.filter { $0.keys["inherits"] != nil }
         for entity in heirs {
-            entity.parent = entity.keys.text("inherits").flatMap {
-                resolveEntity($0, at: entity.position(of: "inherits"), for: entity)
+            if let node = entity.keys["inherits"], let name = entity.keys.text("inherits") {
+                entity.parent = resolveEntity(name, in: node, for: entity)
             }
             if entity.parent == nil { entity.isIncomplete = true }
         }

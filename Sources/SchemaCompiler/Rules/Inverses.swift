@@ -42,6 +42,7 @@ extension SchemaDraft {
             reportUnknownInverse(name, of: side, in: destination)
             return false
         }
+        if let node = side.keys["inverse"] { refer(to: other, in: node) }
         guard other.destination != nil else { return false }
         if other.owner != destination.name {
             return mismatch(
@@ -111,6 +112,7 @@ extension SchemaDraft {
             "it is unclear whether '\(first.path)' is the inverse of \(Spelling.list(candidates.map { "'\($0.path)'" }))",
             at: first.position,
             fix: "add 'inverse: \(other.name)' to pair them, or 'inverse: none' to each relationship that is one-way",
-            notes: candidates.map { $0.note("could be the inverse") })
+            notes: candidates.map { $0.note("could be the inverse") },
+            remedies: (candidates.map { YAMLText.scalar($0.name) } + ["none"]).map { first.setting("inverse", to: $0) })
     }
 }

@@ -95,7 +95,10 @@ extension SchemaDraft {
                     first.name != draft.name
                     ? "differs from '\(first.path)' only in case, which SQLite ignores"
                     : first.owner == draft.owner
-                        ? "is declared twice" : "is already inherited from '\(first.owner ?? "")'"
+                        ? "is declared twice"
+                        : types[first.owner ?? ""]?.kind == .mixin
+                            ? "is already in the mixin '\(first.owner ?? "")'"
+                            : "is already inherited from '\(first.owner ?? "")'"
                 log.report(
                     .duplicateName, "'\(draft.path)' \(clash)", at: draft.position,
                     fix: "rename or remove one of the two",
@@ -139,7 +142,7 @@ extension Draft {
         case .attribute, .relationship: .property
         case .field: .field
         case .enumCase: .enumCase
-        case .enumeration, .structure, .external: .valueType
+        case .enumeration, .structure, .mixin, .external: .valueType
         }
     }
 

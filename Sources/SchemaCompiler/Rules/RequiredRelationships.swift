@@ -19,7 +19,8 @@ extension SchemaDraft {
                 at: inverse.position(of: "deleteRule"),
                 fix:
                     "give '\(inverse.path)' 'deleteRule: cascade' or 'deleteRule: deny', or make '\(side.path)' optional",
-                notes: [side.note("is required")])
+                notes: [side.note("is required")],
+                remedies: ["cascade", "deny"].map { inverse.setting("deleteRule", to: $0) })
         }
     }
 

@@ -14,7 +14,13 @@ extension SchemaDraft {
                 "'\(attribute.path)' is unique, so only one object can have its default"
                     + (isMistakenForUUID ? ", which is the word 'random'" : ""),
                 at: attribute.position(of: "default"),
-                fix: isMistakenForUUID ? "make it a UUID, whose 'random' is new for each object" : "remove the default")
+                fix: isMistakenForUUID
+                    ? "write 'default: \(ValueWriter.newUUIDText)' for the text of a new UUID in each object"
+                    : "remove the default",
+                remedies: [
+                    isMistakenForUUID
+                        ? attribute.setting("default", to: ValueWriter.newUUIDText) : attribute.removing("default")
+                ])
         }
     }
 
@@ -23,10 +29,12 @@ extension SchemaDraft {
             return
         }
         let names: [String] = items.map { YAMLText.scalar($0.text) }
+        let together: String = "[\(YAMLText.list(names))]"
+        let apart: String = YAMLText.list(names.map { "[\($0)]" })
         entity.warn(
             .flatUnique, "this makes each of the \(names.count) properties unique by itself, not their combination",
             at: entity.position(of: "unique"),
-            fix: "write [\(YAMLText.list(names))] for one constraint on them together, or "
-                + "\(YAMLText.list(names.map { "[\($0)]" })) for one on each")
+            fix: "write \(together) for one constraint on them together, or \(apart) for one on each",
+            remedies: [together, apart].map { entity.setting("unique", to: $0) })
     }
 }

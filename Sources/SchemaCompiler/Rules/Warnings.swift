@@ -29,14 +29,14 @@ extension SchemaDraft {
                 .cascadeManyToMany,
                 "deleting one \(owner) deletes every \(destination) in '\(side.path)', even those that others share",
                 at: side.position(of: "deleteRule"), fix: "remove the rule, so that they are only unlinked",
-                notes: [inverse.note("makes this a many-to-many")])
+                notes: [inverse.note("makes this a many-to-many")], remedies: [side.removing("deleteRule")])
         } else {
             side.warn(
                 .cascadeToParent,
                 "deleting one \(owner) deletes the \(destination) in '\(side.path)', which may have other '\(inverse.name)'",
                 at: side.position(of: "deleteRule"),
                 fix: "a rule acts when its own entity is deleted, so move it to '\(inverse.path)'",
-                notes: [inverse.note("is the parent's side")])
+                notes: [inverse.note("is the parent's side")], remedies: [side.removing("deleteRule")])
         }
     }
 
@@ -75,7 +75,8 @@ extension SchemaDraft {
         side.warn(
             .noAction,
             "'\(side.path)' leaves its destinations to the caller, and save() throws while one points at a deleted object",
-            at: side.position(of: "deleteRule"), fix: "use nullify, cascade or deny")
+            at: side.position(of: "deleteRule"), fix: "use nullify, cascade or deny",
+            remedies: ["nullify", "cascade", "deny"].map { side.setting("deleteRule", to: $0) })
     }
 
     /// A count on members that only their owner deletes is the ordinary use, and gets no warning.

@@ -57,6 +57,8 @@ private struct SchemaWriter {
         for type in schema.enums { write(type) }
         if !schema.structs.isEmpty { lines += ["", "structs:"] }
         for type in schema.structs { write(type) }
+        if !schema.mixins.isEmpty { lines += ["", "mixins:"] }
+        for mixin in schema.mixins { write(mixin) }
         if !schema.entities.isEmpty { lines += ["", "entities:"] }
         for (offset, entity) in schema.entities.enumerated() {
             if offset > 0 { lines.append("") }
@@ -66,7 +68,7 @@ private struct SchemaWriter {
 
     private mutating func write(_ type: EnumType) {
         let place: Place = Place(type.name)
-        let own: [Pair] = pairs(of: type.naming, at: place)
+        let own: [Pair] = pairs(of: type.naming, at: place) + (type.isOrdered ? [("ordered", "true")] : [])
         let list: String = names(type.cases.map(\.name))
         let isSimple: Bool =
             list.count + type.name.count < SchemaWriter.lineLength - 12
@@ -99,15 +101,20 @@ private struct SchemaWriter {
     private mutating func write(_ entity: Entity) {
         var own: [Pair] = pairs(of: entity.naming, at: Place(entity.name))
         if let parent = entity.parent { own.append(("inherits", YAMLText.scalar(parent))) }
+        if !entity.mixins.isEmpty { own.append(("uses", names(entity.mixins))) }
         if entity.isAbstract { own.append(("abstract", "true")) }
         if entity.hasSnapshot { own.append(("snapshot", "true")) }
         let isBare: Bool = own.isEmpty && entity.attributes.isEmpty && entity.relationships.isEmpty
         open(Place(entity.name), depth: 1, value: isBare ? "{}" : nil)
         write(own, depth: 2)
-        var uniques: [[String]] = entity.uniques
-        var indexes: [[String]] = entity.indexes.map { $0.map(\.spelling) }
-        if !entity.attributes.isEmpty { add("attributes:", depth: 2) }
-        for attribute in entity.attributes {
+        let used: [Mixin] = index.schema.mixins.filter { entity.mixins.contains($0.name) }
+        let attributes: ArraySlice<Attribute> = entity.attributes.dropFirst(used.flatMap(\.attributes).count)
+        var uniques: [[String]] = entity.uniques.filter { !used.flatMap(\.uniques).contains($0) }
+        var indexes: [[String]] = entity.indexes.filter { !used.flatMap(\.indexes).contains($0) }.map {
+            $0.map(\.spelling)
+        }
+        if !attributes.isEmpty { add("attributes:", depth: 2) }
+        for attribute in attributes {
             let marks: [String] =
                 (uniques.contains([attribute.name]) ? ["unique"] : [])
                 + (indexes.contains([attribute.name]) ? ["indexed"] : [])

@@ -2,12 +2,14 @@ import SchemaIR
 
 /// Writes defaults and bounds as a schema spells them.
 struct ValueWriter {
+    static let newUUIDText: String = "{ generate: uuid }"
+
     let index: SchemaIndex
 
     func text(of value: DefaultValue, as type: ValueType) -> String {
         switch value {
         case .now: "now"
-        case .random: "random"
+        case .random: type.scalar == .string ? ValueWriter.newUUIDText : "random"
         case .constant(let json): text(of: json, as: type)
         }
     }

@@ -39,12 +39,16 @@ package struct YAMLMapping {
     private static func certainAdvice(for entry: YAMLEntry, keys: [String]) -> String? {
         if entry.value.isEmpty, entry.name.utf8.contains(UInt8(ascii: ":")) { return "put a space after the colon" }
         let isBuiltIn: Bool = ScalarType(rawValue: String(entry.value.text.prefix { $0 != "?" })) != nil
-        return isBuiltIn && keys == Vocabulary.entity ? "move it under 'attributes'" : nil
+        return isBuiltIn && (keys == Vocabulary.entity || keys == Vocabulary.mixin) ? "move it under 'attributes'" : nil
     }
 
     private static func advice(for entry: YAMLEntry, keys: [String]) -> String {
         if entry.name == "optional" || entry.name == "required" || entry.name == "nullable" {
             return "remove it: a type that ends in '?' is optional, and any other is required"
+        }
+        if entry.name == "relationships", keys == Vocabulary.mixin {
+            return
+                "a mixin holds only attributes; declare relationships in each entity, or in a parent that they inherit"
         }
         let known: String = "the keys here are \(Spelling.list(keys, joinedBy: "and"))"
         if entry.value.isEmpty { return "if this belongs to the value before it, quote that value; \(known)" }

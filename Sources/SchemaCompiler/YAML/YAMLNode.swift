@@ -8,6 +8,8 @@ package final class YAMLNode: Sendable {
 
     package let kind: Kind
     package let position: SourcePosition
+    /// Just past the value. A list or a mapping that has no brackets reaches to whatever follows it.
+    package let end: SourcePosition
     /// A scalar's text.
     package let text: String
     /// Whether a scalar was written with no quotes and not as a block.
@@ -20,11 +22,12 @@ package final class YAMLNode: Sendable {
     package let entries: [YAMLEntry]
 
     init(
-        _ kind: Kind, at position: SourcePosition, text: String = "", isPlain: Bool = false,
+        _ kind: Kind, at position: SourcePosition, end: SourcePosition? = nil, text: String = "", isPlain: Bool = false,
         anchor: YAMLAnchor? = nil, elements: [YAMLNode] = [], entries: [YAMLEntry] = []
     ) {
         self.kind = kind
         self.position = position
+        self.end = end ?? position
         self.text = text
         self.isPlain = isPlain
         self.anchor = anchor

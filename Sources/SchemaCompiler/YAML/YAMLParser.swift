@@ -27,6 +27,8 @@ extension YAMLNode {
 
 /// Hands libyaml's events to the tree builder.
 private struct YAMLParser {
+    private static let quoteAdvice: String = "YAML cannot read this '?' in a type: quote it, as in \"[String]?\""
+
     let parser: UnsafeMutablePointer<yaml_parser_t>
     let file: SourceFile
     let builder: YAMLTreeBuilder
@@ -48,6 +50,7 @@ private struct YAMLParser {
                 builder.addScalar(
                     String(decoding: bytes, as: UTF8.self),
                     isPlain: event.data.scalar.style.rawValue == YAML_PLAIN_SCALAR_STYLE.rawValue, at: start,
+                    end: position(event.end_mark),
                     anchor: text(event.data.scalar.anchor), tag: text(event.data.scalar.tag))
             } else if type == YAML_MAPPING_START_EVENT.rawValue {
                 builder.open(
@@ -58,7 +61,7 @@ private struct YAMLParser {
                     .list, at: start, anchor: text(event.data.sequence_start.anchor),
                     tag: text(event.data.sequence_start.tag))
             } else if type == YAML_MAPPING_END_EVENT.rawValue || type == YAML_SEQUENCE_END_EVENT.rawValue {
-                builder.close()
+                builder.close(at: position(event.end_mark))
             } else if type == YAML_ALIAS_EVENT.rawValue {
                 builder.addAlias(text(event.data.alias.anchor) ?? "", at: start)
             } else if type == YAML_STREAM_END_EVENT.rawValue {
@@ -97,14 +100,17 @@ private struct YAMLParser {
         if let activity = parser.pointee.context, context.line != place.line {
             notes.append(Diagnostic.Note("\(String(cString: activity)) that starts here", at: context))
         }
-        log.report(.yamlSyntax, "invalid YAML: \(problem)", at: place, fix: advice(problem, at: place), notes: notes)
+        let fix: String = advice(problem, at: place)
+        log.report(
+            .yamlSyntax, "invalid YAML: \(problem)", at: place, fix: fix, notes: notes,
+            remedies: fix == YAMLParser.quoteAdvice ? [.quoteType] : [])
     }
 
     private func advice(_ problem: String, at place: SourcePosition) -> String {
         let lines: [String] = file.lines()
         let line: [Unicode.Scalar] = Array((lines.dropFirst(place.line - 1).first ?? "").unicodeScalars)
         let culprit: Unicode.Scalar? = line.dropFirst(place.column - 1).first
-        if culprit == "?" { return "YAML cannot read this '?' in a type: quote it, as in \"[String]?\"" }
+        if culprit == "?" { return YAMLParser.quoteAdvice }
         if culprit == "\t" { return "indent with spaces, not tabs" }
         if culprit == "`" { return "remove the Markdown fence, or quote text that starts with '`'" }
         // A key that such a space follows reads as text, which goes wrong only on the next line that holds anything.

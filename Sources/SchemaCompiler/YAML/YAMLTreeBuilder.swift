@@ -28,10 +28,12 @@ final class YAMLTreeBuilder {
 
     init(log: DiagnosticLog) { self.log = log }
 
-    func addScalar(_ text: String, isPlain: Bool, at position: SourcePosition, anchor: String?, tag: String?) {
+    func addScalar(
+        _ text: String, isPlain: Bool, at position: SourcePosition, end: SourcePosition, anchor: String?, tag: String?
+    ) {
         if let tag { report(tag: tag, at: position) }
         let node: YAMLNode = YAMLNode(
-            tag == nil ? .scalar : .invalid, at: position, text: text, isPlain: isPlain && tag == nil,
+            tag == nil ? .scalar : .invalid, at: position, end: end, text: text, isPlain: isPlain && tag == nil,
             anchor: anchor.map(YAMLAnchor.init))
         let weight: Int = 1 + text.utf8.count / 32
         if let anchor { anchors[anchor] = (node, weight, 0) }
@@ -62,13 +64,13 @@ final class YAMLTreeBuilder {
         count(1, at: position)
     }
 
-    func close() {
+    func close(at end: SourcePosition) {
         guard let frame = current else { return }
         current = enclosing.popLast()
         let node: YAMLNode =
             frame.kind == .list
-            ? YAMLNode(.list, at: frame.position, elements: frame.children)
-            : YAMLNode(.mapping, at: frame.position, entries: entries(pairing: frame.children))
+            ? YAMLNode(.list, at: frame.position, end: end, elements: frame.children)
+            : YAMLNode(.mapping, at: frame.position, end: end, entries: entries(pairing: frame.children))
         if let anchor = frame.anchor { anchors[anchor] = (node, values - frame.valuesBefore, frame.height) }
         attach(node, height: frame.height)
     }

@@ -98,7 +98,7 @@ extension SwiftEmitter {
         }
     }
 
-    private mutating func beginBlock(_ declaration: some Declaration) {
+    mutating func beginBlock(_ declaration: some Declaration) {
         code.line()
         code.line("// MARK: - \(declaration.swiftName)")
     }

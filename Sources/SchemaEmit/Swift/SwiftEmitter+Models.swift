@@ -6,7 +6,11 @@ extension SwiftEmitter {
         var slots: [String: String] = [:]
         for (slot, name) in index.numberedProperties(of: entity.name).enumerated() { slots[name] = String(slot) }
         let access: String = access
-        let base: String = entity.parent.map(className) ?? "RuntimeSupport.PersistentObject, Swift.Identifiable"
+        let used: [Mixin] = entity.mixins.compactMap { mixins[$0] }
+        let base: String =
+            ([entity.parent.map(className) ?? "RuntimeSupport.PersistentObject, Swift.Identifiable"]
+            + used.map { typeName($0.swiftName) }).joined(separator: ", ")
+        let shared: [Attribute] = used.flatMap(\.attributes)
         code.line()
         code.doc(entity.naming.doc)
         code.open(
@@ -21,6 +25,7 @@ extension SwiftEmitter {
         for relationship in entity.relationships {
             emit(relationship, of: entity, slot: slots[relationship.name] ?? "")
         }
+        emitSlots(of: shared, slots: slots)
         if !entity.isAbstract { emitInitializer(of: entity, slots: slots) }
         code.line()
         code.open(
@@ -35,7 +40,7 @@ extension SwiftEmitter {
         }
         code.close()
         if entity.hasSnapshot { emitSnapshotGetter(of: entity) }
-        emitFields(of: entity, slots: slots)
+        emitFields(of: entity, afterShared: shared.count, slots: slots)
     }
 
     private func storedAttributes(of entity: Entity) -> [Attribute] {
@@ -43,7 +48,7 @@ extension SwiftEmitter {
     }
 
     private mutating func emit(_ attribute: Attribute, slot: String) {
-        code.doc(attribute.naming.doc, notes: notes(on: attribute))
+        code.doc(attribute.naming.doc, notes: PropertyNotes.on(attribute))
         code.open("\(access)final var \(SwiftText.name(attribute.swiftName)): \(spelling(of: attribute.type)) {")
         if attribute.isTransient {
             code.line("get { _transient(\(slot), \(transientDefault(of: attribute))) }")
@@ -83,7 +88,7 @@ extension SwiftEmitter {
     private mutating func emit(_ relationship: Relationship, of owner: Entity, slot: String) {
         let start: String = "\(access)final var \(SwiftText.name(relationship.swiftName)): "
         let destination: String = className(of: relationship.destination)
-        code.doc(relationship.naming.doc, notes: notes(on: relationship, of: owner))
+        code.doc(relationship.naming.doc, notes: PropertyNotes.on(relationship, of: owner))
         if relationship.isToMany {
             let (type, label): (String, String) =
                 relationship.order == .manual ? ("OrderedToMany", "_ordered") : ("ToMany", "_toMany")
@@ -139,10 +144,11 @@ extension SwiftEmitter {
         code.close()
     }
 
-    private mutating func emitFields(of entity: Entity, slots: [String: String]) {
+    /// Each mixin gives the fields of its own attributes, which come first.
+    private mutating func emitFields(of entity: Entity, afterShared shared: Int, slots: [String: String]) {
         code.line()
         code.open("nonisolated extension RuntimeSupport.Fields where Model: \(typeName(entity.swiftName)) {")
-        for attribute in entity.attributes where !attribute.isTransient {
+        for attribute in entity.attributes.dropFirst(shared) where !attribute.isTransient {
             emitQueryField(attribute, key: slots[attribute.name] ?? "")
         }
         for relationship in entity.relationships {

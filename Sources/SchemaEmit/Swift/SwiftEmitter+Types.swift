@@ -43,6 +43,8 @@ extension SwiftEmitter {
     func defaultValue(of attribute: Attribute) -> String? {
         switch attribute.defaultValue {
         case .constant(let json): expression(for: json, as: attribute.type)
+        case .random where attribute.type.scalar == .string:
+            attribute.type.isOptional ? ".some(._newUUID)" : "._newUUID"
         case .now, .random: attribute.type.isOptional ? ".some(.init())" : ".init()"
         case nil: attribute.type.isOptional ? "nil" : nil
         }

@@ -8,11 +8,24 @@ extension SwiftEmitter {
         code.open(
             "\(access)nonisolated enum \(SwiftText.name(type.swiftName)): "
                 + "Swift.String, Swift.CaseIterable, Swift.Codable, Swift.Hashable, Swift.Sendable, "
-                + "RuntimeSupport._StoredScalar {")
+                + (type.isOrdered ? "Swift.Comparable, " : "") + "RuntimeSupport._StoredScalar {")
         for item in type.cases {
             code.doc(item.naming.doc)
             code.line("case \(SwiftText.name(item.swiftName)) = \(SwiftText.literal(item.name))")
         }
+        if type.isOrdered { emitComparison(of: type) }
+        code.close()
+    }
+
+    /// Swift writes no `<` for an enum that has raw values.
+    private mutating func emitComparison(of type: EnumType) {
+        code.line()
+        code.line("\(access)static func < (left: Self, right: Self) -> Swift.Bool { left._rank < right._rank }")
+        code.line()
+        code.open("private var _rank: Swift.Int {")
+        code.line("switch self {")
+        for (rank, item) in type.cases.enumerated() { code.line("case .\(SwiftText.name(item.swiftName)): \(rank)") }
+        code.line("}")
         code.close()
     }
 
@@ -30,7 +43,7 @@ extension SwiftEmitter {
         let hashable: String = fields.allSatisfy { isHashable($0.type) } ? " Swift.Hashable," : ""
         code.open("\(access)nonisolated struct \(name): Swift.Codable,\(hashable) Swift.Sendable {")
         for field in fields {
-            code.doc(field.naming.doc, notes: notes(on: field))
+            code.doc(field.naming.doc, notes: PropertyNotes.on(field))
             code.line("\(access)var \(SwiftText.name(field.swiftName)): \(spelling(of: field.type))")
         }
         code.line()

@@ -37,7 +37,7 @@ package func swiftSource(for histories: [SchemaHistory]) -> String {
 extension Schema {
     fileprivate var usedExternalTypes: [String] {
         guard !externalTypes.isEmpty else { return [] }
-        return (entities.flatMap(\.attributes) + structs.flatMap(\.fields)).compactMap {
+        return ((entities + mixins).flatMap(\.attributes) + structs.flatMap(\.fields)).compactMap {
             if case .external(let name) = $0.type.leaf { name } else { nil }
         }
     }
@@ -57,10 +57,12 @@ struct SwiftEmitter {
     static let generation: Int = 2
 
     let index: SchemaIndex
+    let mixins: [String: Mixin]
     var code: SwiftWriter
 
     init(index: SchemaIndex, code: SwiftWriter) {
         self.index = index
+        mixins = index.schema.mixins.byName()
         self.code = code
     }
 
@@ -74,7 +76,8 @@ struct SwiftEmitter {
         let entities: [Entity] = schema.entities.sortedByName()
         emitDefinition(history, globals: enums.map(global) + structs.map(global) + entities.map(global))
         let names: [String] =
-            entities.map(\.swiftName) + enums.map(\.swiftName) + structs.map(\.swiftName) + schema.usedExternalTypes
+            (entities + schema.mixins).map(\.swiftName) + enums.map(\.swiftName) + structs.map(\.swiftName)
+            + schema.usedExternalTypes
         for name in Set(names.map(SwiftEmitter.head)).intersection(SwiftEmitter.shadowedNames).sorted()
         where aliased.insert(name).inserted {
             code.line()
@@ -82,6 +85,7 @@ struct SwiftEmitter {
         }
         for type in enums { emitBlock(type) }
         for type in structs { emitBlock(type) }
+        for mixin in schema.mixins.sortedByName() { emitProtocol(mixin) }
         for entity in entities { emitBlock(entity) }
     }
 }

@@ -25,7 +25,7 @@ extension Schema {
             externalTypes: try json.texts("externalTypes"),
             enums: try types.list("enums", decoder.enumType),
             structs: try types.list("structs", decoder.structType),
-            entities: try json.list("entities", decoder.entity))
+            entities: try json.list("entities", decoder.entity), mixins: try json.list("mixins", decoder.entity))
         try checkReferences()
     }
 
@@ -82,7 +82,9 @@ private struct SchemaDecoder {
     let kept: [String: Entity]
 
     func enumType(_ json: JSON) throws(MalformedJSON) -> EnumType {
-        EnumType(try Naming(json: json), cases: try json.list("cases", Naming.init).map(EnumType.Case.init))
+        EnumType(
+            try Naming(json: json), cases: try json.list("cases", Naming.init).map(EnumType.Case.init),
+            isOrdered: json["ordered"] == .bool(true))
     }
 
     func structType(_ json: JSON) throws(MalformedJSON) -> StructType {
@@ -103,7 +105,8 @@ private struct SchemaDecoder {
             hasSnapshot: json["snapshot"] == .bool(true), attributes: try json.list("attributes", attribute),
             relationships: try json.list("relationships", relationship),
             uniques: try json.list("unique", JSON.texts),
-            indexes: try json.list("indexes", JSON.texts).map { $0.map(SortKey.init(spelling:)) })
+            indexes: try json.list("indexes", JSON.texts).map { $0.map(SortKey.init(spelling:)) },
+            mixins: try json.texts("uses"))
     }
 
     private func attribute(_ json: JSON) throws(MalformedJSON) -> Attribute {

@@ -9,7 +9,8 @@ extension Schema {
     package enum Detail: Sendable {
         /// Everything, in declared order.
         case full
-        /// What stores, migration files and generated code hold: sorted by name, and without docs.
+        /// What stores, migration files and generated code hold: sorted by name but for the cases of an ordered enum,
+        /// and without docs or mixins.
         case recorded
         /// Only what bears on stored data: no former names, transient attributes or matters of Swift alone.
         case identity
@@ -53,15 +54,23 @@ private struct SchemaEncoder {
             "access": detail == .identity || schema.access == .internal ? nil : .string(schema.access.rawValue),
             "imports": detail == .identity ? nil : list(schema.imports.alphabetical().map(JSON.string)),
             "externalTypes": list(schema.externalTypes.alphabetical().map(JSON.string)),
-            "enums": list(schema.enums) { JSON(["cases": list($0.cases) { _ in .object([]) }]) },
+            "enums": list(schema.enums, encode),
             "structs": list(schema.structs) { JSON(["fields": list($0.fields, encode)]) },
+            "mixins": detail == .full ? list(schema.mixins, encode) : nil,
             "entities": list(schema.entities, encode),
+        ])
+    }
+
+    private func encode(_ type: EnumType) -> JSON {
+        JSON([
+            "ordered": flag(type.isOrdered), "cases": list(type.cases, isOrdered: type.isOrdered) { _ in .object([]) },
         ])
     }
 
     private func encode(_ entity: Entity) -> JSON {
         JSON([
             "inherits": entity.parent.map(JSON.string),
+            "uses": detail == .full ? list(entity.mixins.map(JSON.string)) : nil,
             "abstract": flag(entity.isAbstract),
             "snapshot": flag(entity.hasSnapshot && detail != .identity),
             "attributes": list(entity.attributes.filter { detail != .identity || !$0.isTransient }, encode),
@@ -102,9 +111,9 @@ private struct SchemaEncoder {
         ])
     }
 
-    private func list<Item: Declaration>(_ items: [Item], _ body: (Item) -> JSON) -> JSON? {
+    private func list<Item: Declaration>(_ items: [Item], isOrdered: Bool = false, _ body: (Item) -> JSON) -> JSON? {
         list(
-            (detail == .full ? items : items.sortedByName()).map {
+            (detail == .full || isOrdered ? items : items.sortedByName()).map {
                 .object(members($0.naming) + (body($0).members ?? []))
             })
     }

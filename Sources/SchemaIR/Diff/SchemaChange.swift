@@ -62,6 +62,7 @@ package struct SchemaChange: Equatable, Sendable {
         case indexRemoved = "index-removed"
         // The rest bear on no table, and only the `diff` command reports them.
         case initializerChanged = "initializer-changed"
+        case mixinChanged = "mixin-changed"
         case cascadeWidened = "cascade-widened"
         case migrationAdded = "migration-added"
         case migrationEdited = "migration-edited"
@@ -102,8 +103,8 @@ package struct SchemaChange: Equatable, Sendable {
     package var breaksSource: Bool
     /// What changed, in a sentence with no full stop.
     package var summary: String
-    /// A rename that may have been meant.
-    package var suggestion: String?
+    /// For a removal, the new declarations that the subject may have been renamed to.
+    package var possibleNewNames: [String] = []
     /// The properties of the new schema whose stored values this change may leave invalid.
     package var propertiesToCheck: [PropertyPath] = []
     /// Whether existing objects are left without a value that they must have, unless a migration sets one.
@@ -112,6 +113,14 @@ package struct SchemaChange: Equatable, Sendable {
     /// Such as `attribute-removed:Book.title` or `unique-added:Book(author+title)`.
     package var id: String {
         "\(kind.rawValue):\(subject)" + (keys.isEmpty ? "" : "(\(keys.joined(separator: "+")))")
+    }
+
+    /// Renames are never guessed. This only points at what could be one.
+    package var suggestion: String? {
+        if possibleNewNames.isEmpty { return nil }
+        let names: String = possibleNewNames.alphabetical().prefix(3).joined(separator: " or ")
+        return
+            "if it was renamed to \(names), write 'renamedFrom: \(subject.member ?? subject.name)' there to keep its data"
     }
 
     package init(

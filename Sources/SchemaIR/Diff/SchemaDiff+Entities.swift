@@ -13,8 +13,7 @@ extension SchemaDiff {
                 var change: SchemaChange = SchemaChange(
                     .entityRemoved, subject, before.isAbstract ? .safe : .destructive, breaksSource: true,
                     "entity \(subject) is removed" + (before.isAbstract ? "" : ", with its objects"))
-                change.suggestion = suggestion(
-                    renaming: before.name, toOneOf: addedByShape[before.attributes.map(\.name).alphabetical()] ?? [])
+                change.possibleNewNames = addedByShape[before.attributes.map(\.name).alphabetical()] ?? []
                 change.propertiesToCheck =
                     before.parent == nil && !old.hasChildren(before.name) ? [] : holders(of: before)
                 return [change]
@@ -134,7 +133,7 @@ extension SchemaDiff {
             "\(before.path) is removed\(scope)\(isEmpty ? "" : ", \(effect)")")
         let alike: [Property] = (match.entities.first.flatMap { candidates[$0] } ?? [])
             .filter { $0.name != before.property.name && areAlike(before.property, $0) }
-        change.suggestion = suggestion(renaming: before.property.name, toOneOf: alike.map(\.name))
+        change.possibleNewNames = alike.map(\.name)
         return [change]
     }
 

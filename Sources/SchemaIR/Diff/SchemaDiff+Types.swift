@@ -53,7 +53,7 @@ extension SchemaDiff {
                 var change: SchemaChange = SchemaChange(
                     .caseRemoved, subject, .conditional, breaksSource: true,
                     "case \(subject) is removed, so no object may hold it")
-                change.suggestion = before.flatMap { suggestion(renaming: $0.name, toOneOf: added) }
+                change.possibleNewNames = added
                 return [change]
             }
             let subject: SchemaChange.Subject = SchemaChange.Subject(.enums, newEnum.name, after.name)
@@ -63,7 +63,21 @@ extension SchemaDiff {
             }
             guard names.oldNames[after.name] == before.name else { return [merge(of: before.name, into: subject)] }
             return nameChange(.caseRenamed, subject, from: before, to: after)
-        }
+        } + orderChange(from: oldEnum, to: newEnum, names)
+    }
+
+    /// A case that is added or removed leaves the others as they compare.
+    @_optimize(size)
+    private func orderChange(from oldEnum: EnumType, to newEnum: EnumType, _ names: NameMap) -> [SchemaChange] {
+        let before: [String]? = oldEnum.ranking?.filter { names.oldNames[names.translate($0)] == $0 }
+        let after: [String]? = newEnum.ranking?.compactMap { names.oldNames[$0] }
+        if before == after { return [] }
+        let order: String = newEnum.ranking?.joined(separator: " < ") ?? "by its stored names"
+        return [
+            SchemaChange(
+                .orderChanged, SchemaChange.Subject(.enums, newEnum.name), breaksSource: after == nil,
+                "enum \(newEnum.name) now sorts \(order)")
+        ]
     }
 
     /// Objects that differed only in the two cases become duplicates, where a unique constraint covers the enum.
@@ -91,7 +105,7 @@ extension SchemaDiff {
                     "field \(subject) is removed, with its values")
                 let alike: [Attribute] = pairs.compactMap { $0.old == nil ? $0.new : nil }
                     .filter { matching.risk(from: before.type, to: $0.type) != .destructive }
-                change.suggestion = suggestion(renaming: before.name, toOneOf: alike.map(\.name))
+                change.possibleNewNames = alike.map(\.name)
                 return [change]
             }
             let subject: SchemaChange.Subject = SchemaChange.Subject(.structs, newStruct.name, after.name)

@@ -81,11 +81,4 @@ package struct SchemaDiff: Sendable {
         let summary: String = "\(subject) is called \(now) in Swift, not \(was)"
         return breaks ? [SchemaChange(.swiftNameChanged, subject, breaksSource: true, summary)] : []
     }
-
-    /// Renames are never guessed. This only points at what could be one.
-    func suggestion(renaming name: String, toOneOf candidates: [String]) -> String? {
-        if candidates.isEmpty { return nil }
-        let names: String = candidates.alphabetical().prefix(3).joined(separator: " or ")
-        return "if it was renamed to \(names), write 'renamedFrom: \(name)' there to keep its data"
-    }
 }

@@ -83,7 +83,7 @@ package struct IntermediateSchema {
             matching.cases(of: name).newNames[item.name] == nil && !target.cases.contains { $0.name == item.name }
                 && base?.enums[name]?.cases.contains { $0.name == item.name } != true
         }
-        return EnumType(target.naming, cases: target.cases + more)
+        return EnumType(target.naming, cases: target.cases + more, isOrdered: target.isOrdered)
     }
 
     private func blend(_ target: StructType) -> StructType {

@@ -53,7 +53,7 @@ package enum DefaultValue: Equatable, Sendable {
     case constant(JSON)
     /// The moment at which the object is made. For a Date.
     case now
-    /// A new UUID for each object.
+    /// A new UUID for each object, or for a String its upper-case text.
     case random
 }
 

@@ -9,6 +9,7 @@ package struct Entity: Declaration {
         var relationships: [Relationship]
         var uniques: [[String]]
         var indexes: [[SortKey]]
+        var mixins: [String]
     }
 
     private var fields: Box<Fields>
@@ -16,12 +17,13 @@ package struct Entity: Declaration {
     package init(
         _ naming: Naming, parent: String? = nil, isAbstract: Bool = false, hasSnapshot: Bool = false,
         attributes: [Attribute] = [], relationships: [Relationship] = [], uniques: [[String]] = [],
-        indexes: [[SortKey]] = []
+        indexes: [[SortKey]] = [], mixins: [String] = []
     ) {
         fields = Box(
             Fields(
                 naming: naming, parent: parent, isAbstract: isAbstract, hasSnapshot: hasSnapshot,
-                attributes: attributes, relationships: relationships, uniques: uniques, indexes: indexes))
+                attributes: attributes, relationships: relationships, uniques: uniques, indexes: indexes, mixins: mixins
+            ))
     }
 
     package var naming: Naming {
@@ -66,6 +68,9 @@ package struct Entity: Declaration {
         set { fields = fields.with { $0.indexes = newValue } }
     }
 
+    /// The mixins that it uses. Their attributes, constraints and indexes are in its own lists, the attributes first.
+    package var mixins: [String] { fields.value.mixins }
+
     /// The same for copies of one entity, for as long as one of them lives.
     var address: ObjectIdentifier { ObjectIdentifier(fields) }
 
@@ -76,6 +81,10 @@ package struct Entity: Declaration {
     /// The names of its own stored attributes and relationships, without those that it inherits.
     var storedPropertyNames: [String] { attributes.filter { !$0.isTransient }.map(\.name) + relationships.map(\.name) }
 }
+
+/// Attributes that several entities share, with their own `unique` and `indexed`. It has no parent and no relationships.
+/// No store records one: each entity that uses it has a copy of all that it declares.
+package typealias Mixin = Entity
 
 /// A property and a direction, in an index or an `orderBy`.
 package struct SortKey: Hashable, Sendable {

@@ -9,10 +9,12 @@ package struct Schema: Equatable, Sendable {
     package var enums: [EnumType]
     package var structs: [StructType]
     package var entities: [Entity]
+    package var mixins: [Mixin]
 
     package init(
         name: String, access: AccessLevel = .internal, version: Int? = nil, imports: [String] = [],
-        externalTypes: [String] = [], enums: [EnumType] = [], structs: [StructType] = [], entities: [Entity] = []
+        externalTypes: [String] = [], enums: [EnumType] = [], structs: [StructType] = [], entities: [Entity] = [],
+        mixins: [Mixin] = []
     ) {
         self.name = name
         self.access = access
@@ -22,6 +24,7 @@ package struct Schema: Equatable, Sendable {
         self.enums = enums
         self.structs = structs
         self.entities = entities
+        self.mixins = mixins
     }
 }
 

@@ -105,11 +105,17 @@ package struct EnumType: Declaration {
     package var naming: Naming
     /// Never empty.
     package var cases: [Case]
+    /// Whether values compare as their cases are declared, and not by their stored names.
+    package var isOrdered: Bool
 
-    package init(_ naming: Naming, cases: [Case]) {
+    package init(_ naming: Naming, cases: [Case], isOrdered: Bool = false) {
         self.naming = naming
         self.cases = cases
+        self.isOrdered = isOrdered
     }
+
+    /// The stored names, least first, of an enum that is ordered.
+    package var ranking: [String]? { isOrdered ? cases.map { $0.name } : nil }
 }
 
 /// A Codable value, stored in its owner's row as a JSON object.

@@ -44,6 +44,8 @@ private struct ObjectReference: RowReference {
 
 @_spi(V1)
 extension Fields {
+    /// `Model` itself, under a name that no attribute can hide.
+    public var _modelType: Model.Type { Model.self }
     /// A scalar or enum attribute.
     public func _field<Value>(_ slot: Int) -> Field<Value> { Field(.attribute(path, slot: slot)) }
     /// An attribute that is stored as JSON.

@@ -1,8 +1,8 @@
 import SchemaIR
 
-// Says in words what the schema asks of a property, so that an editor's Quick Help shows it.
-extension SwiftEmitter {
-    func notes(on attribute: Attribute) -> [String] {
+/// Says in words what the schema asks of a property, for its doc comment and for an editor's hover.
+package enum PropertyNotes {
+    package static func on(_ attribute: Attribute) -> [String] {
         let bounds: Bounds = attribute.bounds
         if bounds.isEmpty { return [] }
         let value: String? =
@@ -19,13 +19,13 @@ extension SwiftEmitter {
             .compactMap { $0 }
     }
 
-    func notes(on side: Relationship, of owner: Entity) -> [String] {
+    package static func on(_ side: Relationship, of owner: Entity) -> [String] {
         let count: String? = size(side.minCount > 0 ? side.minCount : nil, side.maxCount, in: "object")
         return [count, deletion(through: side, of: owner)].compactMap { $0 }
     }
 
     /// It reads nothing of the inverse, so that an edit to one entity leaves the code of the others as it is.
-    private func deletion(through side: Relationship, of owner: Entity) -> String {
+    private static func deletion(through side: Relationship, of owner: Entity) -> String {
         let start: String = "Deleting this `\(owner.swiftName)`"
         let held: String = "its `\(side.swiftName)`"
         let them: String = side.isToMany ? "them" : "it"
@@ -41,15 +41,17 @@ extension SwiftEmitter {
         }
     }
 
-    private func date(_ seconds: String) -> String { Double(seconds).flatMap(DateText.text) ?? seconds }
+    private static func date(_ seconds: String) -> String { Double(seconds).flatMap(DateText.text) ?? seconds }
 
-    private func size(_ least: Int?, _ most: Int?, in unit: String) -> String? {
+    private static func size(_ least: Int?, _ most: Int?, in unit: String) -> String? {
         range(least.map(String.init), most.map(String.init)).map {
             "Must have \($0) \(unit)\((most ?? least) == 1 ? "" : "s") when saved."
         }
     }
 
-    private func range(_ low: String?, _ high: String?, words: (low: String, high: String) = ("at least", "at most"))
+    private static func range(
+        _ low: String?, _ high: String?, words: (low: String, high: String) = ("at least", "at most")
+    )
         -> String?
     {
         if let low, low == high { return "exactly \(low)" }

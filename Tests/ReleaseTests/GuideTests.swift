@@ -5,7 +5,7 @@ import SchemaCLI
 import SchemaTestSupport
 import Testing
 
-/// Follows docs/guides/migrations.md. This target is that app's last release.
+/// Follows docs/guides/five-releases.md. This target is that app's last release.
 struct GuideTests {
     private struct Release {
         var schema: String
@@ -14,8 +14,8 @@ struct GuideTests {
     }
 
     private func releases() throws -> [Release] {
-        try Repository.read("docs/guides/migrations.md").components(separatedBy: "\n## Decide")[0]
-            .components(separatedBy: "\n### Release").dropFirst().map { section in
+        try Repository.read("docs/guides/five-releases.md").components(separatedBy: "\n## Release").dropFirst()
+            .map { section in
                 let blocks = section.matches(of: /(?s)```\w+\n(.*?)\n```/).map { String($0.1) }
                 let command = blocks.dropFirst().first?.split(separator: " ").dropFirst().map(String.init)
                 return Release(

@@ -26,7 +26,35 @@ struct DocumentPage {
                 ]
             return (lines + statements + ["}"]).joined(separator: "\n")
         }
+
+        /// Adds a block of Swift that starts at a line of a file. With `isScoped`, its names are its own.
+        mutating func add(_ block: [String], from path: String, at firstLine: Int, isScoped: Bool = false) {
+            if isScoped { statements.append("do {") }
+            var isDeclaration = false
+            for (offset, line) in block.enumerated() {
+                if line.first?.isLetter == true || line.hasPrefix("@") || line.hasPrefix("_") {
+                    isDeclaration = line.starts(
+                        with: /@|(import|nonisolated|extension|struct|final class|class|actor|enum|protocol)\ /)
+                }
+                // So that the compiler's errors name the file and its line.
+                let located = "#sourceLocation(file: \"\(path)\", line: \(firstLine + offset))\n" + line
+                let isStart = offset == 0 || line.first?.isLetter == true && !block[offset - 1].hasPrefix("@")
+                if isDeclaration {
+                    declarations.append(isStart ? located : line)
+                } else {
+                    statements.append(isStart ? located : line)
+                }
+            }
+            if isScoped { statements.append("}") }
+        }
     }
+
+    /// Every Markdown file of the manual, and those at the root of the repository.
+    static let paths =
+        Repository.files(in: "docs", suffix: ".md")
+        + ((try? FileManager.default.contentsOfDirectory(atPath: Repository.root.path)) ?? []).filter {
+            $0.hasSuffix(".md")
+        }.sorted()
 
     private(set) var examples = [Example(line: 1)]
     /// Schemas that are there to show an error.
@@ -46,7 +74,7 @@ struct DocumentPage {
             } else if let directive = line.wholeMatch(of: /<!-- example: (\w+) ?(.*?) -->/) {
                 let argument = String(directive.2)
                 switch directive.1 {
-                case "given": addSwift([argument], at: offset + 1)
+                case "given": examples[examples.count - 1].add([argument], from: path, at: offset + 1)
                 case "schema":
                     let yaml =
                         argument.hasSuffix(".md")
@@ -60,31 +88,11 @@ struct DocumentPage {
 
     private mutating func add(_ block: [String], language: Substring, at line: Int, mark: String) {
         if language == "swift" {
-            if mark == "scope" { examples[examples.count - 1].statements.append("do {") }
-            addSwift(block, at: line)
-            if mark == "scope" { examples[examples.count - 1].statements.append("}") }
+            examples[examples.count - 1].add(block, from: path, at: line, isScoped: mark == "scope")
         } else if language == "yaml", mark == "invalid" {
             invalidSchemas.append(block.joined(separator: "\n"))
         } else if language == "yaml", block.contains(where: { $0.hasPrefix("schema:") }) {
             examples.append(Example(line: line, yaml: block.joined(separator: "\n")))
-        }
-    }
-
-    private mutating func addSwift(_ block: [String], at firstLine: Int) {
-        var isDeclaration = false
-        for (offset, line) in block.enumerated() {
-            if line.first?.isLetter == true || line.hasPrefix("@") || line.hasPrefix("_") {
-                isDeclaration = line.starts(
-                    with: /@|(import|nonisolated|extension|struct|final class|class|actor|enum|protocol)\ /)
-            }
-            // So that the compiler's errors name the page and its line.
-            let located = "#sourceLocation(file: \"\(path)\", line: \(firstLine + offset))\n" + line
-            let isStart = offset == 0 || line.first?.isLetter == true && !block[offset - 1].hasPrefix("@")
-            if isDeclaration {
-                examples[examples.count - 1].declarations.append(isStart ? located : line)
-            } else {
-                examples[examples.count - 1].statements.append(isStart ? located : line)
-            }
         }
     }
 }

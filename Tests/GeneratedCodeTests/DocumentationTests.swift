@@ -6,13 +6,7 @@ import SchemaTestSupport
 import Testing
 
 @Suite(.serialized) struct DocumentationTests {
-    private static let pages =
-        Repository.files(in: "docs", suffix: ".md")
-        + ((try? FileManager.default.contentsOfDirectory(atPath: Repository.root.path)) ?? []).filter {
-            $0.hasSuffix(".md")
-        }.sorted()
-
-    @Test(arguments: pages)
+    @Test(arguments: DocumentPage.paths)
     func examplesCompile(path: String) async throws {
         let page = try DocumentPage(path)
         for yaml in page.invalidSchemas { #expect(throws: CompilationFailure.self) { try Compiler.schema(yaml) } }
@@ -30,8 +24,8 @@ import Testing
 
     /// Each check above passes on a page where it finds nothing.
     @Test func everyKindOfExampleIsFound() throws {
-        #expect(Self.pages.contains("README.md") && Self.pages.contains("docs/reference/language.md"))
-        let pages = try Self.pages.map(DocumentPage.init)
+        #expect(DocumentPage.paths.contains("README.md") && DocumentPage.paths.contains("docs/reference/language.md"))
+        let pages = try DocumentPage.paths.map(DocumentPage.init)
         #expect(pages.contains { !$0.invalidSchemas.isEmpty })
         #expect(pages.flatMap(\.examples).contains { $0.yaml != nil && $0.swift != nil })
     }

@@ -6,6 +6,10 @@ extension ModelContainer {
     ///
     /// On the main actor, it first saves the edits that the main context was about to save by itself.
     ///
+    /// ```swift
+    /// try container.backUp(to: URL(filePath: "Backups/library.sqlite"))
+    /// ```
+    ///
     /// - Throws: `cannotOpen` if the file exists, or the `-wal` or `-journal` file of an earlier store does; or what that
     ///   save throws. A failure leaves no file behind.
     public func backUp(to url: URL) throws {
@@ -19,7 +23,7 @@ extension ModelContainer {
     /// It rewrites the whole store while other writers wait, and needs free disk of up to twice the size that is left.
     /// On the main actor, it first saves the edits that the main context was about to save by itself.
     ///
-    /// - Throws: `diskFull`, or `busy` if another connection keeps the store for 30 seconds. No data is lost.
+    /// - Throws: `readOnly`, `diskFull`, or `busy` if another connection holds a lock for 30 seconds. No data is lost.
     public func compact() throws {
         try database.store.requireWritable()
         try finishAutosave()
@@ -28,6 +32,10 @@ extension ModelContainer {
 
     /// Reads the whole store, and lists what is damaged or breaks the schema: tables, values, links and counts.
     /// Only another program, or a failing disk, can cause those. Each rule is reported once, with some of its rows.
+    ///
+    /// ```swift
+    /// for problem in try container.checkIntegrity() { print(problem.kind, problem) }
+    /// ```
     public func checkIntegrity() throws -> [PersistenceError] { try database.store.checkIntegrity() }
 
     private func finishAutosave() throws {

@@ -10,11 +10,25 @@ public final class ModelContainer: Sendable {
     let database: Database
     @MainActor private(set) var main: ModelContext?
 
-    /// Creates, opens or migrates the store in a file, making its folder if that is missing. If it throws, the file is as
-    /// it was.
+    /// Creates, opens or migrates the store in a file, making its folder if that is missing.
     ///
-    /// `progress` is called on this thread during a migration. `trace` is called with each SQL statement, without its
-    /// values, on the thread that runs it. It must not use the context whose statement it is.
+    /// ```swift
+    /// let container = try ModelContainer(for: LibrarySchema.self, at: url, progress: { print($0.activity) })
+    /// ```
+    ///
+    /// - Parameters:
+    ///   - schema: The generated type that is named after the schema.
+    ///   - url: The store's file.
+    ///   - policy: Whether a store of an earlier schema may be migrated.
+    ///   - progress: Called on this thread during a migration.
+    ///   - trace: Called with each SQL statement, without its values, on the thread that runs it. It must not use the
+    ///     context whose statement it is.
+    /// - Throws: A `PersistenceError`, leaving the file as it was:
+    ///   - `cannotOpen`, `readOnly`, `notAStore` or `corruptStore` if the file cannot be used;
+    ///   - `migrationRefused` if migrating would lose data that no migration allows, or the rows violate a change;
+    ///   - `migrationRequired` if the store needs a migration and the policy is `.never`;
+    ///   - `storeIsNewer`, `storeIsTooOld` or `storeWasAltered` if this release cannot migrate the store;
+    ///   - `missingPlaceholderValue` if an external type has to conform to `PlaceholderProviding`.
     public init(
         for schema: (some PersistentSchema).Type, at url: URL, migrate policy: MigrationPolicy = .automatic,
         progress: ((MigrationProgress) -> Void)? = nil, trace: (@Sendable (String) -> Void)? = nil
@@ -35,7 +49,7 @@ public final class ModelContainer: Sendable {
     /// read-only volume. A save throws `readOnly`.
     ///
     /// ```swift
-    /// let dictionary = try ModelContainer(for: WordsSchema.self, readOnly: bundledURL)
+    /// let catalogue = try ModelContainer(for: LibrarySchema.self, readOnly: url)
     /// ```
     ///
     /// - Throws: `cannotOpen` if the file is missing, and `migrationRequired` if it has an earlier schema.
@@ -48,6 +62,12 @@ public final class ModelContainer: Sendable {
     }
 
     /// Creates an empty store in memory, for tests and previews. It lasts as long as anything uses it.
+    ///
+    /// ```swift
+    /// let context = ModelContext(try ModelContainer(inMemoryFor: LibrarySchema.self))
+    /// ```
+    ///
+    /// - Throws: `missingPlaceholderValue` if an external type has to conform to `PlaceholderProviding`.
     public init(inMemoryFor schema: (some PersistentSchema).Type, trace: (@Sendable (String) -> Void)? = nil) throws {
         database = try Database(schema._definition) {
             try SQLiteStore($0, at: .memory(name: UUID().uuidString), mayMigrate: true, progress: nil, trace: trace)
@@ -56,6 +76,10 @@ public final class ModelContainer: Sendable {
 
     /// The context for screens. It saves by itself soon after an edit, shows a failure in `saveError`, and takes in
     /// what the container's other contexts save.
+    ///
+    /// ```swift
+    /// container.mainContext.insert(Author(name: "Ursula"))   // needs no save()
+    /// ```
     @MainActor
     public var mainContext: ModelContext {
         if let main { return main }
@@ -66,6 +90,12 @@ public final class ModelContainer: Sendable {
     }
 
     /// The saves from now on. Those of other containers and processes are noticed within about a quarter of a second.
+    ///
+    /// ```swift
+    /// for await change in container.changes where !change.deleted.isEmpty {
+    ///     print("Deleted:", change.deleted)
+    /// }
+    /// ```
     public var changes: AsyncStream<StoreChange> {
         AsyncStream { continuation in
             let subscription: ChangeHub.Subscription = database.hub.follow(.details) { save in
@@ -80,6 +110,8 @@ public final class ModelContainer: Sendable {
     /// ```swift
     /// let count = try await container.withBackgroundContext { try $0.delete(Book.where { $0.author == nil }) }
     /// ```
+    ///
+    /// - Throws: What `work` throws, or what `ModelContext.save()` does. Unsaved changes are then discarded.
     public func withBackgroundContext<Result: Sendable>(_ work: @Sendable (ModelContext) throws -> Result) async throws
         -> Result
     {

@@ -3,6 +3,10 @@ import SchemaStore
 // Answers about a query's objects that load none of them. All see unsaved changes, and leave out nils.
 extension ModelContext {
     /// How many objects match.
+    ///
+    /// ```swift
+    /// let paperbacks = try context.count(Book.where { $0.format == .paperback })
+    /// ```
     public func count<Model>(_ query: Query<Model>) throws -> Int {
         var count: Int = 0
         try QueryRunner(graph: graph).scan(.count, of: graph.mapping.entity(of: Model.self), query.plan) {
@@ -12,11 +16,19 @@ extension ModelContext {
     }
 
     /// Whether any object matches.
+    ///
+    /// ```swift
+    /// let isTaken = try context.exists(Author.where { $0.email == "u@example.org" })
+    /// ```
     public func exists(_ query: Query<some PersistentObject>) throws -> Bool {
         try count(query.limit(Swift.min(1, query.plan.limit ?? 1))) > 0
     }
 
     /// The least value, or nil if there is none.
+    ///
+    /// ```swift
+    /// let earliest = try context.min(\.publishedYear, of: Book.all)
+    /// ```
     public func min<Model, Value: _StoredScalar>(_ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>)
         throws -> Value._Unwrapped? where Value._Unwrapped: Comparable
     {
@@ -31,6 +43,10 @@ extension ModelContext {
     }
 
     /// The sum of integers of any width.
+    ///
+    /// ```swift
+    /// let chapters = try context.sum(\.chapters.count, of: Book.where { $0.author == author })
+    /// ```
     ///
     /// - Throws: `invalidQuery` if it does not fit in an `Int`.
     public func sum<Model, Value: BinaryInteger>(_ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>)
@@ -55,6 +71,8 @@ extension ModelContext {
     }
 
     /// The sum of Decimals, with no detour through floating point.
+    ///
+    /// - Throws: `invalidQuery` if it does not fit in a `Decimal`.
     public func sum<Model>(_ field: KeyPath<Fields<Model>, Field<Decimal>>, of query: Query<Model>) throws -> Decimal {
         try decimalTotal(field, of: query).result
     }
@@ -67,6 +85,10 @@ extension ModelContext {
     }
 
     /// The mean of Doubles or Floats, or nil if there are none.
+    ///
+    /// ```swift
+    /// let seconds = try context.average(\.duration, of: Audiobook.all)
+    /// ```
     public func average<Model, Value: BinaryFloatingPoint>(
         _ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>
     ) throws -> Double? {

@@ -31,10 +31,14 @@ public final class ModelContext: Observable {
         return graph.hasChanges
     }
 
-    /// Why the main context could not save by itself, or take in another's save. It is observable, and also logged.
+    /// Why the main context could not autosave, or could not reload after another's save. It is observable, and logged.
     ///
-    /// The edits of the turn that failed are held back, with any later ones to the same objects, and other edits are still
-    /// saved. It is cleared once nothing is held back, or by a rollback. Other contexts never have one.
+    /// The edits that failed stay unsaved, with any later ones to the same objects, and other edits are still saved. It
+    /// is cleared once those edits are corrected, or by a rollback. Other contexts never have one.
+    ///
+    /// ```swift
+    /// if let error = container.mainContext.saveError { print("Not saved:", error) }
+    /// ```
     public var saveError: PersistenceError? { graph.autosave?.error }
 
     /// Whether the context saves by itself. It starts true for the main context, and is always false for others. It is observable.
@@ -43,42 +47,93 @@ public final class ModelContext: Observable {
         set { graph.autosave?.isOn = newValue }
     }
 
-    /// Adds an object, with all that it reaches through relationships now or later. Inserting an object whose delete
-    /// has not been saved takes the delete back. Inserting one of another context fails the next save.
+    /// Adds an object, and every object that is linked to it now or later. They are written by the next save.
+    ///
+    /// ```swift
+    /// let author = Author(name: "Ursula", books: [Book(title: "Lathe", publishedYear: 1971)])
+    /// context.insert(author)   // inserts the book too
+    /// ```
+    ///
+    /// Inserting an object whose delete has not been saved cancels the delete. Inserting one of another context fails
+    /// the next save with `wrongContext`.
     public func insert(_ model: PersistentObject) { UnitOfWork(graph: graph).apply(.insert, to: model) }
 
-    /// Deletes an object and applies the delete rules, now and again at the save.
+    /// Deletes an object and applies the delete rules, now and again at the save. The object stays readable.
     ///
-    /// - Throws: `deleteDenied`, having changed nothing, if a rule protects the object or one that it cascades to; or
-    ///   `ambiguousPosition` if it was read at a position that an earlier delete has shifted.
+    /// ```swift
+    /// try context.delete(author)   // and her books, if Author.books has deleteRule: cascade
+    /// try context.save()
+    /// ```
+    ///
+    /// - Throws: A `PersistenceError`, having changed nothing:
+    ///   - `deleteDenied` if a rule protects the object, or one that it cascades to;
+    ///   - `ambiguousPosition` if it was read at a position of a list that an earlier delete has shifted;
+    ///   - `wrongContext` if it belongs to another context.
     public func delete(_ model: PersistentObject) throws { try Deleter(graph: graph).delete(model) }
 
     /// Deletes all that a query matches as one delete, without loading it. The rules apply as they do to an object.
     ///
+    /// ```swift
+    /// try context.delete(Book.where { $0.author == nil })
+    /// try context.save()
+    /// ```
+    ///
     /// - Returns: How many objects matched, not counting cascades.
+    /// - Throws: `deleteDenied`, having deleted nothing, if a rule protects any of them; or what `fetch(_:)` throws.
     @discardableResult
     public func delete<Model>(_ query: Query<Model>) throws -> Int { try delete(Model.self, query.plan) }
 
     /// Whether an object has been deleted. It serves for entities that have an attribute named `isDeleted`.
     public func isDeleted(_ model: PersistentObject) -> Bool { model.isDeletedObject }
 
-    /// Writes all changes in one durable transaction. If it throws, nothing is written and the edits stay.
+    /// Writes all changes in one durable transaction.
     ///
-    /// It also throws a failure that was recorded earlier because a getter or a setter could not.
+    /// ```swift
+    /// do {
+    ///     try context.save()
+    /// } catch let error as PersistenceError where error.kind == .uniqueViolation {
+    ///     print("\(error.property ?? "A value") is taken")
+    ///     context.rollback()
+    /// }
+    /// ```
+    ///
+    /// - Throws: A `PersistenceError`. Nothing is written, and the edits stay, to be corrected or rolled back.
+    ///   - `invalidValue`, `uniqueViolation`, `countViolation`, `missingRelationship`, `deleteDenied` or
+    ///     `linkToDeletedObject` if the edits break a rule of the schema;
+    ///   - `conflict` if another writer has changed one of the same columns, or deleted an edited row;
+    ///   - `busy` if another writer holds the write lock for 30 seconds;
+    ///   - `readOnly`, `diskFull`, `cannotOpen` or `storeWasMigrated` if the store cannot be written;
+    ///   - an earlier failure that a getter, a setter or `insert(_:)` could not throw, such as `editToMissingObject` or
+    ///     `wrongContext`.
     public func save() throws {
         try Saver(graph: graph).save()
         graph.autosave?.reset()
     }
 
-    /// Restores values, links and order, takes inserted objects out again, and drops recorded failures.
-    /// After a conflict, the objects that were edited take the store's present values.
+    /// Discards all unsaved changes: values, links, order, inserts and deletes, and failures of getters and setters.
+    ///
+    /// ```swift
+    /// book.title = "A slip"
+    /// context.rollback()   // the title is as it was saved
+    /// ```
+    ///
+    /// After a conflict, the objects that were edited take the store's current values.
     public func rollback() {
         Reverter(graph: graph).rollback()
         graph.autosave?.reset()
     }
 
-    /// Takes the store's present values beneath the unsaved edits, so that after a conflict a second save wins.
-    /// To base an edit on the new values instead, roll back and make it again.
+    /// Reloads every object from the store and keeps the unsaved edits, so that after a conflict a second save wins.
+    /// To base an edit on the other writer's values instead, roll back and make it again.
+    ///
+    /// ```swift
+    /// do {
+    ///     try context.save()
+    /// } catch let error as PersistenceError where error.kind == .conflict {
+    ///     try context.refresh()
+    ///     try context.save()
+    /// }
+    /// ```
     ///
     /// Objects that another writer has deleted become deleted here, and their edits are dropped.
     ///
@@ -86,7 +141,17 @@ public final class ModelContext: Observable {
     ///   refresh is otherwise complete.
     public func refresh() throws { try Refresher(graph: graph).refresh(.all) }
 
-    /// The objects that a query matches, unsaved changes included. Those without edits get the store's present values.
+    /// The objects that a query matches, unsaved changes included. Those without edits get the store's current values.
+    ///
+    /// ```swift
+    /// let books = try context.fetch(Book.where { $0.publishedYear > 1970 }.order(by: \.title))
+    /// ```
+    ///
+    /// - Throws: A `PersistenceError`:
+    ///   - `invalidQuery` if the condition nests over 64 levels deep, or is too large for SQLite;
+    ///   - `wrongContext` if the model is of another schema, or the query compares with an object of another store;
+    ///   - `invalidStoredValue` if a row holds a value that its model cannot;
+    ///   - `storeWasMigrated` or `corruptStore` if the store cannot be read.
     @inlinable
     public func fetch<Model>(_ query: Query<Model>) throws -> [Model] {
         var models: [Model] = []
@@ -100,7 +165,13 @@ public final class ModelContext: Observable {
         try QueryRunner(graph: graph).fetch(graph.mapping.entity(of: Model.self), query.plan, collect: collect)
     }
 
-    /// The first object that a query matches.
+    /// The first object that a query matches, or nil if there is none.
+    ///
+    /// ```swift
+    /// let newest = try context.first(Book.order(by: \.publishedYear, .descending))
+    /// ```
+    ///
+    /// - Throws: What `fetch(_:)` throws.
     public func first<Model>(_ query: Query<Model>) throws -> Model? {
         var plan: QueryPlan = query.plan
         plan.limit = Swift.min(1, plan.limit ?? 1)
@@ -110,7 +181,15 @@ public final class ModelContext: Observable {
     }
 
     /// Visits the objects that match now, in memory that does not grow with their number. `body` may edit, delete
-    /// and save. An object that is deleted before its turn is skipped.
+    /// and save. An object that is deleted before it is reached is skipped.
+    ///
+    /// ```swift
+    /// try context.forEach(Book.where { $0.format == .ebook }) { print($0.title) }
+    /// ```
+    ///
+    /// Edited objects stay in memory until they are saved, so save now and then in a long loop.
+    ///
+    /// - Throws: What `body` or `fetch(_:)` throws.
     public func forEach<Model>(_ query: Query<Model>, _ body: (Model) throws -> Void) throws {
         try QueryRunner(graph: graph).forEach(graph.mapping.entity(of: Model.self), query.plan) {
             try body(unsafeDowncast($0, to: Model.self))
@@ -119,7 +198,13 @@ public final class ModelContext: Observable {
 
     /// The object for an id, or nil if it has been deleted or is not of the given type.
     ///
-    /// - Throws: `wrongContext` if the id is from another store.
+    /// ```swift
+    /// if let id = book.persistentID {
+    ///     let sameRow = try container.mainContext.model(for: id, as: Book.self)
+    /// }
+    /// ```
+    ///
+    /// - Throws: `wrongContext` if the id is from another store, or what `fetch(_:)` throws.
     public func model<Model: PersistentObject>(for id: PersistentID, as type: Model.Type = Model.self) throws -> Model?
     {
         try object(for: id) as? Model
@@ -132,11 +217,15 @@ public final class ModelContext: Observable {
     /// A nil in a key of several properties matches nil. A key that is nil throughout matches nothing.
     ///
     /// ```swift
-    /// let tag = try context.upsert(Tag(name: "swift", color: "orange"), by: \.name)
+    /// let ursula = try context.upsert(Author(name: "Ursula", email: "u@example.org"), by: \.email)
     /// ```
     ///
-    /// - Returns: The object that is in the context.
-    /// - Throws: `invalidQuery` if the keys are not those of a unique constraint.
+    /// - Returns: The object that is in the context. Use it, and not `model`, from then on.
+    /// - Throws: A `PersistenceError`:
+    ///   - `invalidQuery` if the keys are not those of a unique constraint;
+    ///   - `uniqueViolation` if the key belongs to an object of another entity, such as a subclass;
+    ///   - `wrongContext` if there is a match and the new object is linked into another context;
+    ///   - `invalidValue` if one of its values cannot be stored.
     @discardableResult
     public func upsert<Model: PersistentObject>(_ model: Model, by keys: PartialKeyPath<Fields<Model>>...) throws
         -> Model

@@ -81,9 +81,13 @@ extension ModelContainer {
     /// Runs one SQL query on what has been saved. It cannot write.
     ///
     /// ```swift
+    /// let year = 1970
     /// let rows = try container.rows("SELECT format, count(*) AS n FROM Book WHERE publishedYear > \(year) GROUP BY 1")
     /// let count = try rows.first?.value("n", as: Int.self)
     /// ```
+    ///
+    /// - Throws: `invalidQuery` if the statement writes, sorts or groups by an interpolated value, or interpolates a
+    ///   value that has no stored form; or `sqlite` if SQLite rejects it.
     public func rows(_ query: RawSQL) throws -> [RawRow] {
         if let type = query.contents.unsupported {
             throw PersistenceError(.invalidQuery, "this \(type) cannot be bound in SQL")

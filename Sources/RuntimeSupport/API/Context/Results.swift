@@ -1,10 +1,12 @@
 /// The objects that match a query, kept up to date with the context's edits and with every save to the store.
 ///
-/// It is observable, and runs its query again only when it is next read. It belongs to its context's actor.
+/// It is observable, and runs its query again only when it is next read. It belongs to its context's actor. In
+/// SwiftUI, give it to `List` or `ForEach`.
 ///
 /// ```swift
 /// let books = container.mainContext.results(Book.order(by: \.title))
-/// List(books) { Text($0.title) }
+/// container.mainContext.insert(Book(title: "Tehanu", publishedYear: 1990))
+/// print(books.map(\.title))   // includes Tehanu
 /// ```
 ///
 /// A position names the object that stood there when the app last counted or iterated the list, so
@@ -94,7 +96,14 @@ extension Results where Element: Identifiable {
 }
 
 extension ModelContext {
-    /// A list that follows a query.
+    /// A list that follows a query, through this context's edits and every save to the store.
+    ///
+    /// ```swift
+    /// let ebooks = context.results(Book.where { $0.format == .ebook }.order(by: \.title))
+    /// if let error = ebooks.error { print(error) }
+    /// ```
+    ///
+    /// It does not throw. If the query fails, the list's `error` says why.
     public func results<Model>(_ query: Query<Model>) -> Results<Model> {
         Results(LiveQuery(Model.self, query.plan, in: graph))
     }

@@ -2,6 +2,14 @@ import SchemaStore
 
 /// A handle on a saved object. It may be sent to another task or kept on disk, and no other object ever gets the
 /// same one. `ModelContext.model(for:)` resolves it.
+///
+/// ```swift
+/// let id = book.persistentID
+/// try await container.withBackgroundContext { context in
+///     guard let id, let book = try context.model(for: id, as: Book.self) else { return }
+///     book.format = .ebook
+/// }
+/// ```
 public struct PersistentID: Hashable, Sendable, Codable, CustomStringConvertible {
     let store: String
     let entity: String

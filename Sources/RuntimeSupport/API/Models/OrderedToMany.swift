@@ -1,12 +1,12 @@
 /// A to-many with `ordered: true`, whose order is the app's to set and is saved.
 ///
 /// ```swift
-/// playlist.tracks.insert(track, at: 1)
-/// playlist.tracks.move(from: 0, to: 2)
+/// book.chapters.insert(BookChapter(title: "Preface", book: book), at: 0)
+/// book.chapters.move(from: 0, to: 2)
 /// ```
 ///
-/// As with an array, a position that is out of range is a programming error, unless the list once had it. Then a member
-/// that was to go there goes to the end, and nothing moves from there.
+/// As with an array, a position that is out of range is a programming error, unless the list had it before it
+/// shrank. Then a move from it does nothing, and an object that is moved or inserted there goes to the end.
 public struct OrderedToMany<Model: PersistentObject>: RelationshipCollection {
     /// A member.
     public typealias Element = Model
@@ -27,11 +27,19 @@ public struct OrderedToMany<Model: PersistentObject>: RelationshipCollection {
     }
 
     /// Moves one member, so that it ends up at `destination`.
+    ///
+    /// ```swift
+    /// book.chapters.move(from: 0, to: 2)   // ABCD becomes BCAD
+    /// ```
     public mutating func move(from source: Int, to destination: Int) {
         _members.apply(.reorder(.move(from: source, to: destination)))
     }
 
     /// Moves members to just before the one that is now at `destination`, as SwiftUI's `onMove` asks.
+    ///
+    /// ```swift
+    /// book.chapters.move(fromOffsets: [0], toOffset: 2)   // ABCD becomes BACD
+    /// ```
     public mutating func move(fromOffsets source: some Sequence<Int>, toOffset destination: Int) {
         _members.apply(.reorder(.gather(Set(source), before: destination)))
     }

@@ -5,8 +5,10 @@
 /// those conforms to this, or else no container opens and the error says so.
 ///
 /// ```swift
-/// extension EmailAddress: PlaceholderProviding {
-///     static var placeholder: EmailAddress { EmailAddress(user: "nobody", domain: "example.invalid") }
+/// struct EmailAddress: Codable, PlaceholderProviding {
+///     let text: String
+///
+///     static let placeholder = EmailAddress(text: "nobody@example.invalid")
 /// }
 /// ```
 public protocol PlaceholderProviding: Sendable {

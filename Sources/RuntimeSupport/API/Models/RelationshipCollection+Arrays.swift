@@ -1,6 +1,10 @@
 // What lets code that was written for arrays compile. The overloads that give a to-many are chosen only where one is needed.
 extension RelationshipCollection {
-    /// The members that pass a test, to assign: `trip.sights = trip.sights.filter(\.isOpen)`.
+    /// The members that pass a test, to assign.
+    ///
+    /// ```swift
+    /// author.books = author.books.filter { $0.publishedYear > 1980 }
+    /// ```
     @_disfavoredOverload
     public func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> Self {
         Self(try Array(self).filter(isIncluded))

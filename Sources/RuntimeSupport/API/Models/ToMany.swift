@@ -2,14 +2,14 @@
 /// a copy leaves the model alone.
 ///
 /// ```swift
-/// trip.sights.append(sight)      // edits the model, and sight.trip with it
-/// var draft = trip.sights
+/// author.books.append(book)      // edits the model, and book.author with it
+/// var draft = author.books
 /// draft.remove(at: 0)            // edits only the draft
-/// trip.sights = draft            // edits only what differs
+/// author.books = draft           // edits only what differs
 /// ```
 ///
 /// It holds an object at most once. A position names the member that stood there when the app last counted or iterated
-/// the list, so `for offset in offsets { try context.delete(trip.sights[offset]) }` deletes the chosen members.
+/// the list, so `for offset in offsets { try context.delete(author.books[offset]) }` deletes the chosen members.
 public protocol RelationshipCollection<Element>: RandomAccessCollection, Equatable, ExpressibleByArrayLiteral,
     CustomStringConvertible
 where
@@ -23,8 +23,8 @@ where
     init(_members: Members)
 }
 
-/// A to-many whose members are sorted by its `orderBy`, or else stand in the order in which they entered the store. A
-/// copy that is changed keeps the order that it is given.
+/// A to-many whose members are sorted by its `orderBy`, or else are in the order in which they were added to the store.
+/// A copy that is changed keeps the order that it is given.
 ///
 /// ```swift
 /// author.books.append(book)
@@ -45,7 +45,11 @@ public struct ToMany<Model: PersistentObject>: RelationshipCollection {
 // MARK: Reading
 
 extension RelationshipCollection {
-    /// A list of some objects, to assign to a model: `trip.sights = .init(array)`.
+    /// A list of some objects, to assign to a model.
+    ///
+    /// ```swift
+    /// author.books = .init(try context.fetch(Book.where { $0.author == nil }))
+    /// ```
     public init(_ members: some Sequence<Element>) { self.init(_members: Members(members.erased())) }
 
     /// A list of some objects.
@@ -119,6 +123,11 @@ extension RelationshipCollection {
     public static func += (list: inout Self, members: some Sequence<Element>) { list.append(contentsOf: members) }
 
     /// Unlinks a member, without deleting it. It does nothing to an object that is not one.
+    ///
+    /// ```swift
+    /// author.books.remove(book)   // book.author is now nil
+    /// try context.delete(book)    // this is what deletes it
+    /// ```
     public mutating func remove(_ member: Element) { _members.apply(.remove([member])) }
 
     /// Unlinks the member that a position names. If that has been deleted, no other is unlinked in its place.
@@ -128,6 +137,10 @@ extension RelationshipCollection {
     }
 
     /// Unlinks the members that some positions name, as SwiftUI's `onDelete` gives them.
+    ///
+    /// ```swift
+    /// author.books.remove(atOffsets: [0, 2])
+    /// ```
     public mutating func remove(atOffsets offsets: some Sequence<Int>) {
         _members.apply(.remove(offsets.map { _members.memberToRemove(at: $0) }))
     }

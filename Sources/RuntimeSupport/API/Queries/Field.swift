@@ -48,6 +48,10 @@ extension Field where Value: _StoredScalar {
     where Other._Unwrapped == Value._Unwrapped { !left.equals(right.term) }
 
     /// Whether the field has one of the values. There may be any number of them.
+    ///
+    /// ```swift
+    /// let printed = Book.where { $0.format.isIn([.hardcover, .paperback]) }
+    /// ```
     public func isIn(_ values: some Sequence<Value._Unwrapped>) -> Condition {
         Condition(.isIn(term, values.map(Term.Kind.scalar)))
     }
@@ -105,6 +109,10 @@ extension Field where Value: _StoredScalar, Value._Unwrapped: Comparable {
     where Other._Unwrapped == Value._Unwrapped { right <= left }
 
     /// Whether the field lies in the range.
+    ///
+    /// ```swift
+    /// let seventies = Book.where { $0.publishedYear.isIn(1970..<1980) }
+    /// ```
     public func isIn(_ range: Range<Value._Unwrapped>) -> Condition {
         self >= range.lowerBound && self < range.upperBound
     }
@@ -121,6 +129,10 @@ extension Field where Value: _StoredScalar, Value._Unwrapped: Comparable {
 // Text is compared by its UTF-8 bytes, and no character has a special meaning.
 extension Field where Value == String {
     /// The text without regard to case, in any script. Sort by it to interleave `a` and `A`.
+    ///
+    /// ```swift
+    /// let byTitle = Book.order(by: \.title.caseFolded)
+    /// ```
     public var caseFolded: Field { Field(.folded(term)) }
 
     /// Whether the text is empty.
@@ -138,6 +150,10 @@ extension Field where Value == String {
     public func hasSuffix(_ text: String, ignoringCase: Bool = false) -> Condition { test(.suffix, text, ignoringCase) }
 
     /// Whether the text holds the given one.
+    ///
+    /// ```swift
+    /// let matches = Book.where { $0.title.contains("heaven", ignoringCase: true) }
+    /// ```
     public func contains(_ text: String, ignoringCase: Bool = false) -> Condition {
         test(.contains, text, ignoringCase)
     }

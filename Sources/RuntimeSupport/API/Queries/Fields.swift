@@ -71,12 +71,20 @@ public struct ToManyField<Model: PersistentObject> {
     public var isEmpty: Condition { !Condition(.exists(path, slot: slot, scope: nextSerialNumber(), nil)) }
 
     /// The number of members that pass a test.
+    ///
+    /// ```swift
+    /// let authors = Author.where { $0.books.count { $0.format == .ebook } >= 2 }
+    /// ```
     public func count(where test: (Fields<Model>) -> Condition) -> Field<Int> {
         let member: Fields<Model> = Fields(path: Path(scope: nextSerialNumber()))
         return Field(.count(path, slot: slot, scope: member.path.scope, test(member).term))
     }
 
     /// Whether some member passes a test.
+    ///
+    /// ```swift
+    /// let active = Author.where { $0.books.any { $0.publishedYear > 2020 } }
+    /// ```
     public func any(_ test: (Fields<Model>) -> Condition) -> Condition {
         let member: Fields<Model> = Fields(path: Path(scope: nextSerialNumber()))
         return Condition(.exists(path, slot: slot, scope: member.path.scope, test(member).term))

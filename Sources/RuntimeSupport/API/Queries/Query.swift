@@ -11,8 +11,9 @@ public enum SortDirection: Sendable {
 /// Which objects of a model and its subclasses to fetch, and in what order.
 ///
 /// ```swift
-/// Book.where { $0.publishedYear > 1970 && $0.author.name.hasPrefix("U") }
+/// let query = Book.where { $0.publishedYear > 1970 && $0.author.name.hasPrefix("U") }
 ///     .order(by: \.title).limit(20).prefetch(\.chapters)
+/// let books = try context.fetch(query)
 /// ```
 ///
 /// Objects that no sort key tells apart come in the order in which they entered the store. The limit and the offset
@@ -23,6 +24,11 @@ public struct Query<Model: PersistentObject> {
     var fields: Fields<Model> { Fields(path: Path(scope: plan.scope)) }
 
     /// Keeps only the objects that also pass this test.
+    ///
+    /// ```swift
+    /// var query = Book.where { $0.publishedYear > 1970 }
+    /// query = query.where { $0.format == .ebook }
+    /// ```
     public func `where`(_ test: (Fields<Model>) -> Condition) -> Query {
         changing { $0.conditions += test(fields).term.conjuncts }
     }
@@ -30,6 +36,10 @@ public struct Query<Model: PersistentObject> {
     @usableFromInline var expectedCount: Int { plan.expectedCount }
 
     /// Adds a sort key, which decides where the earlier ones tie.
+    ///
+    /// ```swift
+    /// let newestFirst = Book.order(by: \.publishedYear, .descending).order(by: \.author.name)
+    /// ```
     public func order<Value: _StoredScalar>(
         by field: KeyPath<Fields<Model>, Field<Value>>, _ direction: SortDirection = .ascending
     )
@@ -41,10 +51,16 @@ public struct Query<Model: PersistentObject> {
     /// Keeps at most this many objects.
     public func limit(_ count: Int) -> Query { changing { $0.limit = max(0, count) } }
 
-    /// Skips this many objects.
+    /// Skips this many objects. SQLite still reads them, so far into a long list a condition on the sort key is faster.
     public func offset(_ count: Int) -> Query { changing { $0.offset = max(0, count) } }
 
     /// Loads a relationship of all the results, or a path such as `\.books.chapters`, with one query for each step.
+    ///
+    /// ```swift
+    /// for author in try context.fetch(Author.all.prefetch(\.books.chapters)) {
+    ///     print(author.books.flatMap(\.chapters).map(\.title))   // runs no further query
+    /// }
+    /// ```
     public func prefetch(_ relationship: KeyPath<Fields<Model>, some RelationshipField>) -> Query {
         changing { $0.prefetches.append(fields[keyPath: relationship]._path.slots) }
     }

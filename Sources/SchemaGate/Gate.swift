@@ -176,6 +176,7 @@ package struct Gate {
             at: map.position(of: change.subject),
             fix: change.needsValue
                 ? "give it a default, make it optional, or \(record)"
-                : change.suggestion.map { "\($0); otherwise \(record)" } ?? record)
+                : change.suggestion.map { "\($0); otherwise \(record)" } ?? record,
+            remedies: map.renames(mending: change))
     }
 }

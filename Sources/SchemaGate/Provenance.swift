@@ -178,10 +178,11 @@ struct Provenance {
             if case .enumeration(let type) = matching.old.attribute(at: PropertyPath(before.destination, key.property))?
                 .type.unwrapped
             {
-                names = (matching.old.enums[type]?.cases.sortedByName() ?? []).compactMap {
-                    values[Subject(.enums, type, $0.name)]
+                let sorted: [String]? = matching.old.enums[type].map {
+                    $0.ranking ?? $0.cases.sortedByName().map(\.name)
                 }
-                .filter { !$0.sources.isEmpty }.map(\.signature)
+                names = (sorted ?? []).compactMap { values[Subject(.enums, type, $0)] }
+                    .filter { !$0.sources.isEmpty }.map(\.signature)
             }
             return "\(key.isDescending)\(Set(members.map(\.signature)).sorted())\(names)"
         }

@@ -52,7 +52,7 @@ import Testing
         try await program([NameSweep.members(of: type)], main: [], setting: setting).typecheck()
     }
 
-    @Test(arguments: rounds > 1 ? [.entity, .enumeration, .structure] : [NameSweep.TypeKind.enumeration])
+    @Test(arguments: rounds > 1 ? [.entity, .enumeration, .structure, .mixin] : [NameSweep.TypeKind.enumeration])
     func everyNameThatPassesCompilesAsAType(kind: NameSweep.TypeKind) async throws {
         try await program([NameSweep.types(kind)], main: [], setting: .all).typecheck()
     }

@@ -49,22 +49,27 @@ import Testing
         #expect(try project.migrate("old", reading: "SELECT A.title, B.title FROM A, B") == "'a','b'")
     }
 
-    @Test(arguments: [
-        ("A: { attributes: { code: { type: String, unique: true }, at: Date? } }", "A no longer uses the mixin Stamped", 1),
-        ("A: { uses: Stamped }\nB: { uses: Stamped }", "entity B is added", 0),
-    ] as [(String, String, Int32)])
+    @Test(
+        arguments: [
+            (
+                "A: { attributes: { code: { type: String, unique: true }, at: Date? } }",
+                "A no longer uses the mixin Stamped", 1
+            ),
+            ("A: { uses: Stamped }\nB: { uses: Stamped }", "entity B is added", 0),
+        ] as [(String, String, Int32)])
     func diffSaysWhenAnEntityLosesAProtocol(entities: String, words: String, status: Int32) throws {
         let project = try GitProject(stamped, entities: "A: { uses: Stamped }")
         try project.write(stamped, entities: entities)
         #expect(project.run("diff git:HEAD:@ @ --fail-on source", status: status).contains(words))
     }
 
-    @Test(arguments: [
-        ("{ cases: [high, low], ordered: true }", "enum Rank now sorts high < low"),
-        ("[low, high]", "enum Rank now sorts by its stored names"),
-        ("{ cases: [low, medium, high], ordered: true }", nil),
-        ("{ cases: [minor: { renamedFrom: low }, high], ordered: true }", nil),
-    ] as [(String, String?)])
+    @Test(
+        arguments: [
+            ("{ cases: [high, low], ordered: true }", "enum Rank now sorts high < low"),
+            ("[low, high]", "enum Rank now sorts by its stored names"),
+            ("{ cases: [low, medium, high], ordered: true }", nil),
+            ("{ cases: [minor: { renamedFrom: low }, high], ordered: true }", nil),
+        ] as [(String, String?)])
     func diffSaysWhenAnEnumSortsOtherwise(edited: String, summary: String?) throws {
         let entities = "A: { attributes: { rank: Rank } }"
         let diff = SchemaDiff(
@@ -84,10 +89,12 @@ import Testing
     @Test func aSortedListThatBecomesOrderedKeepsTheOrderThatUsersSaw() throws {
         let project = try GitProject(ranks("low, medium, high"), entities: list("orderBy: rank"))
         try project.makeStore(
-            "old", "INSERT INTO List DEFAULT VALUES; INSERT INTO Item (rank, list) VALUES ('high', 1), ('low', 1), ('medium', 1)")
+            "old",
+            "INSERT INTO List DEFAULT VALUES; INSERT INTO Item (rank, list) VALUES ('high', 1), ('low', 1), ('medium', 1)"
+        )
         try project.write(ranks("medium, high, minor: { renamedFrom: low }"), entities: list("ordered: true"))
         project.gate()
-        let query = "SELECT rank FROM Item ORDER BY \"_position.list\""
+        let query = "SELECT rank FROM Item ORDER BY _list_position"
         #expect(try project.migrate("old", reading: query) == "'minor' 'medium' 'high'")
     }
 

@@ -52,14 +52,14 @@ import Testing
     }
 
     @Test func anOrderedEnumComparesAsDeclaredEverywhere() throws {
-        #expect(Urgency.whenever < .soon && Urgency.soon < .atOnce)
-        let chores = [Urgency.soon, .atOnce, .whenever].map { Chore(urgency: $0, action: "") }
+        #expect(Haste.whenever < .soon && Haste.soon < .atOnce)
+        let chores = [Haste.soon, .atOnce, .whenever].map { Chore(haste: $0, action: "") }
         let agenda = Agenda(heading: "Week", chores: chores)
         context.insert(agenda)
         for _ in ["unsaved", "saved"] {
-            #expect(agenda.chores.map(\.urgency) == [.atOnce, .soon, .whenever])
-            #expect(try context.fetch(Chore.order(by: \.urgency)).map(\.urgency) == Urgency.allCases)
-            #expect(try context.fetch(Chore.where { $0.urgency >= .soon }).map(\.urgency) == [.soon, .atOnce])
+            #expect(agenda.chores.map(\.haste) == [.atOnce, .soon, .whenever])
+            #expect(try context.fetch(Chore.order(by: \.haste)).map(\.haste) == Haste.allCases)
+            #expect(try context.fetch(Chore.where { $0.haste >= .soon }).map(\.haste) == [.soon, .atOnce])
             try context.save()
         }
     }

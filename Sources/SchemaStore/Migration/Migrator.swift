@@ -36,8 +36,8 @@ package struct Migrator {
     private let metadata: StoreMetadata
     package var progress: ((MigratorProgress) -> Void)?
     package var observer: ((Stage) throws -> Void)?
-    /// The cases of each enum that the app has made `Comparable`, least first. A sorted list that becomes an ordered one
-    /// keeps that order.
+    /// The cases of each enum that is `Comparable` in the app, least first. A sorted list that becomes an ordered one
+    /// keeps that order, unless the store's own schema ranks the enum.
     package var enumOrders: [String: [String]] = [:]
     /// Applies destructive changes that no migration allows.
     package var allowsDestructive: Bool = false
@@ -49,6 +49,7 @@ package struct Migrator {
         self.history = history
         fingerprint = history.schema.fingerprint
         metadata = StoreMetadata(connection)
+        for type in history.schema.enums { enumOrders[type.name] = type.ranking }
     }
 
     /// Makes the tables of an empty database. With `mayMigrate`, it also migrates a store of another schema.

@@ -1,6 +1,6 @@
 schema: Planner
 enums:
-  Urgency:
+  Haste:
     ordered: true
     cases: [whenever, soon, at-once: { swiftName: atOnce }]
 mixins:
@@ -13,7 +13,7 @@ mixins:
       isDirty: { type: Bool, default: false, transient: true }
   Ranked:
     attributes:
-      urgency: { type: Urgency, default: soon }
+      haste: { type: Haste, default: soon }
 entities:
   Agenda:
     uses: Tracked
@@ -21,7 +21,7 @@ entities:
       heading: String
       shareCode: { type: "String?", unique: true, default: { generate: uuid } }
     relationships:
-      chores: { to: [Chore], inverse: agenda, orderBy: -urgency }
+      chores: { to: [Chore], inverse: agenda, orderBy: -haste }
   Chore:
     uses: [Tracked, Ranked]
     attributes: { action: String }

@@ -189,10 +189,13 @@ extension MigrationPlanner {
 
 extension StoreLayout {
     /// The terms of an ORDER BY that sorts the objects with the given key as an `orderBy` does.
+    /// `enumOrders` ranks the enums that this layout's schema does not.
     package func ordering(_ keys: [SortKey], ofMembersOf entity: String, key: SQL, enumOrders: [String: [String]] = [:])
         -> SQL
     {
         let attributes: [Owned<Attribute>] = index.storedAttributes(of: entity)
+        let enumOrders: [String: [String]] = index.enums.compactMapValues(\.ranking).merging(enumOrders) { own, _ in own
+        }
         let terms: [SQL] = keys.compactMap { sortKey in
             guard let attribute = attributes.first(where: { $0.property.name == sortKey.property }) else { return nil }
             let order = ValueOrder(of: attribute.property.type, enumOrders: enumOrders)

@@ -48,7 +48,7 @@ package enum CommandLineTool {
             if console.hasLostOutput { throw FileError("cannot write to standard output") }
             return status
         } catch let failure as CompilationFailure {
-            console.report(failure.diagnostics)
+            console.report(Workspace().findings(of: failure))
             return .findings
         } catch let error as UsageError {
             console.printError("schemagen: error: \(error.description.printable)")

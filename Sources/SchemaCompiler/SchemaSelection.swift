@@ -3,7 +3,7 @@ import SchemaIR
 /// `FOLDER:Name`, which picks a schema of several files from a folder that has others.
 package struct SchemaSelection {
     package let folder: String
-    private let name: String
+    package let name: String
 
     /// Nil for an ordinary path.
     package init?(_ argument: String) {
@@ -26,26 +26,42 @@ package struct SchemaSelection {
 
 /// What a file says of its schema, before it is checked.
 package struct SchemaOutline {
-    let name: String
+    package let name: String
     private let types: Set<String>
 
-    init?(ofFileAt path: String) throws(FileError) {
-        let entries: [YAMLEntry] = YAMLNode.parse(try SourceFile(contentsOf: path), log: DiagnosticLog())?.entries ?? []
+    /// Nil for a file that is not YAML, or names no schema.
+    package init?(_ file: SourceFile) {
+        let entries: [YAMLEntry] = YAMLNode.parse(file, log: DiagnosticLog())?.entries ?? []
         guard let name = entries.first(where: { $0.name == "schema" })?.value.text else { return nil }
         self.name = name
         types = Set(
-            entries.filter { ["entities", "enums", "structs"].contains($0.name) }.flatMap(\.value.entries).map(\.name))
+            entries.filter { Vocabulary.sections.contains($0.name) }.flatMap(\.value.entries).map(\.name))
     }
 
-    /// A file beside a schema file that holds more of its schema. One that declares the same types is a copy, and no part.
-    package static func otherPart(ofFileAt path: String) throws(FileError) -> String? {
-        guard SchemaFiles.isSchemaFile(path), !SchemaFiles.isFolder(path), let own = try SchemaOutline(ofFileAt: path),
+    package init?(ofFileAt path: String) throws(FileError) { self.init(try SourceFile(contentsOf: path)) }
+
+    /// Whether two files declare the same type of one schema, so that they cannot both be part of it.
+    package func isCopy(of other: SchemaOutline) -> Bool { name == other.name && !types.isDisjoint(with: other.types) }
+
+    /// The name of a file's schema. Where the file is not valid YAML, its `schema:` line still tells.
+    package static func name(ofFileAt path: String) -> String? {
+        guard let file = try? SourceFile(contentsOf: path) else { return nil }
+        if let outline = SchemaOutline(file) { return outline.name }
+        return file.lines().first { $0.hasPrefix("schema:") }.flatMap {
+            SchemaOutline(SourceFile(path: path, text: $0))
+        }?.name
+    }
+
+    /// The files beside a schema file that hold more of its schema. One that declares the same types is a copy, and no part.
+    package static func otherParts(ofFileAt path: String) -> [String] {
+        guard SchemaFiles.isSchemaFile(path), !SchemaFiles.isFolder(path), let own = try? SchemaOutline(ofFileAt: path),
             let folder = SchemaFiles.folders(at: path).first
-        else { return nil }
+        else { return [] }
         let names: [String] = (try? FileManager.default.contentsOfDirectory(atPath: folder + ".")) ?? []
-        return names.sorted().filter { SchemaFiles.isSchemaFile($0) && !$0.hasPrefix(".") }.map { folder + $0 }.first {
-            guard $0 != path, let other = try? SchemaOutline(ofFileAt: $0) else { return false }
-            return other.name == own.name && other.types.isDisjoint(with: own.types)
+        return names.sorted().filter { SchemaFiles.isSchemaFile($0) && !$0.hasPrefix(".") }.map { folder + $0 }.filter {
+            guard $0 != path else { return false }
+            guard let other = try? SchemaOutline(ofFileAt: $0) else { return name(ofFileAt: $0) == own.name }
+            return other.name == own.name && !other.isCopy(of: own)
         }
     }
 }

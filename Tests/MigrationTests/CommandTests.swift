@@ -152,7 +152,7 @@ struct CommandTests {
     }
 
     @Test(arguments: [
-        ("diff git:HEAD @", "git:REF:PATH"), ("diff git:nope:@ @", "git revision nope"),
+        ("diff git: @", "git:REF:PATH"), ("diff git:nope:@ @", "git revision nope"),
         ("diff git:HEAD:@/gone @", "has no schema at"),
         ("diff git:--help:@ @", "git revision --help"), ("migrate @/gone --schema @", "cannot open"),
         ("migrate @/App.schema.yaml --schema @", "not a database"),

@@ -5,7 +5,9 @@ import Testing
 
 @Suite struct UsageTests {
     @Test func everyCommandHasHelpAndIsInTheManual() throws {
-        let usages = try Repository.read("docs/reference/cli.md").split(separator: "\n").filter { $0.hasPrefix("schemagen ") }
+        let usages = try Repository.read("docs/reference/cli.md").split(separator: "\n").filter {
+            $0.hasPrefix("schemagen ")
+        }
         for command in CommandLineTool.commands {
             let help = CommandLineTool.capture(command.words + ["--help"])
             #expect(help.status == 0 && help.output.hasPrefix("usage: schemagen \(command.name) "))
@@ -16,9 +18,14 @@ import Testing
     }
 
     @Test(arguments: [
-        ("", "usage: schemagen COMMAND"), ("chek", "did you mean 'check'?"), ("check", "missing SCHEMA\n"),
+        ("", "usage: schemagen COMMAND"), ("chek", "did you mean 'check'?"),
+        ("check", "missing SCHEMA, and there is no schemagen.yaml"),
         ("check a --strct", "did you mean '--strict'?"), ("check a --format", "--format needs a value"),
-        ("check a --format xml", "takes text, json or github"), ("check a --strict=1", "takes no value"),
+        ("check a --format xml", "takes text, json, github or sarif"), ("diff", "missing OLD"),
+        ("release 1", "missing --schema SCHEMA"), ("check a --strict --no-strict", "not both"),
+        ("check a --rule nameing=off", "did you mean 'naming'?"), ("check a --rule naming", "takes naming=off"),
+        ("check ios/schemagen.yaml", "give it as '--project ios/schemagen.yaml'"),
+        ("check a --strict=1", "takes no value"),
         ("generate a", "missing -o DIR"), ("generate a -o --check", "-o needs a value"),
         ("generate a -o x -o y", "given twice"), ("ir a b", "unexpected argument 'b'"),
         ("ir -- --help", "cannot read --help"),

@@ -1,42 +1,68 @@
-import Foundation
 import SchemaCompiler
 import SchemaGate
-import SchemaTools
 
 extension Command {
+    private enum CheckFormat: String, CaseIterable {
+        case text, json, github, sarif
+    }
+
     static let check: Command = Command(
-        name: "check", operands: ["SCHEMA..."], summary: "Report the errors and warnings in schemas",
-        details: Revision.help,
+        name: "check", operands: ["[SCHEMA...]"], summary: "Report the errors and warnings in schemas",
+        details: "Given one file of a schema, it reads the others too. Options override schemagen.yaml.\n"
+            + Revision.help,
         options: [
             Option(
                 name: "--against", value: "OLD", isRepeatable: true,
                 help: "Fail unless the stores of OLD, and older ones, arrive with their data"),
+            .noAgainst,
+            Option(name: "--staged", help: "Check what is about to be committed, and not the working tree"),
             Option(name: "--strict", help: "Fail on warnings too"),
-            .choice("--format", of: DiagnosticFormat.self, help: "How to print the findings (default: text)"),
+            Option(name: "--no-strict", help: "Pass with warnings, whatever schemagen.yaml says"),
+            Option(
+                name: "--rule", value: "ID=LEVEL", isRepeatable: true, help: "Set a warning to off, warning or error"),
+            Option(name: "--project", value: "FILE", help: "The project file (default: the nearest schemagen.yaml)"),
+            .choice("--format", of: CheckFormat.self, help: "How to print the findings (default: text)"),
         ]
     ) { arguments, console in
-        let format: DiagnosticFormat = try arguments.choice("--format") ?? .text
-        let olds: [String] = arguments.values("--against")
-        let compilation: Compilation = try Compilation.gated(arguments.operands, against: olds, target: packageTarget)
-        let diagnostics: [Diagnostic] = try
-            (compilation.diagnostics
-            + compilation.gateDiagnostics(of: arguments.operands, against: olds)).sorted {
-                $0.position < $1.position
-            }
-        console.report(diagnostics, as: format)
+        let format: CheckFormat = try arguments.choice("--format") ?? .text
+        let workspace = Workspace(
+            staged: arguments.flag("--staged") ? try StagedTree() : nil, project: arguments.value("--project"))
+        var (found, names): ([Diagnostic], [String]) = ([], [])
+        var (rules, isStrict): (RuleLevels, Bool) = (RuleLevels(), false)
+        do {
+            let settings = try CheckSettings(arguments, in: workspace)
+            (rules, isStrict) = (settings.rules, settings.isStrict)
+            let run = GateRun(paths: settings.paths, olds: settings.against, workspace: workspace)
+            let compilation: Compilation = try run.compile { packageTarget(of: workspace.path(at: $0.path)) }
+            let gate: (diagnostics: [Diagnostic], notes: [String]) = try run.check(compilation)
+            for note in settings.notes + gate.notes { console.printError(note) }
+            found = compilation.diagnostics + compilation.optionalDiagnostics + gate.diagnostics
+            names = compilation.schemas.map(\.name)
+        } catch let failure as CompilationFailure {
+            // The mistakes of the project file, or of OLD, are findings too, which a program wants in its own format.
+            found = failure.diagnostics
+        } catch let error as FileError {
+            throw FileError(workspace.path(at: error.description))
+        }
+        let diagnostics: [Diagnostic] = rules.apply(to: workspace.staged?.restoringPaths(in: found) ?? found)
+            .sorted { $0.position < $1.position }
         let errors: Int = diagnostics.count(where: \.isError)
         let warnings: Int = diagnostics.count - errors
-        if format == .text {
-            let counts: String = "\(counted(errors, "error")), \(counted(warnings, "warning"))"
-            let names: String = compilation.schemas.map(\.name).joined(separator: ", ")
-            if diagnostics.isEmpty { console.print("\(names): no problems found") } else { console.printError(counts) }
+        switch format {
+        case .text where diagnostics.isEmpty: console.print("\(names.joined(separator: ", ")): no problems found")
+        case .text:
+            console.report(diagnostics)
+            console.printError("\(counted(errors, "error")), \(counted(warnings, "warning"))")
+        case .json: console.report(diagnostics, as: .json)
+        case .github: console.report(diagnostics, as: .github)
+        case .sarif: console.print(SARIFLog(diagnostics).json.prettyText)
         }
-        return errors > 0 || (warnings > 0 && arguments.flag("--strict")) ? .findings : .success
+        return errors > 0 || (warnings > 0 && isStrict) ? .findings : .success
     }
 
     /// The SwiftPM target that a file lies in, going by the usual layout of a package.
-    private static func packageTarget(of file: SourceFile) -> String? {
-        let folders: [String] = URL(fileURLWithPath: file.path).standardized.pathComponents.dropLast()
+    private static func packageTarget(of path: String) -> String? {
+        let folders: [String] = Paths.parts(of: path).dropLast()
         return folders.dropLast().lastIndex { $0 == "Sources" || $0 == "Tests" }
             .map { folders[...($0 + 1)].joined(separator: "/") }
     }

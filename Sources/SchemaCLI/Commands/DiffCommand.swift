@@ -18,8 +18,11 @@ extension Command {
     }
 
     static let diff: Command = Command(
-        name: "diff", operands: ["OLD", "NEW"], summary: "List the changes between two schemas, with their risks",
-        details: "OLD and NEW are each a schema file or folder, a store, a release's record, or git:REF:PATH.",
+        name: "diff", operands: ["[OLD]", "[NEW]"], summary: "List the changes between two schemas, with their risks",
+        details: """
+            \(Revision.help)
+            NEW is any of those too. By default they are the first 'against' of schemagen.yaml, and its 'schemas'.
+            """,
         options: [
             .choice("--format", of: DiffReport.Format.self, help: "How to print the changes (default: text)"),
             .choice(
@@ -29,8 +32,7 @@ extension Command {
     ) { arguments, console in
         let format: DiffReport.Format = try arguments.choice("--format") ?? .text
         let thresholds: [Threshold] = try arguments.choices("--fail-on")
-        let news: [Revision] = try Revision.load(arguments.operands[1])
-        let olds: [Revision] = try Revision.load(arguments.operands[0], beside: news.compactMap(\.map))
+        let (olds, news): ([Revision], [Revision]) = try sides(arguments.operands)
         // A store or a record holds one schema, and says nothing of the others in a folder.
         let isPartial: Bool = (olds + news).contains { $0.map == nil }
         var report: DiffReport = DiffReport()
@@ -50,6 +52,34 @@ extension Command {
         console.write(report.render(as: format))
         return report.entries.contains { entry in thresholds.contains { $0.isReached(by: entry.change) } }
             ? .findings : .success
+    }
+
+    private static func sides(_ operands: [String]) throws -> (olds: [Revision], news: [Revision]) {
+        let workspace = Workspace()
+        guard
+            let old = try operands.first
+                ?? workspace.project().flatMap({ try workspace.against(for: $0.schemas).first })
+        else { throw UsageError("missing OLD, and no \(ProjectFile.fileName) here or above gives it as 'against'") }
+        let needsPath: Bool = GitArgument(old).map { $0.path == nil } ?? false
+        func projectPaths() throws -> [String] {
+            try workspace.schemas([], missing: operands.count < 2 ? "NEW" : "the PATH of git:REF:PATH")
+        }
+        var present = PresentSchemas(paths: [], maps: [:], workspace: workspace)
+        let news: [Revision]
+        if operands.count == 2, let git = GitArgument(operands[1]) {
+            present.paths = try (git.path ?? GitArgument(old)?.path).map { [$0] } ?? projectPaths()
+            news = try Base(operands[1], beside: present).revisions
+        } else if operands.count == 2, Revision.isStore(operands[1]) || ReleaseRecord.isReleaseFile(operands[1]) {
+            if needsPath { present.paths = try projectPaths() }
+            news = try Revision.load(at: operands[1])
+        } else {
+            present.paths = try operands.count == 2 ? workspace.schemas([operands[1]]) : projectPaths()
+            // With no path, OLD is the whole of each schema.
+            if needsPath { present.paths = try workspace.completing(present.paths, without: []) }
+            news = try Revision.load(filesAt: present.paths)
+            for new in news { present.maps[new.schema.name] = new.map }
+        }
+        return (try Base(old, beside: present).revisions, news)
     }
 
     /// Nil for a store or a record, which keep only names. After a fork they come by number; judging that is left to `check`.

@@ -4,12 +4,14 @@ import SchemaIR
 
 extension Command {
     static let explain: Command = Command(
-        name: "explain", operands: ["SCHEMA", "ENTITY"],
+        name: "explain", operands: ["[SCHEMA]", "ENTITY"],
         summary: "Say what deleting an entity deletes, unlinks and is blocked by",
         details: "ENTITY is a stored name or a Swift name. Write Schema.Entity where several schemas have it."
     ) { arguments, console in
-        let schemas: [Schema] = try Compilation.load(arguments.operands[0]).schemas
-        let name: String = arguments.operands[1]
+        let name: String = arguments.operands[arguments.operands.count - 1]
+        let path: String? = arguments.operands.dropLast().first
+        if path == nil, name.contains("/") || SchemaFiles.isSchemaFile(name) { throw UsageError("missing ENTITY") }
+        let schemas: [Schema] = try Compilation.load(schema: path).schemas
         let matches: [(schema: Schema, entity: Entity)] = schemas.compactMap { schema in
             let bare: String = name.hasPrefix(schema.name + ".") ? String(name.dropFirst(schema.name.count + 1)) : name
             return (schema.entities.first { $0.name == bare } ?? schema.entities.first { $0.swiftName == bare })

@@ -1,8 +1,9 @@
+import SchemaCompiler
 import SchemaGeneration
 
 extension Command {
     static let generate: Command = Command(
-        name: "generate", operands: ["SCHEMA..."], summary: "Write the Swift models of a target's schemas",
+        name: "generate", operands: ["[SCHEMA...]"], summary: "Write the Swift models of a target's schemas",
         details: """
             All the schemas go into one file, DIR/\(Generation.fileName). It is left as it was if a schema has an error,
             and is not touched if it is up to date.
@@ -12,7 +13,9 @@ extension Command {
             Option(name: "--check", help: "Write nothing, and fail if DIR is out of date"),
         ]
     ) { arguments, console in
-        let generation = try Generation(of: arguments.operands)
+        let workspace = Workspace()
+        let generation = try Generation(
+            of: workspace.schemas(arguments.operands), rules: workspace.project()?.rules ?? RuleLevels())
         console.report(generation.diagnostics)
         guard let source = generation.source else { return .findings }
         let file: OutputFile = OutputFile(Generation.fileName, in: try arguments.required("--output"))

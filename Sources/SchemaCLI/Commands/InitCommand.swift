@@ -4,7 +4,10 @@ import SchemaGeneration
 extension Command {
     static let initialize: Command = Command(
         name: "init", operands: ["NAME"], summary: "Write a starter schema, and print what to add to Package.swift",
-        details: "The file is NAME.schema.yaml. One that exists is never replaced.",
+        details: """
+            The file is NAME.schema.yaml. One that exists is never replaced. If the project has no schemagen.yaml, that is
+            written too, beside Package.swift or else in this folder.
+            """,
         options: [
             Option(name: "--output", short: "-o", value: "DIR", help: "The folder to write to (default: this one)")
         ]
@@ -14,7 +17,9 @@ extension Command {
         let file: OutputFile = OutputFile("\(name).schema.yaml", in: arguments.value("--output") ?? ".")
         guard !file.exists else { throw Refusal("\(file.path) already exists") }
         try file.write(starterSchema(named: name))
-        console.print(instructions(for: name, at: file.path))
+        console.print("Wrote \(file.path). Keep it in a target's folder, beside at least one Swift file.")
+        if let remark = try StarterProject.adopt(file.path) { console.print(remark) }
+        console.print(instructions(for: name))
         return .success
     }
 
@@ -41,9 +46,8 @@ extension Command {
         """
     }
 
-    private static func instructions(for name: String, at path: String) -> String {
+    private static func instructions(for name: String) -> String {
         """
-        Wrote \(path). Keep it in a target's folder, beside at least one Swift file.
 
         In Package.swift, add the package, with the path of your copy of it:
 

@@ -8,12 +8,13 @@ extension Command {
         name: "migrate", operands: ["STORE"], summary: "Bring a store to the current schema",
         details: "It does what opening the store in the app does, in one transaction. A refusal changes nothing.",
         options: [
-            .schema, Option(name: "--dry-run", help: "Do all the work on the real rows, and then take it back"),
+            Option(name: "--schema", value: "SCHEMA", isRequired: true, help: "The current schema"),
+            Option(name: "--dry-run", help: "Do all the work on the real rows, and then take it back"),
             Option(name: "--allow-destructive", help: "Apply destructive changes that no migration allows"),
         ]
     ) { arguments, console in
         let path: String = arguments.operands[0]
-        let history: SchemaHistory = try Compilation.load(arguments.required("--schema")).onlyHistory()
+        let history: SchemaHistory = try Compilation.load(schema: arguments.required("--schema")).onlyHistory()
         let connection: Connection = try Connection(path: path, mode: .readWrite)
         guard try StoreMetadata(connection).exists() else { throw FileError("\(path) is not a schemagen store") }
         var migrator: Migrator = Migrator(connection, to: history)

@@ -5,10 +5,6 @@ import SchemaGeneration
 import SchemaIR
 import SchemaTools
 
-extension Option {
-    static let schema: Option = Option(name: "--schema", value: "SCHEMA", isRequired: true, help: "The current schema")
-}
-
 extension Command {
     static let migrationAdd: Command = Command(
         name: "migration add", operands: ["NAME"], summary: "Record a step of a schema's history",
@@ -19,19 +15,20 @@ extension Command {
             \(Revision.help)
             """,
         options: [
-            .schema,
+            .projectSchema,
             Option(
                 name: "--from", value: "OLD",
-                help: "The schema before the step (default: git's HEAD, or the last release)"),
+                help: "The schema before the step (default: the project's 'against', git's HEAD, or the last release)"),
         ]
     ) { arguments, console in
         let name: String = arguments.operands[0]
         guard MigrationFile.isName(name) else {
             throw UsageError("\(name.quotedForMessage) cannot name a migration; use letters, digits, '-' and '_'")
         }
-        let path: String = try arguments.required("--schema")
-        try Compilation.requireWholeSchema(at: path)
-        let compilation: Compilation = try Compilation.load(ignoringMigrations: path)
+        let workspace = Workspace()
+        let paths: [String] = try workspace.schemas(of: arguments)
+        try Compilation.requireWholeSchema(at: paths, in: workspace)
+        let compilation: Compilation = try Compilation.load(ignoringMigrations: paths)
         let current: Schema = try compilation.onlyHistory().schema
         guard let map = compilation.sourceMaps[current.name] else { return .failure }
         let log: DiagnosticLog = DiagnosticLog()
@@ -41,9 +38,12 @@ extension Command {
         if log.errorCount == 0, existing == nil { folder.checkOrder(log: log) }
         guard log.errorCount == 0 else { throw CompilationFailure(log.diagnostics) }
 
-        let given: Revision? = try arguments.value("--from").map {
-            try Revision.load($0, beside: [map]).counterpart(of: current, in: $0)
-        }
+        let present = PresentSchemas(paths: paths, maps: compilation.sourceMaps, workspace: workspace)
+        // The step starts where `check` will hold it against.
+        let bases: [Revision] =
+            try arguments.value("--from").map { [try Base($0, beside: present).requiredCounterpart(of: current)] }
+            ?? workspace.against(for: paths).compactMap { try Base($0, beside: present).revision(of: current) }
+        let given: Revision? = bases.first
         let history = SchemaHistory(current, migrations: folder.chain(after: nil).map(\.migration))
         let drafts: [MigrationDraft]
         if let existing {
@@ -51,7 +51,8 @@ extension Command {
             let isStart: Bool =
                 existing.after.map { after in given?.migrations?.contains { $0.name == after } ?? true } ?? true
             drafts = folder.drafts(moving: existing, from: isStart ? given?.schema : nil, to: current)
-            let olds: [Revision] = try (given ?? committedRevision(of: current, at: path)).map { [$0] } ?? []
+            let olds: [Revision] =
+                bases.isEmpty ? try committedRevision(of: current, beside: present).map { [$0] } ?? [] : bases
             try refuse(
                 drafts, named: name,
                 ifReleasedIn: folder.releases.map(Revision.init) + olds.filter { $0.migrations != nil })
@@ -59,9 +60,9 @@ extension Command {
             let recorded: Revision? =
                 folder.latestReleases.last.map(Revision.init)
                 ?? history.migrations.last.map {
-                    Revision(path, schema: $0.to, migrations: history.names.map { Revision.AppliedMigration($0) })
+                    Revision(paths[0], schema: $0.to, migrations: history.names.map { Revision.AppliedMigration($0) })
                 }
-            guard let old = try given ?? committedRevision(of: current, at: path) ?? recorded else {
+            guard let old = try given ?? committedRevision(of: current, beside: present) ?? recorded else {
                 throw UsageError(
                     "neither git's HEAD nor a recorded release has the schema; give the earlier one with --from")
             }
@@ -72,11 +73,10 @@ extension Command {
     }
 
     /// The schema at git's HEAD, or nil outside git or before its first commit.
-    private static func committedRevision(of schema: Schema, at path: String) throws -> Revision? {
+    private static func committedRevision(of schema: Schema, beside present: PresentSchemas) throws -> Revision? {
         do {
-            return try Revision.load(SchemaSelection(path)?.folder ?? path, from: Git(revision: "HEAD")).counterpart(
-                of: schema, isOnly: true)
-        } catch  where error is FileError || error is MissingSchema {
+            return try Base("git:HEAD", beside: present).revision(of: schema)
+        } catch is FileError {
             return nil
         }
     }
@@ -116,7 +116,7 @@ extension Command {
         console.print("Wrote \(file.path), with \(counted(draft.step.diff.changes.count, "change")).")
         if draft.replaced == nil, draft.step.diff.changes.isEmpty {
             console.print(
-                "If the change is committed already, run this again with --from git:REF:PATH, for a REF before it.")
+                "If the change is committed already, run this again with --from git:REF, for a REF before it.")
         }
         if draft.openCount > 0 {
             console.print(

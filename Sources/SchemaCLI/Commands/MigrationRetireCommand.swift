@@ -12,11 +12,12 @@ extension Command {
             them opens as before. An older one is refused as too old, and is left as it is.
             """,
         options: [
-            Option(name: "--through", value: "NAME", isRequired: true, help: "The last migration to drop"), .schema,
+            Option(name: "--through", value: "NAME", isRequired: true, help: "The last migration to drop"),
+            .projectSchema,
         ]
     ) { arguments, console in
         let name: String = try arguments.required("--through")
-        let folder: MigrationFolder = try Compilation.load(arguments.required("--schema")).onlyGate().folder
+        let folder: MigrationFolder = try Compilation.load(schema: arguments.value("--schema")).onlyGate().folder
         guard let last = folder.files.first(where: { $0.names.contains(name) }) else {
             throw UsageError(unknown: "migration", name, among: folder.files.map(\.name))
         }

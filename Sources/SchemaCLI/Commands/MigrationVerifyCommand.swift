@@ -11,33 +11,50 @@ extension Command {
             It fills stores at each recorded schema, each recorded release and each OLD, with rows that break each
             conditional change too, and migrates them. The tables must then be those of a new store, and every value, link
             and position that no decision touched must be unchanged. It also runs the migrations' own tests.
+            With neither --from nor --since, OLD is each 'against' of schemagen.yaml.
             \(Revision.help)
             """,
         options: [
-            .schema,
+            .projectSchema,
             Option(name: "--from", value: "OLD", isRepeatable: true, help: "Another schema that stores may have"),
             Option(
                 name: "--since", value: "OLD", isRepeatable: true,
                 help: "The same, and skip the migrations that OLD has"),
-            .rows, .seed,
+            .noAgainst, .rows, .seed,
             .choice("--format", of: DiagnosticFormat.self, help: "How to print the result (default: text)"),
         ]
     ) { arguments, console in
         let format: DiagnosticFormat = try arguments.choice("--format") ?? .text
-        let compilation: Compilation = try Compilation.gated(
-            [arguments.required("--schema")], against: arguments.values("--since") + arguments.values("--from"),
-            target: \.path)
-        guard !compilation.hasErrors else {
-            let report = VerificationReport(verification: Verification(failedWith: compilation.diagnostics), schema: "")
-            report.print(as: format, on: console)
-            return .findings
+        let (rows, seed): (Int, UInt64) = (try arguments.rows() ?? 20, try arguments.integer("--seed") ?? 1)
+        var report = VerificationReport()
+        let workspace = Workspace()
+        do {
+            let given: [String] = try workspace.schemas(of: arguments)
+            let since: [String] = arguments.values("--since")
+            let from: [String] =
+                ["--from", "--since", "--no-against"].contains(where: arguments.flag)
+                ? arguments.values("--from") : try workspace.against(for: given)
+            let run = GateRun(
+                paths: try workspace.completing(given, without: since + from), olds: since + from, workspace: workspace)
+            let compilation: Compilation = try run.compile(target: \.path)
+            guard !compilation.hasErrors else { throw CompilationFailure(compilation.diagnostics) }
+            let bases: [[String: Revision]] = try run.olds.map { argument in
+                let base: Base = try run.base(argument, of: compilation)
+                for note in try base.notes(on: compilation.schemas) { console.printError(note) }
+                return try base.counterparts(of: compilation.schemas)
+            }
+            for var gate in compilation.gates(log: DiagnosticLog()) {
+                let name: String = gate.history.schema.name
+                gate.log = DiagnosticLog()
+                let verification = try Verification(
+                    of: gate, from: bases.dropFirst(since.count).compactMap { $0[name] },
+                    since: bases.prefix(since.count).compactMap { $0[name] }, rows: rows, seed: seed)
+                report.parts.append((name, verification))
+            }
+        } catch let failure as CompilationFailure {
+            report.parts = [("", Verification(failedWith: workspace.findings(of: failure)))]
         }
-        let gate: Gate = try compilation.onlyGate()
-        let verification = try Verification(
-            of: gate, from: arguments.values("--from").map(gate.revision),
-            since: arguments.values("--since").map(gate.revision),
-            rows: arguments.rows() ?? 20, seed: arguments.integer("--seed") ?? 1)
-        VerificationReport(verification: verification, schema: gate.history.schema.name).print(as: format, on: console)
-        return verification.hasFailed ? .findings : .success
+        report.print(as: format, on: console)
+        return report.hasFailed ? .findings : .success
     }
 }

@@ -13,7 +13,7 @@ extension Command {
             \(Revision.help)
             """,
         options: [
-            .schema,
+            .projectSchema,
             Option(name: "--from", value: "OLD", help: "Record a release that has shipped already, as OLD has it"),
         ]
     ) { arguments, console in
@@ -22,9 +22,15 @@ extension Command {
             throw UsageError(
                 "\(name.quotedForMessage) cannot name a release; use letters, digits, '.', '+', '-' and '_'")
         }
-        try Compilation.requireWholeSchema(at: arguments.required("--schema"))
-        let gate: Gate = try Compilation.load(arguments.required("--schema")).onlyGate()
-        let shipped: Revision? = try arguments.value("--from").map(gate.revision)
+        let workspace = Workspace()
+        let paths: [String] = try workspace.schemas(of: arguments)
+        try Compilation.requireWholeSchema(at: paths, in: workspace)
+        let compilation: Compilation = try Compilation.load(paths)
+        let gate: Gate = try compilation.onlyGate()
+        let present = PresentSchemas(paths: paths, maps: compilation.sourceMaps, workspace: workspace)
+        let shipped: Revision? = try arguments.value("--from").map {
+            try Base($0, beside: present).requiredCounterpart(of: gate.history.schema)
+        }
         let record = try NewRelease(of: gate, shipped: shipped)
         let file = OutputFile(ReleaseRecord.fileName(of: name), in: gate.folder.path)
         if let existing = gate.folder.releases.first(where: { $0.name.lowercased() == name.lowercased() }) {
@@ -40,7 +46,7 @@ extension Command {
             let verification = try Verification(
                 of: gate, from: [], since: gate.folder.latestReleases.map(Revision.init))
             guard !verification.hasFailed else {
-                VerificationReport(verification: verification, schema: gate.history.schema.name).print(
+                VerificationReport(parts: [(gate.history.schema.name, verification)]).print(
                     as: .text, on: console)
                 throw Refusal("the release \(name) was not recorded")
             }

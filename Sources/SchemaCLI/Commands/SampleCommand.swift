@@ -19,7 +19,7 @@ extension Arguments {
 
 extension Command {
     static let sample: Command = Command(
-        name: "sample", operands: ["SCHEMA"], summary: "Create a store of valid, linked, generated rows",
+        name: "sample", operands: ["[SCHEMA]"], summary: "Create a store of valid, linked, generated rows",
         details: "The rows include nils and edge values. A file that exists is never replaced.",
         options: [
             Option(name: "--output", short: "-o", value: "STORE", isRequired: true, help: "The store to create"), .rows,
@@ -28,7 +28,7 @@ extension Command {
     ) { arguments, console in
         let path: String = try arguments.required("--output")
         let rows: Int = try arguments.rows() ?? 20
-        let history: SchemaHistory = try Compilation.load(arguments.operands[0]).onlyHistory()
+        let history: SchemaHistory = try Compilation.load(schema: arguments.operands.first).onlyHistory()
         let sampler: Sampler = Sampler(history, rows: rows, seed: try arguments.integer("--seed") ?? 1)
         let counts: [String: Int]
         do {

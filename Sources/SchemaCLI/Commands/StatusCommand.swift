@@ -14,7 +14,7 @@ extension Command {
         ]
     ) { arguments, console in
         let path: String = arguments.operands[0]
-        let gate: Gate? = try arguments.value("--schema").map { try Compilation.load($0).onlyGate() }
+        let gate: Gate? = try arguments.value("--schema").map { try Compilation.load(schema: $0).onlyGate() }
         let connection = try Connection(path: path, mode: .readOnly)
         let (lines, isRefused): ([String], Bool) = try connection.reading {
             let store: Revision = try Revision(storeAt: connection)

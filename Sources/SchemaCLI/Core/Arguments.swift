@@ -3,7 +3,7 @@ import SchemaIR
 
 /// A command's arguments, checked against its operands and options. Options are looked up by their long names.
 struct Arguments {
-    /// As many as the command declares, or more where its last ends in `...`.
+    /// As many as the command declares: fewer where some are in brackets, and more where its last has `...`.
     private(set) var operands: [String] = []
     private var given: [String: [String]] = [:]
 
@@ -27,10 +27,10 @@ struct Arguments {
                 operands.append(word)
             }
         }
-        if let missing = command.operands.dropFirst(operands.count).first {
+        if let missing = command.operands.filter({ !$0.hasPrefix("[") }).dropFirst(operands.count).first {
             throw UsageError("missing \(missing.prefix { $0 != "." })")
         }
-        if command.operands.last?.hasSuffix("...") != true, let extra = operands.dropFirst(command.operands.count).first
+        if command.operands.last?.contains("...") != true, let extra = operands.dropFirst(command.operands.count).first
         {
             throw UsageError("unexpected argument \(extra.quotedForMessage)")
         }
@@ -61,6 +61,11 @@ struct Arguments {
     func flag(_ name: String) -> Bool { given[name] != nil }
     func value(_ name: String) -> String? { given[name]?.first }
     func values(_ name: String) -> [String] { given[name] ?? [] }
+
+    /// Refuses two options that say the opposite of each other.
+    func refuse(_ name: String, with other: String) throws(UsageError) {
+        if flag(name), flag(other) { throw UsageError("give \(name) or \(other), not both") }
+    }
 
     func required(_ name: String) throws(UsageError) -> String {
         guard let value = value(name) else { throw UsageError("missing \(name)") }

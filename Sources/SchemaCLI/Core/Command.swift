@@ -4,7 +4,7 @@ import SchemaCompiler
 struct Command: Sendable {
     /// One word or two, such as `check` or `migration add`.
     let name: String
-    /// The operands' names. The last may end in `...`, for one or more.
+    /// The operands' names. The last may end in `...`, for one or more. One in brackets may be left out.
     let operands: [String]
     /// One line, for the list of commands.
     let summary: String

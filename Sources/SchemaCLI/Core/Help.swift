@@ -18,12 +18,17 @@ enum Help {
         let rows: [(String, String)] = command.options.map { option in
             ((option.short.map { $0 + ", " } ?? "") + option.name + (option.value.map { " " + $0 } ?? ""), option.help)
         }
-        let takesSchema: Bool = (command.operands + command.options.compactMap(\.value)).contains {
-            $0.hasPrefix("SCHEMA")
-        }
+        let takesSchema: Bool = command.usage.contains("SCHEMA")
+        let hasDefault: Bool =
+            command.operands.contains { $0.hasPrefix("[SCHEMA") }
+            || command.options.contains { $0.help == Option.projectSchema.help }
+        let schema: String =
+            "SCHEMA is a file, or a folder that is searched for *.schema.yaml and *.schema.yml."
+            + (hasDefault
+                ? "\nWith a schemagen.yaml in this folder or above, it may be a schema's name, or left out." : "")
         let parts: [String] = [
             "usage: \(command.usage)", command.summary + ".", command.details,
-            takesSchema ? "SCHEMA is a file, or a folder that is searched for *.schema.yaml and *.schema.yml." : "",
+            takesSchema ? schema : "",
             "options:\n" + table(rows + [("-h, --help", "Show this help")]),
         ]
         return parts.filter { !$0.isEmpty }.joined(separator: "\n\n")

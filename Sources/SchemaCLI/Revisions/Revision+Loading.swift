@@ -6,26 +6,22 @@ import SchemaStore
 import SchemaTools
 
 extension Revision {
-    static let help: String = "OLD is a schema file or folder, a store, a release's record, or git:REF:PATH."
+    static let help: String = """
+        OLD is a schema file or folder, a store, a release's record, or git:REF[:PATH]. PATH is the schema's own
+        by default, and REF... is the commit at which this branch left REF.
+        """
 
-    /// All the schemas that an argument stands for. `current` are the schemas that they are compared with.
-    static func load(_ argument: String, beside current: [SourceMap] = []) throws -> [Revision] {
-        guard argument.hasPrefix("git:") else {
-            if isStore(argument) { return [try Revision(storeAt: Connection(path: argument, mode: .readOnly))] }
-            if ReleaseRecord.isReleaseFile(argument) { return [try release(at: argument)] }
-            return try files(at: argument, beside: current)
-        }
-        let parts: [Substring] = argument.split(separator: ":", maxSplits: 2, omittingEmptySubsequences: false)
-        guard parts.count == 3, !parts[1].isEmpty else {
-            throw UsageError("write a git revision as git:REF:PATH, not \(argument.quotedForMessage)")
-        }
-        return try load(String(parts[2]), from: Git(revision: String(parts[1])))
+    /// All the schemas at a path on the disk. `current` are the schemas that they are compared with.
+    static func load(at path: String, beside current: [SourceMap] = []) throws -> [Revision] {
+        if isStore(path) { return [try Revision(storeAt: Connection(path: path, mode: .readOnly))] }
+        if ReleaseRecord.isReleaseFile(path) { return [try release(at: path)] }
+        return try load(filesAt: [path], beside: current)
     }
 
-    private static func files(at path: String, beside current: [SourceMap]) throws -> [Revision] {
-        let compilation: Compilation = try Compilation.load(ignoringMigrations: path)
+    static func load(filesAt paths: [String], beside current: [SourceMap] = []) throws -> [Revision] {
+        let compilation: Compilation = try Compilation.load(ignoringMigrations: paths)
         return try compilation.schemas.map { schema in
-            var revision = Revision(path, schema: schema, map: compilation.sourceMaps[schema.name])
+            var revision = Revision(paths[0], schema: schema, map: compilation.sourceMaps[schema.name])
             func places(of map: SourceMap?) -> (files: Set<String>, folders: Set<String>) {
                 let files: [String] = map?.files.map(\.path) ?? []
                 return (
@@ -50,47 +46,54 @@ extension Revision {
         }
     }
 
-    static func load(_ path: String, from git: Git) throws -> [Revision] {
-        let entries: [Git.Entry] = try git.entries(at: path).filter {
-            $0.path == path || SchemaFiles.isSchemaFile($0.path)
-        }
-        guard !entries.isEmpty else { throw MissingSchema(revision: git.revision, path: path) }
-        let prefix: String = "git:\(git.revision):"
-        func source(of entry: Git.Entry) throws -> SourceFile {
-            SourceFile(path: prefix + entry.path, bytes: try git.contents(of: entry), isOnDisk: false)
-        }
-        let compilation: Compilation = try Compilation.load(entries.map(source))
+    /// The schemas that some files of a git revision hold.
+    static func load(_ files: [RevisionFile], from git: Git) throws -> [Revision] {
+        var seen: Set<String> = []
+        let distinct: [RevisionFile] = files.filter { seen.insert($0.entry.location).inserted }
+        let compilation: Compilation = try Compilation.load(files: distinct.map(\.source))
         return try compilation.schemas.map { schema in
             let map: SourceMap? = compilation.sourceMaps[schema.name]
-            let paths: [String] = (map?.files ?? []).map { String($0.path.dropFirst(prefix.count)) }
-            let files: [Git.Entry] = try MigrationFolder.paths(for: schema.name, besideFiles: paths).flatMap {
-                try git.entries(at: $0)
-            }
+            let own: [RevisionFile] = distinct.filter { file in map?.files.contains { $0 === file.source } == true }
+            let roots: [String] = Set(own.map(\.root)).sorted()
+            let entries: [Git.Entry] = try MigrationFolder.paths(for: schema.name, besideFiles: own.map(\.entry.path))
+                .flatMap { try git.entries(at: $0) }
             var revision = Revision(
-                prefix + path, schema: schema, map: map,
-                migrations: try AppliedMigration.all(in: files.map { entry in (entry.path, { try source(of: entry) }) })
-            )
-            guard !entries.contains(where: \.isIndirect) else { return revision }
-            revision.ancestors = {
-                try git.commits(changing: path)?.compactMap {
-                    try earlier(schema, at: path, in: $0, isOnly: compilation.schemas.count == 1)
-                }
-            }
+                roots.count == 1 ? git.argument(for: roots[0]) : GitArgument.prefix + git.revision, schema: schema,
+                map: map,
+                migrations: try AppliedMigration.all(
+                    in: entries.map { entry in (entry.path, { try git.source(of: entry) }) }))
+            guard !distinct.contains(where: \.entry.isIndirect) else { return revision }
+            let isOnly: Bool = compilation.schemas.count == 1
+            revision.ancestors = { try ancestors(of: schema, at: roots, in: git, isOnly: isOnly) }
             return revision
         }
     }
 
-    /// A schema as a commit had it. One that was missing or had errors there had no stores.
-    private static func earlier(_ schema: Schema, at path: String, in commit: String, isOnly: Bool) throws -> Revision?
+    private static func ancestors(of schema: Schema, at roots: [String], in git: Git, isOnly: Bool) throws
+        -> [Revision]?
     {
+        var commits: [String] = []
+        for root in roots {
+            guard let changing = try git.commits(changing: root) else { return nil }
+            commits += changing
+        }
+        var seen: Set<String> = []
+        return try commits.filter { seen.insert($0).inserted }.compactMap {
+            try earlier(schema, at: roots, in: $0, isOnly: isOnly)
+        }
+    }
+
+    /// A schema as a commit had it. One that was missing or had errors there had no stores.
+    private static func earlier(_ schema: Schema, at roots: [String], in commit: String, isOnly: Bool) throws
+        -> Revision?
+    {
+        let git = Git(revision: commit)
         do {
-            var revision: Revision? = try load(path, from: Git(revision: commit)).counterpart(
-                of: schema, isOnly: isOnly)
+            var revision: Revision? = try load(roots.flatMap { try RevisionFile.all(at: $0, in: git) }, from: git)
+                .counterpart(of: schema, isOnly: isOnly)
             revision?.label = "commit \(commit.prefix(10))"
             return revision
         } catch is CompilationFailure {
-            return nil
-        } catch is MissingSchema {
             return nil
         }
     }
@@ -121,37 +124,9 @@ extension Revision {
     }
 }
 
-struct MissingSchema: Error, CustomStringConvertible {
-    let revision: String
-    let path: String
-
-    var description: String { "the git revision \(revision) has no schema at \(path)" }
-}
-
-extension Compilation {
-    /// Compiles SCHEMA alone, so that it can be read while its history needs mending.
-    static func load(ignoringMigrations path: String) throws -> Compilation {
-        try load(SchemaFiles.find(in: [path]).map(SourceFile.init(contentsOf:)))
-    }
-
-    fileprivate static func load(_ files: [SourceFile]) throws -> Compilation {
-        let compilation: Compilation = Compiler.compile(files, target: \.path)
-        guard !compilation.hasErrors else { throw CompilationFailure(compilation.diagnostics) }
-        return compilation
-    }
-}
-
 extension [Revision] {
     /// The earlier form of a schema: the one of its name, or the only one if it is itself the only one.
     func counterpart(of schema: Schema, isOnly: Bool) -> Revision? {
         first { $0.schema.name == schema.name } ?? (isOnly && count == 1 ? first : nil)
-    }
-
-    /// The earlier form of the one schema that a command works on.
-    func counterpart(of schema: Schema, in argument: String) throws(UsageError) -> Revision {
-        guard let revision = counterpart(of: schema, isOnly: true) else {
-            throw UsageError("\(argument) has no schema called \(schema.name)")
-        }
-        return revision
     }
 }

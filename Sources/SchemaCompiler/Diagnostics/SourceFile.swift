@@ -5,7 +5,7 @@ package final class SourceFile: Sendable {
     package let path: String
     package let bytes: [UInt8]
     /// False for a file of a git revision, whose `path` also names the revision.
-    let isOnDisk: Bool
+    package let isOnDisk: Bool
 
     package init(path: String, bytes: [UInt8], isOnDisk: Bool = true) {
         self.isOnDisk = isOnDisk

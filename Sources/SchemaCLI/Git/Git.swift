@@ -1,10 +1,8 @@
-import Foundation
 import SchemaCompiler
 
 /// Reads files as a git revision has them.
 struct Git {
-    private static let linkMode: String = "120000"
-
+    /// Whatever git takes for a commit or a tree, or `A...B` for a merge base.
     let revision: String
 
     /// A file of the revision.
@@ -14,9 +12,9 @@ struct Git {
         /// Whether a symbolic link or a submodule leads to it, so that the log of its path does not tell its history.
         var isIndirect: Bool = false
         /// Where it really lies.
-        fileprivate let location: String
+        let location: String
         fileprivate let folder: String
-        fileprivate let mode: String
+        let kind: GitTreeItem.Kind
         fileprivate let object: String
     }
 
@@ -34,20 +32,12 @@ struct Git {
             return []
         }
         var found: [Entry] = []
-        for line in try run(["ls-tree", "-r", "-z", "--end-of-options", revision, "./" + rest], in: folder).split(
-            separator: 0)
-        {
-            let fields: [String] = line.split(maxSplits: 3) { $0 == 0x20 || $0 == 0x09 }.map {
-                String(decoding: $0, as: UTF8.self)
-            }
-            guard fields.count == 4,
-                !fields[3].dropFirst(rest.count).split(separator: "/").contains(where: { $0.hasPrefix(".") })
-            else { continue }
+        for item in try command(in: folder).items(of: revision, at: "./" + rest)
+        where !item.path.dropFirst(rest.count).split(separator: "/").contains(where: { $0.hasPrefix(".") }) {
             let entry = Entry(
-                path: folder + fields[3], location: SchemaFiles.resolved(folder + ".") + "/" + fields[3],
-                folder: folder, mode: fields[0],
-                object: fields[2])
-            found += fields[1] == "blob" && entry.mode != Git.linkMode ? [entry] : try follow(entry, visited: &visited)
+                path: folder + item.path, location: SchemaFiles.resolved(folder + ".") + "/" + item.path,
+                folder: folder, kind: item.kind, object: item.object)
+            found += item.kind == .file ? [entry] : try follow(entry, visited: &visited)
         }
         return found
     }
@@ -57,7 +47,7 @@ struct Git {
         do throws(FileError) {
             var target: String = entry.path
             var git = Git(revision: entry.object)
-            if entry.mode == Git.linkMode {
+            if entry.kind == .link {
                 let text = String(decoding: try contents(of: entry), as: UTF8.self)
                 // The link's own folder may be gone from the working tree, so `..` cannot be left to the file system.
                 var (base, rest): ([Substring], Substring) = (
@@ -83,14 +73,43 @@ struct Git {
         }
     }
 
-    /// Inside a submodule, the revision means the commit that the enclosing repository has for it, unless the command is
-    /// run from within the submodule.
+    /// Inside a submodule, the revision means the commit that the enclosing repository has for it.
     private func pinned(for path: String) throws(FileError) -> Git {
+        let (top, enclosing): (String, String?) = try repositories(of: path)
+        guard let enclosing else { return try resolvingMergeBase(in: top) }
+        let place: String = "\(try pinned(for: enclosing).revision):\(top.dropFirst(enclosing.count + 1))"
+        return Git(
+            revision: try lines(["rev-parse", "--verify", "--end-of-options", place], in: enclosing).first ?? "")
+    }
+
+    /// The top of a path's repository, and of the one that has it as a submodule, unless the command is run from within
+    /// that submodule.
+    private func repositories(of path: String) throws(FileError) -> (top: String, enclosing: String?) {
         let tops: [String] = try lines(
             ["rev-parse", "--show-toplevel", "--show-superproject-working-tree"], in: Git.split(path).folder)
-        guard tops.count == 2, !(SchemaFiles.resolved(".") + "/").hasPrefix(tops[0] + "/") else { return self }
-        let place: String = "\(try pinned(for: tops[1]).revision):\(tops[0].dropFirst(tops[1].count + 1))"
-        return Git(revision: try lines(["rev-parse", "--verify", "--end-of-options", place], in: tops[1]).first ?? "")
+        let top: String = tops.first ?? ""
+        return (top, (SchemaFiles.resolved(".") + "/").hasPrefix(top + "/") ? nil : tops.dropFirst().first)
+    }
+
+    /// The top of the repository whose revision is meant for a path.
+    func top(for path: String) throws(FileError) -> String {
+        let (own, enclosing): (String, String?) = try repositories(of: path)
+        guard let enclosing else { return own }
+        return try top(for: enclosing)
+    }
+
+    /// Every schema file of the revision that is not hidden, under its absolute path. Links are not followed.
+    func schemaFiles(in top: String) throws(FileError) -> [Entry] {
+        let resolved: String = SchemaFiles.resolved(top)
+        return try command(in: top).items(of: resolvingMergeBase(in: top).revision)
+            .filter {
+                SchemaFiles.isSchemaFile($0.path) && !$0.path.split(separator: "/").contains { $0.hasPrefix(".") }
+            }
+            .map {
+                Entry(
+                    path: top + "/" + $0.path, location: resolved + "/" + $0.path, folder: top, kind: $0.kind,
+                    object: $0.object)
+            }
     }
 
     /// The longest start of a path that is a folder now, as a prefix, and the rest.
@@ -103,7 +122,7 @@ struct Git {
     }
 
     func contents(of entry: Entry) throws(FileError) -> [UInt8] {
-        try run(["cat-file", "blob", entry.object], in: entry.folder)
+        try command(in: entry.folder).run(["cat-file", "blob", entry.object])
     }
 
     /// The commits up to the revision that changed something at a path. Nil if its schemas may have had a life before
@@ -130,47 +149,11 @@ struct Git {
             ["rev-list", "--full-history", "--end-of-options", git.revision, "--", "./" + rest], in: folder)
     }
 
-    private func lines(_ arguments: [String], in folder: String, isLiteral: Bool = true) throws(FileError) -> [String] {
-        try run(arguments, in: folder, isLiteral: isLiteral).split { $0 == 0x0A || $0 == 0 }.map {
-            String(decoding: $0, as: UTF8.self)
-        }
+    func lines(_ arguments: [String], in folder: String, isLiteral: Bool = true) throws(FileError) -> [String] {
+        try command(in: folder, isLiteral: isLiteral).lines(arguments)
     }
 
-    private func run(_ arguments: [String], in folder: String, isLiteral: Bool = true) throws(FileError) -> [UInt8] {
-        let (process, output, errors): (Process, Pipe, Pipe) = (Process(), Pipe(), Pipe())
-        let ended = DispatchSemaphore(value: 0)
-        process.executableURL = URL(filePath: "/usr/bin/env")
-        process.arguments = ["git"] + (isLiteral ? ["--literal-pathspecs"] : []) + ["-C", folder] + arguments
-        process.environment = Git.environment
-        (process.standardOutput, process.standardError) = (output, errors)
-        // `waitUntilExit` polls, which would cost each call more than git takes.
-        process.terminationHandler = { _ in ended.signal() }
-        let bytes: Data?
-        let complaint: Data?
-        do {
-            try process.run()
-            // What git says of a failure is short, so it cannot fill its pipe while the output is being read.
-            bytes = try output.fileHandleForReading.readToEnd()
-            complaint = try errors.fileHandleForReading.readToEnd()
-        } catch {
-            throw FileError("cannot run", "git", because: error)
-        }
-        ended.wait()
-        guard process.terminationStatus == 0 else {
-            let line = String(decoding: complaint?.prefix { $0 != 0x0A } ?? Data(), as: UTF8.self)
-            throw FileError("cannot read the git revision \(revision): \(line)")
-        }
-        return Array(bytes ?? Data())
-    }
-
-    /// A hook may be given GIT_DIR alone. Git would then take each folder that it is run in for the top of the working
-    /// tree, so it is left to find the repository itself. With GIT_WORK_TREE the two are meant, from the current folder.
-    private static var environment: [String: String] {
-        var variables: [String: String] = ProcessInfo.processInfo.environment
-        let isMeant: Bool = variables["GIT_WORK_TREE"] != nil
-        for name in ["GIT_DIR", "GIT_WORK_TREE"] {
-            variables[name] = isMeant ? variables[name].map { URL(filePath: $0).path } : nil
-        }
-        return variables
+    func command(in folder: String, isLiteral: Bool = true) -> GitCommand {
+        GitCommand(folder: folder, subject: "the git revision \(revision)", isLiteral: isLiteral)
     }
 }

@@ -4,10 +4,12 @@ import SchemaTools
 
 /// The result of `migration verify`, in each form that it prints.
 struct VerificationReport {
-    let verification: Verification
-    let schema: String
+    /// What was found for each schema.
+    var parts: [(schema: String, verification: Verification)] = []
 
-    private var diagnostics: [Diagnostic] { verification.diagnostics + verification.runs.flatMap(\.diagnostics) }
+    var hasFailed: Bool { parts.contains(where: \.verification.hasFailed) }
+
+    private var diagnostics: [Diagnostic] { parts.flatMap(\.verification.allDiagnostics) }
 
     func print(as format: DiagnosticFormat, on console: Console) {
         guard format != .json else { return console.print(json.prettyText) }
@@ -16,6 +18,11 @@ struct VerificationReport {
     }
 
     private var lines: [String] {
+        guard parts.count > 1 else { return parts.flatMap(lines) }
+        return parts.flatMap { [$0.schema + ":"] + lines(of: $0.schema, $0.verification).map { "  " + $0 } }
+    }
+
+    private func lines(of schema: String, _ verification: Verification) -> [String] {
         let (passed, failed): (Int, Int) = verification.tests
         var lines: [String] = verification.runs.map(\.outcome).flatMap { outcome in
             let details: [String] =
@@ -27,7 +34,7 @@ struct VerificationReport {
         }
         if passed + failed > 0 { lines.append("tests: \(passed) passed" + (failed > 0 ? ", \(failed) FAILED" : "")) }
         if verification.hasFailed {
-            return lines + ["FAILED, with \(counted(diagnostics.count(where: \.isError), "error"))"]
+            return lines + ["FAILED, with \(counted(verification.allDiagnostics.count(where: \.isError), "error"))"]
         }
         return lines.isEmpty
             ? ["Nothing to verify: \(schema) has no migration and no recorded release, and no --from is given."] : lines
@@ -46,9 +53,11 @@ struct VerificationReport {
     }
 
     private var json: JSON {
-        let stores: [JSON] = verification.runs.map(\.outcome).map { outcome in
+        let stores: [JSON] = parts.flatMap { part in part.verification.runs.map { (part.schema, $0.outcome) } }.map {
+            schema, outcome in
             JSON([
-                "from": .string(outcome.start.label), "ok": .bool(!outcome.hasFailed),
+                "schema": parts.count > 1 ? .string(schema) : nil, "from": .string(outcome.start.label),
+                "ok": .bool(!outcome.hasFailed),
                 "objects": .integer(outcome.objects),
                 "leftOut": .integer(outcome.leftOut), "planted": .strings(outcome.planted.map(\.id)),
                 "assumed": .strings(outcome.assumed.map(\.id)),
@@ -59,11 +68,16 @@ struct VerificationReport {
             ])
         }
         return JSON([
-            "formatVersion": .integer(1), "ok": .bool(!verification.hasFailed), "stores": .array(stores),
+            "formatVersion": .integer(1), "ok": .bool(!hasFailed), "stores": .array(stores),
             "tests": JSON([
-                "passed": .integer(verification.tests.passed), "failed": .integer(verification.tests.failed),
+                "passed": .integer(parts.reduce(0) { $0 + $1.verification.tests.passed }),
+                "failed": .integer(parts.reduce(0) { $0 + $1.verification.tests.failed }),
             ]),
             "diagnostics": .array(diagnostics.map(\.json)),
         ])
     }
+}
+
+extension Verification {
+    fileprivate var allDiagnostics: [Diagnostic] { diagnostics + runs.flatMap(\.diagnostics) }
 }

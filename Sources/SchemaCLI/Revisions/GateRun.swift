@@ -1,0 +1,59 @@
+import SchemaCompiler
+import SchemaGate
+import SchemaIR
+
+/// The part of `check` and `migration verify` that holds schemas against earlier revisions, and so needs git or a store.
+struct GateRun {
+    let paths: [String]
+    /// The OLD arguments.
+    let olds: [String]
+    let workspace: Workspace
+
+    /// Compiles the schemas, with the first OLD to explain any errors in their history.
+    func compile(target: (SourceFile) -> String?) throws -> Compilation {
+        try Compilation.gated(
+            paths.map(workspace.location), target: target, baselines: baselines, gate: { try check($0).diagnostics })
+    }
+
+    /// What is wrong with the migrations' SQL, and with the way from the recorded releases and from each OLD.
+    func check(_ compilation: Compilation) throws -> (diagnostics: [Diagnostic], notes: [String]) {
+        let log = DiagnosticLog()
+        let gates: [Gate] = compilation.gates(log: log)
+        var notes: [String] = []
+        for gate in gates { try gate.checkHistory() }
+        for argument in olds where !compilation.hasErrors {
+            let base: Base = try base(argument, of: compilation)
+            let counterparts: [String: Revision] = try base.counterparts(of: compilation.schemas)
+            for gate in gates { try counterparts[gate.history.schema.name].map(gate.check) }
+            notes += try base.notes(on: compilation.schemas)
+            // A file says nothing of the other schemas in its folder.
+            guard try base.isAllOwn || paths.map(workspace.location).allSatisfy(SchemaFiles.isFolder) else { continue }
+            for old in base.revisions where !counterparts.values.contains(where: { $0.schema.name == old.schema.name })
+            {
+                reportRemoval(of: old, since: argument, log: log)
+            }
+        }
+        return (log.diagnostics, notes)
+    }
+
+    func base(_ argument: String, of compilation: Compilation) throws -> Base {
+        try Base(argument, beside: PresentSchemas(paths: paths, maps: compilation.sourceMaps, workspace: workspace))
+    }
+
+    private func baselines(of compilation: Compilation) throws -> [String: Baseline] {
+        var baselines: [String: Baseline] = [:]
+        for argument in olds.prefix(1) {
+            for old in try base(argument, of: compilation).revisions {
+                baselines[old.schema.name] = Baseline(argument, migrations: Set(old.migrations?.map(\.name) ?? []))
+            }
+        }
+        return baselines
+    }
+
+    private func reportRemoval(of old: Revision, since origin: String, log: DiagnosticLog) {
+        guard let map = old.map, old.schema.entities.contains(where: { !$0.isAbstract }) else { return }
+        log.report(
+            .destructiveChange, "the schema \(old.schema.name) is removed since \(origin), so nothing opens its stores",
+            at: map.schema, fix: "restore it; or, to give up its stores, check the remaining schemas by their files")
+    }
+}

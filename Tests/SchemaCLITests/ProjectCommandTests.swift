@@ -137,6 +137,21 @@ struct ProjectCommandTests {
         #expect(findings.contains("Enums.schema.yaml:2:") && findings.hasSuffix("1 error, 0 warnings\n"))
     }
 
+    @Test func aFolderWithHalfOfASchemaIsNotTakenForTheWhole() throws {
+        let project = try GitProject(settings: "")
+        try project.folder.write("More/B.schema.yaml", GitProject.schema("a: Int", entity: "Extra"))
+        try project.folder.write("schemagen.yaml", "schemas: [Sources/Models, More]\nagainst: git:HEAD\n")
+        try project.commit()
+        for line in ["check More", "check More --staged", "check More:App"] {
+            #expect(try project.run(line) == "App: no problems found\n")
+        }
+        #expect(try project.run("diff git:HEAD More") == "No changes.\n")
+        for line in ["release 1 --schema More", "migration add a --schema More"] {
+            #expect(try project.run(line, status: 2).contains("\(GitProject.schemaPath) holds more of this schema"))
+        }
+        try project.run("release 1 --schema App")
+    }
+
     @Test func anEarlierCopyBesideASchemaIsNoPartOfIt() throws {
         let project = try GitProject()
         try project.folder.write("new.schema.yaml", GitProject.schema("a: Int"))

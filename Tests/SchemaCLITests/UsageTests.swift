@@ -24,6 +24,7 @@ import Testing
         ("check a --format xml", "takes text, json, github or sarif"), ("diff", "missing OLD"),
         ("release 1", "missing --schema SCHEMA"), ("check a --strict --no-strict", "not both"),
         ("check a --rule nameing=off", "did you mean 'naming'?"), ("check a --rule naming", "takes naming=off"),
+        ("check 0001-a.migration.yaml", "give the schema"),
         ("check ios/schemagen.yaml", "give it as '--project ios/schemagen.yaml'"),
         ("check a --strict=1", "takes no value"),
         ("generate a", "missing -o DIR"), ("generate a -o --check", "-o needs a value"),

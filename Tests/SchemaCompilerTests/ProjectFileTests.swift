@@ -63,8 +63,8 @@ import Testing
         try folder.write("Sources/Models/A.schema.yaml", "")
         try folder.write("Empty/A.swift", "")
         let project = read(text, at: folder.path("schemagen.yaml"))
-        project.checkPaths(log: log)
-        project.checkPathsOfRevisions(log: log)
+        try project.checkPaths(log: log)
+        try project.checkPathsOfRevisions(log: log)
         #expect(log.diagnostics.map { $0.fix.contains(fix) } == [true])
     }
 

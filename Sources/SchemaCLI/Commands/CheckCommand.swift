@@ -32,7 +32,7 @@ extension Command {
         do {
             let settings = try CheckSettings(arguments, in: workspace)
             (rules, isStrict) = (settings.rules, settings.isStrict)
-            let run = GateRun(paths: settings.paths, olds: settings.against, workspace: workspace)
+            let run = try GateRun(settings.paths, against: settings.against, in: workspace)
             let compilation: Compilation = try run.compile { packageTarget(of: workspace.path(at: $0.path)) }
             let gate: (diagnostics: [Diagnostic], notes: [String]) = try run.check(compilation)
             for note in settings.notes + gate.notes { console.printError(note) }

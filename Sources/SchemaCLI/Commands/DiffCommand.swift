@@ -75,7 +75,7 @@ extension Command {
         } else {
             present.paths = try operands.count == 2 ? workspace.schemas([operands[1]]) : projectPaths()
             // With no path, OLD is the whole of each schema.
-            if needsPath { present.paths = try workspace.completing(present.paths, without: []) }
+            if needsPath { present.paths = try workspace.completing(present.paths) }
             news = try Revision.load(filesAt: present.paths)
             for new in news { present.maps[new.schema.name] = new.map }
         }

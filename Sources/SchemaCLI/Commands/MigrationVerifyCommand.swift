@@ -34,8 +34,7 @@ extension Command {
             let from: [String] =
                 ["--from", "--since", "--no-against"].contains(where: arguments.flag)
                 ? arguments.values("--from") : try workspace.against(for: given)
-            let run = GateRun(
-                paths: try workspace.completing(given, without: since + from), olds: since + from, workspace: workspace)
+            let run = try GateRun(given, against: since + from, in: workspace)
             let compilation: Compilation = try run.compile(target: \.path)
             guard !compilation.hasErrors else { throw CompilationFailure(compilation.diagnostics) }
             let bases: [[String: Revision]] = try run.olds.map { argument in

@@ -28,8 +28,9 @@ extension Compilation {
 
     /// For a command that records a schema. Half of one would pass for the whole ever after.
     static func requireWholeSchema(at paths: [String], in workspace: Workspace) throws {
-        guard let other = try workspace.completing(paths, without: []).dropFirst(paths.count).first else { return }
-        throw UsageError("\(other) holds more of this schema; give their folder, or FOLDER:Name")
+        guard let other = try workspace.completing(paths).dropFirst(paths.count).first else { return }
+        let whole: String = try workspace.project() == nil ? "FOLDER:Name" : "the schema's name"
+        throw UsageError("\(other) holds more of this schema; give their folder, or \(whole)")
     }
 
     /// The schema, for a command that works on one.

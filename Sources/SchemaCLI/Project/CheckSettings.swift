@@ -12,21 +12,28 @@ struct CheckSettings {
     init(_ arguments: Arguments, in workspace: Workspace) throws {
         try arguments.refuse("--strict", with: "--no-strict")
         try arguments.refuse("--against", with: "--no-against")
-        if let file = arguments.operands.first(where: { Paths.parts(of: $0).last == ProjectFile.fileName }) {
-            throw UsageError("\(file) is a project file, not a schema; give it as '--project \(file)'")
-        }
+        try arguments.operands.forEach(CheckSettings.refuseOtherKind)
         let project: ProjectFile? = try workspace.project()
-        let given: [String] = try workspace.schemas(arguments.operands)
+        paths = try workspace.schemas(arguments.operands)
         let isOverridden: Bool = arguments.flag("--against") || arguments.flag("--no-against")
-        against = isOverridden ? arguments.values("--against") : try workspace.against(for: given)
+        against = isOverridden ? arguments.values("--against") : try workspace.against(for: paths)
         if let project, !isOverridden, against.isEmpty, !project.against.isEmpty {
             notes = ["note: \(project.path) lists none of these schemas, so its 'against' is not checked".printable]
         } else {
             notes = []
         }
-        paths = try workspace.completing(given, without: against)
         isStrict = arguments.flag("--strict") || (project?.isStrict == true && !arguments.flag("--no-strict"))
         rules = try CheckSettings.levels(project?.rules ?? RuleLevels(), overriddenBy: arguments.values("--rule"))
+    }
+
+    /// Read as a schema, each of its keys would be an error.
+    private static func refuseOtherKind(_ path: String) throws(UsageError) {
+        if path.split(separator: "/").last == ProjectFile.fileName[...] {
+            throw UsageError("\(path) is a project file, not a schema; give it as '--project \(path)'")
+        }
+        if MigrationFile.isMigrationFile(path) || ReleaseRecord.isReleaseFile(path) {
+            throw UsageError("\(path) is part of a schema's history; give the schema, which is checked with it")
+        }
     }
 
     private static func levels(_ levels: RuleLevels, overriddenBy settings: [String]) throws(UsageError) -> RuleLevels {

@@ -32,32 +32,6 @@ extension Workspace {
         return project.against
     }
 
-    /// The paths, and the other files of each schema that is given by a file. `olds` are earlier forms, and no parts.
-    func completing(_ paths: [String], without olds: [String]) throws -> [String] {
-        let singles: [String] = try paths.filter {
-            try SchemaFiles.isSchemaFile($0) && !SchemaFiles.isFolder(location(of: $0))
-        }
-        guard !singles.isEmpty else { return paths }
-        let listed: [(path: String, schema: String?)] = try files(at: project()?.schemas ?? []).map {
-            ($0, SchemaOutline.name(ofFileAt: try location(of: $0)))
-        }
-        var seen: Set<String> = Set((try files(at: paths) + olds).map(SchemaFiles.resolved))
-        let parts: [String] = try singles.flatMap { file in
-            let beside: [String] = SchemaOutline.otherParts(ofFileAt: try location(of: file)).map(path)
-            let own: String? = listed.first { SchemaFiles.resolved($0.path) == SchemaFiles.resolved(file) }?.schema
-            let elsewhere: [String] = listed.filter { own != nil && $0.schema == own }.map(\.path)
-            // Spelt as the file is, so that the files of one folder agree on where its migrations lie.
-            return (beside + elsewhere).map { other in
-                let way: String = Paths.relative(other, from: Paths.commonFolder(of: [file]))
-                guard way.hasPrefix("../") else {
-                    return (file.lastIndex(of: "/").map { String(file[...$0]) } ?? "") + way
-                }
-                return file.hasPrefix("/") ? Paths.absolute(other) : Paths.relative(other)
-            }
-        }
-        return paths + parts.filter { seen.insert(SchemaFiles.resolved($0)).inserted }
-    }
-
     /// A path stands for itself. A word that is no file or folder may be the name of one of the project's schemas.
     private func paths(for argument: String) throws -> [String] {
         try requireStaged(argument)

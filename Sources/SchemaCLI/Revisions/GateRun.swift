@@ -4,10 +4,19 @@ import SchemaIR
 
 /// The part of `check` and `migration verify` that holds schemas against earlier revisions, and so needs git or a store.
 struct GateRun {
-    let paths: [String]
     /// The OLD arguments.
     let olds: [String]
-    let workspace: Workspace
+    /// Those that were given, and the other files of their schemas.
+    private let paths: [String]
+    /// A file says nothing of the other schemas in its folder, so only a folder can show that one has been removed.
+    private let isOfFolders: Bool
+    private let workspace: Workspace
+
+    init(_ given: [String], against olds: [String], in workspace: Workspace) throws {
+        (self.olds, self.workspace) = (olds, workspace)
+        paths = try workspace.completing(given, without: olds)
+        isOfFolders = try given.map(workspace.location).allSatisfy(SchemaFiles.isFolder)
+    }
 
     /// Compiles the schemas, with the first OLD to explain any errors in their history.
     func compile(target: (SourceFile) -> String?) throws -> Compilation {
@@ -26,8 +35,7 @@ struct GateRun {
             let counterparts: [String: Revision] = try base.counterparts(of: compilation.schemas)
             for gate in gates { try counterparts[gate.history.schema.name].map(gate.check) }
             notes += try base.notes(on: compilation.schemas)
-            // A file says nothing of the other schemas in its folder.
-            guard try base.isAllOwn || paths.map(workspace.location).allSatisfy(SchemaFiles.isFolder) else { continue }
+            guard base.isAllOwn || isOfFolders else { continue }
             for old in base.revisions where !counterparts.values.contains(where: { $0.schema.name == old.schema.name })
             {
                 reportRemoval(of: old, since: argument, log: log)

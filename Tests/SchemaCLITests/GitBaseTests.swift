@@ -121,7 +121,7 @@ struct GitBaseTests {
         try list("Sources")
         try project.commit()
         try project.folder.write("ios/keep", "")
-        try project.remove(log)
+        try project.git("rm", "--quiet", log)
         try project.git("mv", "Sources", "ios")
         if movesProjectFile {
             try project.git("mv", "schemagen.yaml", "ios")

@@ -160,11 +160,18 @@ struct ProjectCommandTests {
         #expect(findings.contains("entity-removed:Thing"))
     }
 
+    @Test func anEarlierCopyInTheProjectsFolderIsNoPartOfASchema() throws {
+        let project = try GitProject(settings: "")
+        try project.folder.write("schemagen.yaml", "")
+        try project.folder.write("Old/App.schema.yaml", GitProject.schema("a: Int, b: Int, c: Int"))
+        #expect(try project.run("check Sources --against Old", status: 1).contains("attribute-removed:Item.c"))
+    }
+
     @Test func aFileOfMixinsIsAPartAndItsCopyIsNot() throws {
         let project = try GitProject()
         let mixins: String = "schema: App\nmixins: { Named: { attributes: { name: String } } }\n"
         for name in ["a", "copy"] { try project.folder.write("\(name).schema.yaml", mixins) }
-        try project.folder.write("b.schema.yaml", "schema: App\nentities: { Item: { mixins: [Named] } }\n")
+        try project.folder.write("b.schema.yaml", "schema: App\nentities: { Item: { uses: [Named] } }\n")
         #expect(try project.run("check a.schema.yaml") == "App: no problems found\n")
     }
 

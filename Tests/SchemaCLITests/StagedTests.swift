@@ -70,7 +70,7 @@ struct StagedTests {
     }
 
     @Test(arguments: [".", ".linked"]) func aHookStopsTheCommit(place: String) throws {
-        try project.git("worktree", "add", "--quiet", ".linked")
+        try project.git("worktree", "add", "--quiet", "-b", "linked", ".linked")
         let tool = Products.folder.appending(path: "schemagen").path
         let hook = try project.folder.write(
             ".git/hooks/pre-commit", "#!/bin/sh\nexec '\(tool)' check --staged >.log 2>&1\n")

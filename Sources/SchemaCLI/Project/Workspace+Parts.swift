@@ -18,8 +18,11 @@ extension Workspace {
             }
             parts += files.map { spelt($0, like: given[offset]) }
         }
-        var seen: Set<String> = Set(places + olds.map(SchemaFiles.resolved))
-        return paths + parts.filter { seen.insert(SchemaFiles.resolved($0)).inserted }
+        var seen: Set<String> = Set(places)
+        return paths
+            + parts.filter { part in
+                !olds.contains { Paths.isPath(part, in: $0) } && seen.insert(SchemaFiles.resolved(part)).inserted
+            }
     }
 
     private func filesOfEachSchema(at paths: [String]) throws -> [[String]] {

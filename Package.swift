@@ -42,10 +42,12 @@ let package: Package = Package(
         .target(name: "SchemaImport", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore"]),
         .target(name: "SchemaTools", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore", "SchemaGate"]),
         .target(
+            name: "SchemaLanguageServer", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaGate"]),
+        .target(
             name: "SchemaCLI",
             dependencies: [
                 "SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaStore", "SchemaGate", "SchemaGeneration",
-                "SchemaDiagram", "SchemaTools", "SchemaImport",
+                "SchemaDiagram", "SchemaTools", "SchemaImport", "SchemaLanguageServer",
             ]),
         .executableTarget(name: "schemagen", dependencies: ["SchemaCLI"]),
 
@@ -69,6 +71,7 @@ let package: Package = Package(
             name: "ReleaseTests",
             dependencies: ["FirstContactsRelease", "Version1Models", "SchemaCLI", "SchemaTestSupport"],
             plugins: ["SchemagenPlugin"]),
+        .testTarget(name: "LanguageServerTests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
         .testTarget(name: "SchemaCLITests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
         .testTarget(
             name: "ImportTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"], exclude: ["Fixtures"]),

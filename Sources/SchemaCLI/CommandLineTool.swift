@@ -22,6 +22,7 @@ package enum CommandLineTool {
         .status,
         .sample,
         .importSource,
+        .lsp,
     ]
 
     /// Runs the tool on the process's own streams, and returns its exit status.

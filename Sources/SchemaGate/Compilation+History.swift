@@ -23,9 +23,20 @@ extension Compilation {
         baselines: (Compilation) throws -> [String: Baseline] = { _ in [:] },
         gate: (Compilation) throws -> [Diagnostic]
     ) throws -> Compilation {
-        var compilation: Compilation = try Compiler.compile(paths: paths, target: target)
+        try gated(
+            compile: { try Compiler.compile(paths: paths, target: target, baselines: $0) }, baselines: baselines,
+            gate: gate)
+    }
+
+    /// The same for files that need not be on the disk. `compile` takes the baselines, as `Compiler.compile` does.
+    package static func gated(
+        compile: ([String: Baseline]?) throws -> Compilation,
+        baselines: (Compilation) throws -> [String: Baseline] = { _ in [:] },
+        gate: (Compilation) throws -> [Diagnostic]
+    ) throws -> Compilation {
+        var compilation: Compilation = try compile(nil)
         guard compilation.hasErrors, !compilation.migrationFolders.isEmpty else { return compilation }
-        let second: Compilation = try Compiler.compile(paths: paths, target: target, baselines: baselines(compilation))
+        let second: Compilation = try compile(baselines(compilation))
         let found: [Diagnostic] = try second.diagnostics + gate(second)
         if found.contains(where: \.isError) { compilation.diagnostics = found.sorted { $0.position < $1.position } }
         return compilation

@@ -33,7 +33,7 @@ extension Command {
             let settings = try CheckSettings(arguments, in: workspace)
             (rules, isStrict) = (settings.rules, settings.isStrict)
             let run = try GateRun(settings.paths, against: settings.against, in: workspace)
-            let compilation: Compilation = try run.compile { packageTarget(of: workspace.path(at: $0.path)) }
+            let compilation: Compilation = try run.compile { SchemaFiles.packageTarget(of: workspace.path(at: $0.path)) }
             let gate: (diagnostics: [Diagnostic], notes: [String]) = try run.check(compilation)
             for note in settings.notes + gate.notes { console.printError(note) }
             found = compilation.diagnostics + compilation.optionalDiagnostics + gate.diagnostics
@@ -58,12 +58,5 @@ extension Command {
         case .sarif: console.print(SARIFLog(diagnostics).json.prettyText)
         }
         return errors > 0 || (warnings > 0 && isStrict) ? .findings : .success
-    }
-
-    /// The SwiftPM target that a file lies in, going by the usual layout of a package.
-    private static func packageTarget(of path: String) -> String? {
-        let folders: [String] = Paths.parts(of: path).dropLast()
-        return folders.dropLast().lastIndex { $0 == "Sources" || $0 == "Tests" }
-            .map { folders[...($0 + 1)].joined(separator: "/") }
     }
 }

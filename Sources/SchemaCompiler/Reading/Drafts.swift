@@ -112,13 +112,13 @@ package final class RelationshipDraft: Draft {
     package var destination: String?
     /// The destination, or else what it is probably a misspelling of. Nil if no name could be read at all.
     var likelyDestination: String?
-    var cardinality: Cardinality = .optional
+    package var cardinality: Cardinality = .optional
     /// Nil if what was written is not a rule.
     var deleteRule: DeleteRule?
     /// Weak, since the two sides point at each other. Their entities keep them alive.
     package weak var inverse: RelationshipDraft?
     /// Whether an error leaves it unknown what the inverse is.
-    var isInverseUnknown: Bool = false
+    package var isInverseUnknown: Bool = false
 
     package var isToMany: Bool { cardinality != .one && cardinality != .optional }
 
@@ -139,8 +139,8 @@ package class TypeDraft: Draft {
     package final func member(named name: String) -> Draft? { membersByName[name] }
 }
 
-final class EnumDraft: TypeDraft {
-    var isOrdered: Bool = false
+package final class EnumDraft: TypeDraft {
+    package var isOrdered: Bool = false
 
     var enumeration: EnumType {
         EnumType(naming, cases: members.map { EnumType.Case($0.naming) }, isOrdered: isOrdered)

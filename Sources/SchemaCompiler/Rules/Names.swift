@@ -136,7 +136,7 @@ extension SchemaDraft {
 }
 
 extension Draft {
-    fileprivate var role: NameRules.Role {
+    package var role: NameRules.Role {
         switch kind {
         case .entity: .entity
         case .attribute, .relationship: .property

@@ -1,0 +1,75 @@
+import SchemaCompiler
+
+/// Makes YAML of a file that is half typed, so that the rest of it can still be understood.
+///
+/// A repair adds to the end of a line or blanks a whole one, so everything else keeps its line and column.
+enum SyntaxRepair {
+    /// Each takes up to nine parses.
+    private static let rounds: Int = 8
+
+    private struct Attempt {
+        let file: SourceFile
+        /// Where the parser stopped, and then where the thing that it was reading starts. None if it did not stop.
+        let faults: [SourcePosition]
+
+        init(_ file: SourceFile) {
+            let log = DiagnosticLog()
+            let stop: Diagnostic? = YAMLNode.parse(file, log: log) == nil ? log.diagnostics.last : nil
+            self.file = file
+            faults = stop.map { [$0.position] + $0.notes.map(\.position) } ?? []
+        }
+
+        var progress: Int { faults.first?.line ?? .max }
+    }
+
+    /// The file as it is, if it needs no repair or none is found. `cursor` is an offset on the line to suspect first.
+    static func repaired(_ file: SourceFile, cursor: Int? = nil) -> SourceFile {
+        var best = Attempt(file)
+        for round in 0..<rounds where !best.faults.isEmpty && file.bytes.count <= Limits.fileSize {
+            let text = SourceText(best.file)
+            let stops: [Int] = best.faults.map(text.offset)
+            let before: Int = text.skipBack(from: text.line(at: stops[0]).lowerBound, while: \.isSpace)
+            let suspects: [Range<Int>] = ((round == 0 ? [cursor] : []).compactMap { $0 } + [before] + stops).map(
+                text.line)
+            // Adding loses nothing, so it is tried on every line before any is blanked.
+            let edits: [Edit] =
+                suspects.compactMap { completing($0, in: text) }
+                + ([suspects[suspects.count - stops.count]] + suspects).filter {
+                    !(round == 0 && $0.contains(cursor ?? -1))
+                }
+                .map { text.replace($0, with: String(repeating: " ", count: $0.count)) }
+            var next: Attempt?
+            for edit in edits where next?.progress != .max {
+                let attempt = Attempt(text.applying([edit]))
+                if attempt.file.bytes != best.file.bytes, attempt.progress > next?.progress ?? 0 { next = attempt }
+            }
+            guard let next else { break }
+            best = next
+        }
+        return best.faults.isEmpty ? best.file : file
+    }
+
+    /// Closes the quotation and the brackets that a line leaves open, or gives a lone word its colon.
+    static func completing(_ line: Range<Int>, in text: SourceText) -> Edit? {
+        var closers: [Unicode.Scalar] = []
+        var end: Int = line.lowerBound
+        for offset in line {
+            let scalar: Unicode.Scalar = text.scalars[offset]
+            let startsToken: Bool = text[offset - 1]?.continuesWord != true
+            if let quote = closers.last, quote.isQuote {
+                if scalar == quote, quote == "'" || text[offset - 1] != "\\" { closers.removeLast() }
+            } else if scalar == "#", text[offset - 1]?.isSpace != false {
+                break
+            } else if scalar == closers.last {
+                closers.removeLast()
+            } else if scalar == "[" || scalar == "{" || (scalar.isQuote && startsToken) {
+                closers.append(scalar == "[" ? "]" : scalar == "{" ? "}" : scalar)
+            }
+            if !scalar.isBlank { end = offset + 1 }
+        }
+        if !closers.isEmpty { return text.insert(String(String.UnicodeScalarView(closers.reversed())), at: end) }
+        let content: ArraySlice<Unicode.Scalar> = text.scalars[line.lowerBound..<end].drop(while: \.isBlank)
+        return !content.isEmpty && content.allSatisfy { $0.continuesWord && $0 != ":" }
+            ? text.insert(":", at: end) : nil
+    }
+}

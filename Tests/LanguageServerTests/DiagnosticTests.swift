@@ -86,8 +86,8 @@ import Testing
     @Test func aLossSinceTheLastReleaseShowsAsItIsTypedAndAQuickFixMakesItARename() throws {
         let editor = try Editor(["A.schema.yaml": author])
         #expect(CommandLineTool.capture(["release", "1", "--schema", editor.folder.url.path]).status == 0)
-        try editor.type(author.replacing("name", with: "‸fullName"))
-        #expect(try editor.findings() == ["destructive-change: Author"])
+        try editor.type("schema: L\nentities:\n  Author:\n    attributes:\n      ‸fullName: String")
+        #expect(try editor.findings() == ["destructive-change: Author", "conditional-change: fullName"])
         let fix = try #require(editor.ask("codeAction").list.first)
         #expect(
             fix.at("title").string == "Add 'renamedFrom: name' to Author.fullName"

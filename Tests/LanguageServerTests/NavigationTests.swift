@@ -116,7 +116,7 @@ import Testing
         #expect(sound.contains("Deletes\n  every Book in Author.books\n"))
         for extra in ["  Tag: { relationships: { a: Autor } }", "  Tag: { relationships: { a: "] {
             #expect(
-                try editor(at: "‸Book", adding: extra).ask("hover").at("contents.value").string == """
+                try editor(at: "‸Book:", adding: extra).ask("hover").at("contents.value").string == """
                     ```swift\nclass Book: PersistentModel, Stamped\n```\n\nA \\<b\\>\\*book\\*\\</b\\>
 
                     What a delete does is shown once the schema has no errors.

@@ -14,7 +14,10 @@ import Testing
             "A: { attributes: { size: Int }, indexes: [[-size]] }"
         ),
         ("A: { abstract: 'no' }", "Change to 'false'", "A: { abstract: 'false' }"),
-        ("Café: { relationships: { a: Cafe? } }", "Change to 'Café'", "Café: { relationships: { a: Café? } }"),
+        (
+            "Cafétéria: { relationships: { a: Cafetéria? } }", "Change to 'Cafétéria'",
+            "Cafétéria: { relationships: { a: Cafétéria? } }"
+        ),
         (
             "A:\n    attributes:\n      a: [[Int]]? # some", "Put the type in quotes",
             "A:\n    attributes:\n      a: \"[[Int]]?\" # some"

@@ -21,7 +21,8 @@ struct Completion {
         let end: Int = text.skip(from: cursor, while: \.isInName)
         let marked = SourceText(text.applying([text.replace(start..<end, with: Completion.marker)]))
         let repaired: SourceText = Completion.repaired(marked, at: start)
-        guard let path = YAMLPath(to: start, in: repaired), Completion.isWholeName(path) else { return nil }
+        let marker: Int = repaired.offset(of: text.position(at: start))
+        guard let path = YAMLPath(to: marker, in: repaired), Completion.isWholeName(path) else { return nil }
         if scope.holds(document) {
             let files: [SourceFile] = scope.read().map { $0.path == document.path ? repaired.file : $0 }
             let schema: SchemaDraft? = Analysis(files, repairing: true).schema(holding: document.path)
@@ -70,9 +71,9 @@ struct Completion {
             let edit = SyntaxRepair.completing(line, in: text),
             edit.replacement == ":"
         {
-            return SourceText(SyntaxRepair.repaired(text.applying([edit]), cursor: marker))
+            return SourceText(SyntaxRepair.repaired(text.applying([edit]), cursor: text.position(at: marker)))
         }
-        return SourceText(SyntaxRepair.repaired(text.file, cursor: marker))
+        return SourceText(SyntaxRepair.repaired(text.file, cursor: text.position(at: marker)))
     }
 
     /// Whether the marker is a name of its own, and not a word in other text or one that lacks the space after a colon.

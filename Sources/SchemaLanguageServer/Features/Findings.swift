@@ -42,14 +42,21 @@ final class Findings {
         Dictionary(grouping: diagnostics, by: \.position.file.path).mapValues { $0.map { json($0, among: documents) } }
     }
 
-    /// For the findings on some lines. A cursor anywhere on a finding's line is near enough.
+    /// The fixes for the findings on some lines, and those that edit a declaration there. A removal is reported at its
+    /// entity, while the cursor is on the name that took its place.
     func fixes(in path: String, between range: (start: EditorPosition, end: EditorPosition)) -> [QuickFix] {
-        diagnostics.filter { $0.position.file.path == path }.flatMap { diagnostic -> [QuickFix] in
-            let span: Span = span(at: diagnostic.position)
-            guard (range.start.line...max(range.start.line, range.end.line)).contains(span.line) else { return [] }
-            let value: YAMLNode? = token(at: diagnostic.position)?.value
-            return diagnostic.remedies.compactMap {
-                QuickFix($0, for: diagnostic, at: span, value: value, in: analysis, findings: self)
+        func isNear(_ position: SourcePosition?) -> Bool {
+            guard let position, position.file.path == path else { return false }
+            let text: SourceText = analysis.text(of: position.file)
+            let line: Int = text.position(at: text.offset(of: position)).line
+            return range.start.line <= line && line <= range.end.line
+        }
+        return diagnostics.flatMap { diagnostic in
+            diagnostic.remedies.filter { isNear(diagnostic.position) || isNear($0.declaration) }.compactMap {
+                QuickFix(
+                    $0, for: diagnostic, at: span(at: diagnostic.position),
+                    value: token(at: diagnostic.position)?.value,
+                    in: analysis, findings: self)
             }
         }
     }
@@ -77,12 +84,18 @@ final class Findings {
         let text: SourceText = analysis.text(of: position.file)
         let start: Int = text.offset(of: position)
         let range: Range<Int> =
-            token(at: position)?.range ?? start..<max(start + 1, text.skip(from: start, while: \.continuesWord))
+            token(at: position)?.range
+            ?? start..<max(start + 1, text.skip(from: start) { $0.continuesWord && $0 != ":" })
         let end: Int = min(range.upperBound, text.line(at: range.lowerBound).upperBound)
         return Span(range.lowerBound..<max(range.lowerBound, end), in: text)
     }
 }
 
-extension Span {
-    fileprivate var line: Int { text.position(at: range.lowerBound).line }
+extension Remedy {
+    fileprivate var declaration: SourcePosition? {
+        switch self {
+        case .respell, .quoteType: nil
+        case .set(_, _, let position), .append(_, _, let position), .remove(_, let position): position
+        }
+    }
 }

@@ -64,16 +64,28 @@ struct Rename {
         guard let before = analysis.checked(symbol.schema),
             let after = result.schema(holding: symbol.declaration.text.path).flatMap(result.checked)
         else { return }
-        let expected: Set<SchemaChange.Kind> = [
-            .entityRenamed, .attributeRenamed, .relationshipRenamed, .typeRenamed, .caseRenamed, .fieldRenamed,
-            .swiftNameChanged,
-        ]
-        let surprise: SchemaChange? = SchemaDiff(from: before, to: after).changes.first { change in
-            let isOfTransient: Bool = change.kind == .attributeAdded || change.kind == .attributeRemoved
-            return !expected.contains(change.kind) && (isStored || !isOfTransient || change.risk != .safe)
+        if let surprise = SchemaDiff(from: before, to: after).changes.first(where: { !isExpected($0, in: after) }) {
+            throw Rename.refusal("that would change more than the name: \(surprise.summary)")
         }
-        if let surprise { throw Rename.refusal("that would change more than the name: \(surprise.summary)") }
     }
+
+    private func isExpected(_ change: SchemaChange, in schema: Schema) -> Bool {
+        switch change.kind {
+        case .entityRenamed, .attributeRenamed, .relationshipRenamed, .typeRenamed, .caseRenamed, .fieldRenamed,
+            .swiftNameChanged:
+            return true
+        case .transientChanged: return !isStored || symbol.draft is TypeDraft || isInValues
+        case .defaultChanged:
+            // A default that is stored as JSON spells out the names of its cases and fields.
+            let holders: [Attribute] =
+                schema.entities.filter { $0.name == change.subject.name }.flatMap(\.attributes)
+                + schema.structs.filter { $0.name == change.subject.name }.flatMap(\.fields)
+            return isInValues && holders.contains { $0.name == change.subject.member && $0.type.isStructured }
+        default: return false
+        }
+    }
+
+    private var isInValues: Bool { symbol.draft.kind == .enumCase || symbol.draft.kind == .field }
 
     private static func refusal(_ reason: String) -> ResponseError {
         ResponseError(.requestFailed, "cannot rename: " + reason)

@@ -25,7 +25,9 @@ struct YAMLPath {
             return !node.isEmpty && Span(token, in: text).touches(offset)
         }
         for element in node.elements where find(offset, in: element, text: text) {
-            if element.kind == .scalar { siblings = node.elements.filter { $0 !== element }.map(\.text) }
+            if element.kind == .scalar || element.entries.map(\.name) == [word] {
+                siblings = node.elements.filter { $0 !== element }.map(\.text)
+            }
             return true
         }
         // What an `x-` key holds means what it does where an alias repeats it.

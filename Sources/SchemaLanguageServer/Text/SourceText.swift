@@ -10,14 +10,16 @@ final class SourceText {
     let scalars: [Unicode.Scalar]
     /// The line break that the file uses.
     let newline: String
+    private let typed: SourceText?
     private let yamlLines: [Int]
     private let editorLines: [Int]
 
     /// Nil if it is not YAML.
     private(set) lazy var root: YAMLNode? = YAMLNode.parse(file, log: DiagnosticLog())
 
-    init(_ file: SourceFile) {
-        self.file = file
+    /// `typed` is the text that the editor has, if this one is a repair of it.
+    init(_ file: SourceFile, repairing typed: SourceText? = nil) {
+        (self.file, self.typed) = (file, typed)
         let scalars: [Unicode.Scalar] = Array(String(decoding: file.bytes, as: UTF8.self).unicodeScalars)
         var yamlLines: [Int] = [scalars.first == "\u{FEFF}" ? 1 : 0]
         var editorLines: [Int] = [0]
@@ -54,8 +56,9 @@ final class SourceText {
 
     func position(at offset: Int) -> EditorPosition {
         let line: Int = SourceText.line(holding: offset, among: editorLines)
-        return EditorPosition(
+        let position = EditorPosition(
             line: line, character: scalars[editorLines[line]..<offset].reduce(0) { $0 + $1.utf16.count })
+        return typed.map { $0.position(at: $0.offset(of: position)) } ?? position
     }
 
     /// The YAML line that holds an offset, without its break.

@@ -4,7 +4,7 @@ import SchemaCompiler
 ///
 /// A repair adds to the end of a line or blanks a whole one, so everything else keeps its line and column.
 enum SyntaxRepair {
-    /// Each takes up to nine parses.
+    /// Each takes up to seven parses.
     private static let rounds: Int = 8
 
     private struct Attempt {
@@ -22,22 +22,20 @@ enum SyntaxRepair {
         var progress: Int { faults.first?.line ?? .max }
     }
 
-    /// The file as it is, if it needs no repair or none is found. `cursor` is an offset on the line to suspect first.
-    static func repaired(_ file: SourceFile, cursor: Int? = nil) -> SourceFile {
+    /// The file as it is, if it needs no repair or none is found. The line of `cursor` is never blanked.
+    static func repaired(_ file: SourceFile, cursor: EditorPosition? = nil) -> SourceFile {
         var best = Attempt(file)
-        for round in 0..<rounds where !best.faults.isEmpty && file.bytes.count <= Limits.fileSize {
+        guard !best.faults.isEmpty, file.bytes.count <= Limits.fileSize else { return file }
+        best = Attempt(closingBrackets(in: SourceText(file)))
+        for _ in 0..<rounds where !best.faults.isEmpty {
             let text = SourceText(best.file)
-            let stops: [Int] = best.faults.map(text.offset)
-            let before: Int = text.skipBack(from: text.line(at: stops[0]).lowerBound, while: \.isSpace)
-            let suspects: [Range<Int>] = ((round == 0 ? [cursor] : []).compactMap { $0 } + [before] + stops).map(
-                text.line)
+            let stops: [Range<Int>] = best.faults.map { text.line(at: text.offset(of: $0)) }
+            let before: Range<Int> = text.line(at: text.skipBack(from: stops[0].lowerBound, while: \.isSpace))
+            let typed: [Range<Int>] = cursor.map { [text.line(at: text.offset(of: $0))] } ?? []
             // Adding loses nothing, so it is tried on every line before any is blanked.
             let edits: [Edit] =
-                suspects.compactMap { completing($0, in: text) }
-                + ([suspects[suspects.count - stops.count]] + suspects).filter {
-                    !(round == 0 && $0.contains(cursor ?? -1))
-                }
-                .map { text.replace($0, with: String(repeating: " ", count: $0.count)) }
+                (typed + [before] + stops).compactMap { completing($0, in: text) }
+                + (stops + [before]).filter { !typed.contains($0) }.map { text.replace($0, with: "") }
             var next: Attempt?
             for edit in edits where next?.progress != .max {
                 let attempt = Attempt(text.applying([edit]))
@@ -47,6 +45,19 @@ enum SyntaxRepair {
             best = next
         }
         return best.faults.isEmpty ? best.file : file
+    }
+
+    /// Closes what each line leaves open, unless the next goes on with it. The parser would stop only far from there.
+    private static func closingBrackets(in text: SourceText) -> SourceFile {
+        let lines: [(range: Range<Int>, first: Int)] = ([text.line(at: 0)] + text.lines(after: 0))
+            .map { ($0, text.skip(from: $0.lowerBound, while: \.isBlank)) }.filter { $1 < $0.upperBound }
+        let edits: [Edit] = zip(lines, lines.dropFirst()).compactMap { line, next in
+            let goesOn: Bool =
+                next.first - next.range.lowerBound > line.first - line.range.lowerBound || text[next.first] == "]"
+                || text[next.first] == "}"
+            return goesOn ? nil : completing(line.range, in: text)
+        }
+        return text.applying(edits.filter { $0.replacement != ":" })
     }
 
     /// Closes the quotation and the brackets that a line leaves open, or gives a lone word its colon.

@@ -23,6 +23,9 @@ final class Analysis {
             repairing ? files.filter { YAMLNode.parse($0, log: DiagnosticLog()) == nil }.map(\.path) : []
         self.init(files.map { broken.contains($0.path) ? SyntaxRepair.repaired($0) : $0 })
         unreadable = broken
+        for (typed, repaired) in zip(files, self.files) where typed !== repaired {
+            texts[typed.path] = SourceText(repaired, repairing: SourceText(typed))
+        }
     }
 
     func text(at path: String) -> SourceText? { files.first { $0.path == path }.map(text) }

@@ -93,6 +93,10 @@ import Testing
             "enums: { E: [Z: { renamedFrom: A }, b] }\nstructs: { S: { e: { type: [E], default: [b, Z] } } }"
         ),
         ("enums:\n  E:\n    - ‸A # first\n    - b", "enums:\n  E:\n    - Z: { renamedFrom: A } # first\n    - b"),
+        (
+            "enums: { E: [A] }\nentities: { B: { attributes: { e: { type: E, default: ‸A } } } }",
+            "enums: { E: [Z: { renamedFrom: A }] }\nentities: { B: { attributes: { e: { type: E, default: Z } } } }"
+        ),
         ("enums:\n  E: ‸A", "enums:\n  E: [Z: { renamedFrom: A }]"),
         (
             "structs:\n  ‸A:\n    x: Int\n    more: [A]\n",

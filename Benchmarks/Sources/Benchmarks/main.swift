@@ -9,6 +9,7 @@ let groups: KeyValuePairs<String, @MainActor () throws -> Void> = [
     "tool": benchmarkTool,
     "entities": benchmarkManyEntities,
     "history": benchmarkHistory,
+    "editor": benchmarkEditor,
     "build": benchmarkBuild,
     "size": benchmarkSize,
     "scale": {

@@ -76,11 +76,11 @@ struct Rename {
             return true
         case .transientChanged: return !isStored || symbol.draft is TypeDraft || isInValues
         case .defaultChanged:
-            // A default that is stored as JSON spells out the names of its cases and fields.
+            // The default of an enum or a struct spells out the names of its cases and fields.
             let holders: [Attribute] =
                 schema.entities.filter { $0.name == change.subject.name }.flatMap(\.attributes)
                 + schema.structs.filter { $0.name == change.subject.name }.flatMap(\.fields)
-            return isInValues && holders.contains { $0.name == change.subject.member && $0.type.isStructured }
+            return isInValues && holders.contains { $0.name == change.subject.member && $0.type.leaf.scalar == nil }
         default: return false
         }
     }

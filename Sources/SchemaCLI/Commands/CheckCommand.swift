@@ -33,7 +33,9 @@ extension Command {
             let settings = try CheckSettings(arguments, in: workspace)
             (rules, isStrict) = (settings.rules, settings.isStrict)
             let run = try GateRun(settings.paths, against: settings.against, in: workspace)
-            let compilation: Compilation = try run.compile { SchemaFiles.packageTarget(of: workspace.path(at: $0.path)) }
+            let compilation: Compilation = try run.compile {
+                SchemaFiles.packageTarget(of: workspace.path(at: $0.path))
+            }
             let gate: (diagnostics: [Diagnostic], notes: [String]) = try run.check(compilation)
             for note in settings.notes + gate.notes { console.printError(note) }
             found = compilation.diagnostics + compilation.optionalDiagnostics + gate.diagnostics

@@ -11,6 +11,8 @@ let package: Package = Package(
         .executable(name: "SchemagenGenerator", targets: ["SchemagenGenerator"]),
         .library(name: "RuntimeSupport", targets: ["RuntimeSupport"]),
         .plugin(name: "SchemagenPlugin", targets: ["SchemagenPlugin"]),
+        .plugin(name: "SchemagenCommand", targets: ["SchemagenCommand"]),
+        .plugin(name: "SchemagenWritingCommand", targets: ["SchemagenWritingCommand"]),
     ],
     targets: [
         // The prefix keeps these two from clashing with the C targets of Yams, GRDB and Vapor in an app's build.
@@ -50,6 +52,16 @@ let package: Package = Package(
                 "SchemaDiagram", "SchemaTools", "SchemaImport", "SchemaLanguageServer",
             ]),
         .executableTarget(name: "schemagen", dependencies: ["SchemaCLI"]),
+        .plugin(
+            name: "SchemagenCommand",
+            capability: .command(intent: .custom(verb: "schemagen", description: "Run a command of schemagen")),
+            dependencies: ["schemagen"]),
+        .plugin(
+            name: "SchemagenWritingCommand",
+            capability: .command(
+                intent: .custom(verb: "schemagen-write", description: "Run a command of schemagen that writes files"),
+                permissions: [.writeToPackageDirectory(reason: "Write schemas, migrations and records of releases")]),
+            dependencies: ["schemagen"]),
 
         .target(
             name: "SchemaTestSupport", dependencies: ["SchemaIR", "SchemaCompiler"], path: "Tests/SchemaTestSupport"),

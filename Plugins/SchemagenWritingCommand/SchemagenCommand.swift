@@ -1,0 +1,1 @@
+../SchemagenCommand/SchemagenCommand.swift

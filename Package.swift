@@ -23,7 +23,8 @@ let package: Package = Package(
         .target(name: "SchemaIR"),
         .target(name: "SchemaCompiler", dependencies: ["SchemaIR", "SchemagenCYaml"]),
         .target(name: "SchemaEmit", dependencies: ["SchemaIR"]),
-        .target(name: "SchemaStore", dependencies: ["SchemaIR", "SchemagenCSQLite"]),
+        .target(name: "SchemaSQL", dependencies: ["SchemaIR", "SchemagenCSQLite"]),
+        .target(name: "SchemaStore", dependencies: ["SchemaIR", "SchemaSQL", "SchemagenCSQLite"]),
         // A target of its own, because the code that SwiftPM adds for a resource would bring all of Foundation to Linux.
         .target(name: "SchemagenPrivacy", resources: [.copy("PrivacyInfo.xcprivacy")]),
         .target(
@@ -34,24 +35,29 @@ let package: Package = Package(
                     name: "SchemagenPrivacy",
                     condition: .when(platforms: [.macOS, .iOS, .macCatalyst, .tvOS, .watchOS, .visionOS])),
             ]),
-        .target(name: "SchemaGate", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore"]),
+        // SwiftPM compiles a plugin's tool apart from the app, so a first build pays twice for a module that both have.
+        .target(name: "SchemaGate", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaSQL"]),
         .target(name: "SchemaGeneration", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaGate"]),
         .executableTarget(name: "SchemagenGenerator", dependencies: ["SchemaGeneration"]),
         .plugin(name: "SchemagenPlugin", capability: .buildTool(), dependencies: ["SchemagenGenerator"]),
 
         // An app's build compiles none of these.
         .target(name: "SchemaDiagram", dependencies: ["SchemaIR"]),
-        .target(name: "SchemaImport", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore"]),
-        .target(name: "SchemaTools", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore", "SchemaGate"]),
+        .target(name: "SchemaWriting", dependencies: ["SchemaIR", "SchemaCompiler"]),
+        .target(name: "SchemaImport", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore", "SchemaWriting"]),
+        .target(
+            name: "SchemaTools",
+            dependencies: ["SchemaIR", "SchemaCompiler", "SchemaStore", "SchemaGate", "SchemaWriting"]),
         .target(
             name: "SchemaLanguageServer", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaGate"]),
         .target(
             name: "SchemaCLI",
             dependencies: [
                 "SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaStore", "SchemaGate", "SchemaGeneration",
-                "SchemaDiagram", "SchemaTools", "SchemaImport", "SchemaLanguageServer",
+                "SchemaDiagram", "SchemaWriting", "SchemaTools", "SchemaImport", "SchemaLanguageServer",
             ]),
         .executableTarget(name: "schemagen", dependencies: ["SchemaCLI"]),
+        // Two, because SwiftPM asks for a declared permission on every run, and `check` in CI should need none.
         .plugin(
             name: "SchemagenCommand",
             capability: .command(intent: .custom(verb: "schemagen", description: "Run a command of schemagen")),
@@ -64,7 +70,8 @@ let package: Package = Package(
             dependencies: ["schemagen"]),
 
         .target(
-            name: "SchemaTestSupport", dependencies: ["SchemaIR", "SchemaCompiler"], path: "Tests/SchemaTestSupport"),
+            name: "SchemaTestSupport", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaWriting"],
+            path: "Tests/SchemaTestSupport"),
         .testTarget(name: "SchemaIRTests", dependencies: ["SchemaTestSupport"]),
         .testTarget(name: "SchemaCompilerTests", dependencies: ["SchemaTestSupport"], exclude: ["Fixtures"]),
         .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaDiagram", "SchemaTestSupport"]),

@@ -21,7 +21,7 @@ def run_generated_code(tool: Tool, source: Path, work: Path) -> list[str]:
     main = "Chinook.swift" if is_chinook else "RoundTrip.swift" if source.is_dir() else "ReadAll.swift"
     objects = [
         outputs["object"]
-        for module in ("RuntimeSupport", "SchemaStore", "SchemaIR")
+        for module in ("RuntimeSupport", "SchemaStore", "SchemaSQL", "SchemaIR")
         for file, outputs in json.loads((tool.products / f"{module}.build/output-file-map.json").read_text()).items()
         if file
     ]

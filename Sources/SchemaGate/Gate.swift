@@ -1,6 +1,6 @@
 import SchemaCompiler
 import SchemaIR
-import SchemaStore
+import SchemaSQL
 
 /// Finds, without any rows, what would lock an earlier store out, or leave two users with different data.
 ///

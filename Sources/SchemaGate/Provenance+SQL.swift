@@ -1,6 +1,6 @@
 import SchemaCompiler
 import SchemaIR
-import SchemaStore
+import SchemaSQL
 
 extension Provenance {
     /// Applies a step's repairs, and gives what each key of its `set` would be made from.

@@ -1,6 +1,6 @@
 import SchemaCompiler
 import SchemaIR
-import SchemaStore
+import SchemaSQL
 
 /// Says what each value of a store is made from, as the store goes along a route. Two routes that give the same
 /// provenance give the same contents, whatever the rows.

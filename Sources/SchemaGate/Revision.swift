@@ -1,6 +1,6 @@
 import SchemaCompiler
 import SchemaIR
-import SchemaStore
+import SchemaSQL
 
 /// A schema as it stands in a file, a folder, a store, a git revision or a release's record.
 package struct Revision {

@@ -1,6 +1,6 @@
 import SchemaCompiler
 import SchemaIR
-import SchemaStore
+import SchemaSQL
 
 /// Checks that a migration's SQL compiles, here and on the oldest supported SQLite.
 struct SQLCheck {

@@ -1,6 +1,7 @@
 import SchemaCompiler
 import SchemaGate
 import SchemaIR
+import SchemaWriting
 
 /// A release's record that is about to be written.
 package struct NewRelease {

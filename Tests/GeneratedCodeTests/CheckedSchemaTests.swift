@@ -4,6 +4,7 @@ import SchemaEmit
 import SchemaIR
 import SchemaStore
 import SchemaTestSupport
+import SchemaWriting
 import Testing
 
 /// If `check` passes, the generated code compiles without warnings and its store opens.

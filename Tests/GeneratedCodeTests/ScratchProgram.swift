@@ -29,7 +29,7 @@ struct ScratchProgram {
 
     /// Builds the program and runs it in `folder`.
     func run() async throws {
-        let objects = ["SchemaIR", "SchemaStore", "RuntimeSupport"].flatMap { module in
+        let objects = ["SchemaIR", "SchemaSQL", "SchemaStore", "RuntimeSupport"].flatMap { module in
             Repository.files(in: "Sources/\(module)", suffix: ".swift").map {
                 Products.folder.appending(path: "\(module).build/\(URL(filePath: $0).lastPathComponent).o").path
             }

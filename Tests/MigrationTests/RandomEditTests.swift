@@ -4,6 +4,7 @@ import SchemaIR
 import SchemaStore
 import SchemaTestSupport
 import SchemaTools
+import SchemaWriting
 import Testing
 
 /// `SCHEMAGEN_MIGRATION_SEEDS=5000` makes these run longer.

@@ -1,6 +1,7 @@
 import SchemaCompiler
 import SchemaIR
 import SchemaTestSupport
+import SchemaWriting
 import Testing
 
 /// What mixins, ordered enums and generated text do to stores that exist.

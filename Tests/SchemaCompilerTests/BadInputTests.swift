@@ -2,6 +2,7 @@ import Foundation
 import SchemaCompiler
 import SchemaIR
 import SchemaTestSupport
+import SchemaWriting
 import Testing
 
 @Suite struct BadInputTests {

@@ -1,6 +1,7 @@
 import SchemaCompiler
 import SchemaIR
 import SchemaTestSupport
+import SchemaWriting
 import Testing
 
 @Suite struct LanguageTests {

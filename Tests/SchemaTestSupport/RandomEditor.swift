@@ -1,5 +1,6 @@
 import SchemaCompiler
 import SchemaIR
+import SchemaWriting
 
 /// Makes random edits to a schema, of every kind that the language allows. It keeps those that `check` accepts.
 package struct RandomEditor {

@@ -4,6 +4,7 @@ import SchemaGate
 import SchemaGeneration
 import SchemaIR
 import SchemaTools
+import SchemaWriting
 
 extension Command {
     static let migrationAdd: Command = Command(

@@ -2,6 +2,7 @@ import Foundation
 import SchemaCompiler
 import SchemaGeneration
 import SchemaTools
+import SchemaWriting
 
 extension Command {
     static let migrationRetire: Command = Command(

@@ -30,7 +30,7 @@ package struct MigrationFile: Sendable {
         package var position: SourcePosition
 
         /// Whether `migration add` left it for the author, who has not got to it.
-        var isOpen: Bool { text == MigrationFile.openMark || text.hasPrefix(MigrationFile.openMark + " ") }
+        package var isOpen: Bool { text == MigrationFile.openMark || text.hasPrefix(MigrationFile.openMark + " ") }
         /// An id, without the mark.
         var id: String { isOpen ? String(text.dropFirst(MigrationFile.openMark.count + 1)) : text }
     }
@@ -38,7 +38,7 @@ package struct MigrationFile: Sendable {
     /// What becomes of the objects that a removed entity owns.
     enum Fate: String, CaseIterable { case delete, keep }
 
-    static let openMark: String = "TODO"
+    package static let openMark: String = "TODO"
     package static let keys: [String] = [
         "after", "format", "changes", "repair", "set", "allow", "assume", "cascade", "tests", "ifUnsure", "amends",
         "silence", "from", "to", "mended",
@@ -56,7 +56,7 @@ package struct MigrationFile: Sendable {
     package var values: [Decision]
     package let allowed: [Decision]
     package let assumed: [Decision]
-    let cascades: [Decision]
+    package let cascades: [Decision]
     package let tests: [MigrationTest]
     /// The digests of the released forms that the author has knowingly departed from.
     package let amended: [String]
@@ -64,7 +64,7 @@ package struct MigrationFile: Sendable {
     /// The schemas that it was recorded with before each fork was mended, oldest first.
     package let originals: [(from: Schema, to: Schema)]
     /// Where each key is written, in order.
-    let sections: [(key: String, position: SourcePosition)]
+    package let sections: [(key: String, position: SourcePosition)]
     private let format: Int
     private let retired: [String]
     private let ifUnsure: Migration.UnsurePolicy?
@@ -117,7 +117,7 @@ package struct MigrationFile: Sendable {
     }
 
     /// The start of a file's name, such as `0001-split-name`.
-    static func stem(number: Int, name: String) -> String {
+    package static func stem(number: Int, name: String) -> String {
         "\(String(repeating: "0", count: max(0, 4 - String(number).count)))\(number)-\(name)"
     }
 

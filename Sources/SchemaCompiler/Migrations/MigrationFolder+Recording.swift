@@ -12,22 +12,6 @@ extension MigrationFolder {
             replacing: nil)
     }
 
-    /// The name and the text of the file that stands for the migrations up to one, and their names.
-    package func retirement(through last: MigrationFile) -> (fileName: String, text: String, names: [String]) {
-        let retired: [String] = (chain(after: nil).prefix { $0.name != last.name } + [last]).flatMap(\.names)
-        let lines: [String] =
-            [
-                "# Written by 'schemagen migration retire'. A store that lacks one of these is refused as too old.",
-                "retired:",
-            ] + retired.map { "  - " + YAMLText.scalar($0) }
-            + ["schema: |  # As the last of them left it. Do not edit it."]
-            + RecordedSchema.lines(of: last.to).map { "  " + $0 }
-        return (
-            MigrationFile.stem(number: last.number, name: last.name) + ".retired.yaml",
-            lines.map { $0 + "\n" }.joined(), retired
-        )
-    }
-
     /// Records a migration again at the end, and after it those that follow it, each with its decisions.
     package func drafts(moving file: MigrationFile, from old: Schema?, to current: Schema) -> [MigrationDraft] {
         let moved: [MigrationFile] = [file] + chain(after: file.name, without: [file.name])

@@ -17,9 +17,10 @@ package enum HiddenSchemaFiles {
     /// For those of `paths` that are folders. A file that is itself among the paths is read, and so is not hidden.
     static func diagnostics(beneath paths: [String]) -> [Diagnostic] {
         let given: Set<String> = Set(paths.map(SchemaFiles.resolved))
-        let files: [String] = Set(paths.filter(SchemaFiles.isFolder).flatMap(SchemaFiles.folders)).flatMap { folder in
-            ((try? FileManager.default.contentsOfDirectory(atPath: folder + ".")) ?? [])
-                .filter { !$0.hasPrefix(".") && isCandidate($0) }.map { folder + $0 }
+        var files: [String] = []
+        for folder in Set(paths.filter(SchemaFiles.isFolder).flatMap(SchemaFiles.folders)) {
+            let names: [String] = (try? FileManager.default.contentsOfDirectory(atPath: folder + ".")) ?? []
+            for name in names where !name.hasPrefix(".") && isCandidate(name) { files.append(folder + name) }
         }
         return diagnostics(among: files.filter { !given.contains(SchemaFiles.resolved($0)) })
     }

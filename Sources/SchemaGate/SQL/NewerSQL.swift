@@ -1,5 +1,5 @@
 import SchemaIR
-import SchemaStore
+import SchemaSQL
 
 /// Something in a piece of SQL that the oldest supported SQLite lacks. The developer's own SQLite may well have it, so
 /// this goes by the words alone.

@@ -1,5 +1,5 @@
 import SchemaIR
-import SchemaStore
+import SchemaSQL
 
 /// What one of a migration's statements writes, going by its words.
 struct RepairEffect {

@@ -1,5 +1,5 @@
 import SchemaIR
-import SchemaStore
+import SchemaSQL
 import SchemagenCSQLite
 
 /// Tries a migration's SQL on an empty store, by the migrator's own rules.

@@ -35,9 +35,12 @@ package final class RecordedTexts {
 
     private func sections(of schema: Schema) -> [[(name: String, text: String)]] {
         let types: JSON = Schema(name: "", enums: schema.enums, structs: schema.structs).json(.recorded)
-        return Schema.sections.dropLast().map {
-            (types[$0]?.elements ?? []).map { ($0["name"]?.string ?? "", $0.text) }
+        var sections: [[(name: String, text: String)]] = []
+        for key in Schema.sections.dropLast() {
+            let elements: [JSON] = types[key]?.elements ?? []
+            sections.append(elements.map { (name: $0["name"]?.string ?? "", text: $0.text) })
         }
-            + [schema.entities.sortedByName().map { ($0.name, text(of: $0)) }]
+        sections.append(schema.entities.sortedByName().map { (name: $0.name, text: text(of: $0)) })
+        return sections
     }
 }

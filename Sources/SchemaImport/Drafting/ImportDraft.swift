@@ -1,5 +1,6 @@
 import SchemaCompiler
 import SchemaIR
+import SchemaWriting
 
 typealias Place = YAMLAnnotations.Place
 

@@ -1,6 +1,7 @@
 import SchemaCompiler
 import SchemaIR
 import SchemaTestSupport
+import SchemaWriting
 
 /// The edits that a team makes to its schema. Most look harmless, and many are, depending on what came before.
 struct CarelessEdits {

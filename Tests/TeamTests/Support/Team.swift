@@ -4,6 +4,7 @@ import SchemaGate
 import SchemaIR
 import SchemaTestSupport
 import SchemaTools
+import SchemaWriting
 
 /// A careless team. It edits its schema at random, does as little as the gate demands, and ships whatever is green.
 struct Team {

@@ -62,8 +62,10 @@ struct RawQuery {
 
     /// Whether an expression is one bound value, perhaps inside brackets or functions such as `lower`.
     private static func isBoundValue(_ key: [String]) -> Bool {
-        let operands: [String] = zip(key, key.dropFirst() + [""]).filter { $1 != "(" && $0 != "(" && $0 != ")" }.map(
-            \.0)
+        var operands: [String] = []
+        for (offset, token) in key.enumerated() where token != "(" && token != ")" {
+            if key.dropFirst(offset + 1).first != "(" { operands.append(token) }
+        }
         return operands == ["?"]
     }
 }

@@ -13,10 +13,10 @@ package final class Connection {
     }
 
     /// How long a call waits for another writer, in milliseconds.
-    static let busyTimeout: Int32 = 30_000
+    package static let busyTimeout: Int32 = 30_000
     private static let cacheLimit: Int = 512
     /// The usual size of the page cache, in KiB.
-    static let pageCacheSize: Int = 2000
+    package static let pageCacheSize: Int = 2000
     /// Builds of SQLite differ in these. iOS caches as few as 128 pages, and Linux never shrinks a log that one large
     /// save has grown. The limit on the log is just above the 1,000 pages at which it starts again.
     private static let settings: String = """
@@ -27,7 +27,7 @@ package final class Connection {
     package let handle: OpaquePointer
     package let path: String
     /// Set where the database is read without locks.
-    let closedDatabase: ClosedDatabase?
+    package let closedDatabase: ClosedDatabase?
     let functions: FunctionTable = FunctionTable()
     private let checkpointer: Checkpointer
     /// Called with the text of each statement as it starts to run.

@@ -1,3 +1,4 @@
+import SchemaCompiler
 import SchemaIR
 
 /// What written YAML holds beyond the schema itself.

@@ -10,7 +10,7 @@ package enum StorageClass: String, Sendable {
 
 extension ScalarType {
     /// Which values of a column's type stand for a value of the scalar.
-    enum ColumnValues {
+    package enum ColumnValues {
         case all
         /// Only those that `typeProblem` accepts.
         case checked
@@ -18,7 +18,7 @@ extension ScalarType {
         case canonical
     }
 
-    var column: (type: StorageClass, values: ColumnValues) {
+    package var column: (type: StorageClass, values: ColumnValues) {
         switch self {
         case .bool, .int, .int8, .int16, .int32, .int64, .uint8, .uint16, .uint32: (.integer, .checked)
         case .double, .timeInterval, .date: (.real, .all)

@@ -1,15 +1,14 @@
+import SchemaCompiler
 import SchemaIR
 
 /// Writes defaults and bounds as a schema spells them.
 struct ValueWriter {
-    static let newUUIDText: String = "{ generate: uuid }"
-
     let index: SchemaIndex
 
     func text(of value: DefaultValue, as type: ValueType) -> String {
         switch value {
         case .now: "now"
-        case .random: type.scalar == .string ? ValueWriter.newUUIDText : "random"
+        case .random: type.scalar == .string ? Vocabulary.newUUIDText : "random"
         case .constant(let json): text(of: json, as: type)
         }
     }

@@ -1,3 +1,4 @@
+import SchemaCompiler
 import SchemaIR
 
 /// The form in which a migration file holds a schema: its JSON, with a line for each enum, struct and entity.

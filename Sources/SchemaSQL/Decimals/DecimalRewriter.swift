@@ -62,7 +62,9 @@ package struct DecimalRewriter {
     }
 
     /// A migration's expression for a row of a table.
-    static func expression(_ sql: String, over table: String, givesDecimal: Bool, in layout: StoreLayout) -> String {
+    package static func expression(_ sql: String, over table: String, givesDecimal: Bool, in layout: StoreLayout)
+        -> String
+    {
         var rewriter = DecimalRewriter(sql, in: layout, over: table)
         rewriter.fractionsAreDecimal = givesDecimal
         guard let phrases = rewriter.read(), rewriter.hasDecimals else { return sql }

@@ -1,3 +1,5 @@
+import SchemaCompiler
+
 /// What the author wrote in a migration file that stays word for word when the file is recorded again.
 struct AuthorText {
     private let lines: [String]

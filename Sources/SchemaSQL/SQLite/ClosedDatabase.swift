@@ -5,7 +5,7 @@ import SchemagenCSQLite
 /// SQLite wants `-wal` and `-shm` files even to read such a database. It cannot make them in a read-only folder, Apple's
 /// build does not make them for a reader, and in an app's bundle they would break the signature. So the file is opened
 /// as `immutable`, which needs neither. That also takes no lock, and it falls to this type to notice a writer.
-struct ClosedDatabase {
+package struct ClosedDatabase {
     /// Where the header says whether the database has a write-ahead log.
     private static let journalFormatOffset: sqlite3_int64 = 19
 
@@ -31,7 +31,9 @@ struct ClosedDatabase {
     }
 
     /// Whether some program has the database open, or has left commits beside it.
-    var hasLog: Bool { FileStatus(path + "-wal").map { $0.size > 0 || FileStatus(path + "-shm") != nil } ?? false }
+    package var hasLog: Bool {
+        FileStatus(path + "-wal").map { $0.size > 0 || FileStatus(path + "-shm") != nil } ?? false
+    }
 
-    var hasChanged: Bool { FileStatus(path) != status }
+    package var hasChanged: Bool { FileStatus(path) != status }
 }

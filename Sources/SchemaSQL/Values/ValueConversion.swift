@@ -3,7 +3,7 @@ import SchemaIR
 /// Carries stored values to a type that can hold them: another kind of number, or the same enum or struct changed.
 package struct ValueConversion {
     let matching: SchemaMatching
-    let from: ValueType
+    package let from: ValueType
     package let to: ValueType
 
     package init(matching: SchemaMatching, from: ValueType, to: ValueType) {
@@ -13,7 +13,7 @@ package struct ValueConversion {
     }
 
     /// Whether any value is stored differently afterwards.
-    var rewrites: Bool {
+    package var rewrites: Bool {
         var seen: Set<String> = []
         return rewrites(from, to, seen: &seen)
     }
@@ -99,7 +99,7 @@ extension Attribute {
     }
 
     /// What a field holds in a stored struct that did not have it.
-    var initialValue: JSON {
+    package var initialValue: JSON {
         switch defaultValue {
         case nil: .null
         case .constant(let json): json

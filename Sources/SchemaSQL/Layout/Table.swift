@@ -35,7 +35,7 @@ package struct Column: Equatable, Sendable {
     package static let source: String = "source"
     package static let target: String = "target"
     /// SQLite's other names for the key, wherever no column has taken them.
-    static let rowIDAliases: Set<String> = ["ROWID", "OID", "_ROWID_"]
+    package static let rowIDAliases: Set<String> = ["ROWID", "OID", "_ROWID_"]
 
     package var name: String
     package var role: Role

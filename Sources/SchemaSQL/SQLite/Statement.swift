@@ -15,7 +15,7 @@ package final class Statement {
     @exclusivity(unchecked) private var holdsMemory: Bool = false
     @exclusivity(unchecked) private var isFinished: Bool = false
 
-    init(_ text: String, on connection: Connection) throws {
+    package init(_ text: String, on connection: Connection) throws {
         var prepared: OpaquePointer?
         var hasMore: Bool = false
         try text.withCString { start in

@@ -62,8 +62,9 @@ package struct StoreLayout: Sendable {
     private mutating func nameColumns(of root: Entity) {
         guard index.hasChildren(root.name) else { return }
         let paths: [PropertyPath] = index.family(of: root.name).flatMap { entity in
-            (entity.attributes.filter { !$0.isTransient }.map(\.name)
-                + entity.relationships.filter { !$0.isToMany }.map(\.name)).map { PropertyPath(entity.name, $0) }
+            var names: [String] = entity.attributes.filter { !$0.isTransient }.map(\.name)
+            names += entity.relationships.filter { !$0.isToMany }.map(\.name)
+            return names.map { PropertyPath(entity.name, $0) }
         }
         for group in Dictionary(grouping: paths, by: { $0.name.lowercased() }).values where group.count > 1 {
             for path in group { columnNames[path] = path.description }

@@ -1,3 +1,5 @@
+import SchemaIR
+
 extension Diagram {
     var dot: [String] {
         var text: [String] = [
@@ -11,8 +13,8 @@ extension Diagram {
                 box.isAbstract ? "<i>\(escaped(box.title)) (abstract)</i>" : "<b>\(escaped(box.title))</b>"
             let rows: String = box.rows.map { escaped($0) + "<br align=\"left\"/>" }.joined()
             text.append(
-                "    \"\(box.id)\" [label=<<table border=\"0\" cellborder=\"1\" cellspacing=\"0\" cellpadding=\"6\">"
-                    + "<tr><td bgcolor=\"#e8eef7\">\(title)</td></tr>"
+                "    \"\(box.id)\" [label=<<table border=\"\(box.isCentre ? 2 : 0)\" cellborder=\"1\" "
+                    + "cellspacing=\"0\" cellpadding=\"6\"><tr><td bgcolor=\"\(box.isCentre ? "#ffe9a8" : "#e8eef7")\">\(title)</td></tr>"
                     + (rows.isEmpty ? "" : "<tr><td align=\"left\">\(rows)</td></tr>") + "</table>>];")
         }
         text += inheritance.map { "    \"\($0.parent)\" -> \"\($0.child)\" [dir=back, arrowtail=empty];" }
@@ -25,15 +27,25 @@ extension Diagram {
 
     /// One edge for lines that have the same ends. Counts go in its label, since Graphviz keeps no room for them at the ends.
     private func edge(_ lines: [Line]) -> String {
-        let isOneWay: Bool = lines.allSatisfy(\.isOneWay)
+        let isOneWay: Bool = lines.allSatisfy { $0.backward == nil }
         let paragraphs: [[String]] = lines.map { line in
-            zip(line.labels, [line.toCount, line.fromCount]).map {
-                "\($0) [\($1)]" + (line.isOneWay && !isOneWay ? ", one-way" : "")
-            }
+            line.sides.map { label(of: $0, remark: line.backward == nil && !isOneWay ? ", one-way" : "") }
         }
-        let label: String = paragraphs.joined(separator: [""]).map { " \(escaped($0)) <br align=\"left\"/>" }.joined()
+        let text: String = paragraphs.joined(separator: [""]).map { " \($0) <br align=\"left\"/>" }.joined()
+        let tail: Mark? = Mark(strongestOf: lines.map(\.forward))
+        let head: Mark? = Mark(strongestOf: lines.compactMap(\.backward))
+        var attributes: [String] = ["arrowhead=\(isOneWay ? "vee" : head?.shape ?? "none")"]
+        if let tail { attributes += ["dir=both", "arrowtail=\(tail.shape)"] }
+        if let first = tail ?? head, let last = head ?? tail {
+            attributes += ["penwidth=2", "color=\"\(first.color)\(first == last ? "" : ";0.5:" + last.color)\""]
+        }
         return
-            "    \"\(lines[0].from)\" -> \"\(lines[0].to)\" [arrowhead=\(isOneWay ? "vee" : "none"), label=<\(label)>];"
+            "    \"\(lines[0].from)\" -> \"\(lines[0].to)\" [\(attributes.joined(separator: ", ")), label=<\(text)>];"
+    }
+
+    private func label(of side: Side, remark: String) -> String {
+        let text: String = escaped("\(side.label) [\(side.count)]\(remark)")
+        return Mark(strongestOf: [side]).map { "<font color=\"\($0.color)\"><b>\(text)</b></font>" } ?? text
     }
 
     /// Graphviz reads `\N` and its like even in an HTML label, and after it has decoded the entities.
@@ -41,4 +53,17 @@ extension Diagram {
         text.unicodeScalars.map { $0 == "\\" ? "\\\\" : String($0) }.joined()
             .replacingPunctuation(except: " .,_:?()\\", opening: "&#")
     }
+}
+
+/// How a delete rule stands out: by shape as well as by colour, for print and for those who do not see colours.
+private enum Mark {
+    case cascade, deny
+
+    init?(strongestOf sides: [Diagram.Side]) {
+        guard sides.contains(where: \.standsOut) else { return nil }
+        self = sides.contains { $0.rule == .cascade } ? .cascade : .deny
+    }
+
+    var shape: String { self == .cascade ? "diamond" : "odiamond" }
+    var color: String { self == .cascade ? "#c62828" : "#1565c0" }
 }

@@ -1,16 +1,5 @@
 import SchemaIR
 
-/// The languages that a diagram can be written in.
-package enum DiagramFormat: String, CaseIterable, Sendable {
-    case mermaid, dot
-
-    /// One diagram of all the schemas' entities, cardinalities and delete rules.
-    package func render(_ schemas: [Schema]) -> String {
-        let diagram: Diagram = Diagram(schemas)
-        return (self == .mermaid ? diagram.mermaid : diagram.dot).joined(separator: "\n") + "\n"
-    }
-}
-
 /// What is drawn, in any format. All its text is the user's, and each format escapes it.
 struct Diagram {
     struct Box {
@@ -18,18 +7,33 @@ struct Diagram {
         let id: String
         let title: String
         let isAbstract: Bool
+        /// Whether the diagram is of this entity's neighbourhood.
+        let isCentre: Bool
         let rows: [String]
+    }
+
+    /// A relationship, which is drawn at the end of a line where its owner is.
+    struct Side {
+        /// Its name and its delete rule.
+        let label: String
+        /// How many objects it leads to.
+        let count: String
+        let rule: DeleteRule
+
+        /// Whether deleting the owner does more than unlink it.
+        var standsOut: Bool { rule == .cascade || rule == .deny }
     }
 
     struct Line {
         let from: String
         let to: String
-        /// How many objects stand at each end, for one at the other.
-        let fromCount: String
-        let toCount: String
-        let isOneWay: Bool
-        /// One for each side: its name and its delete rule.
-        let labels: [String]
+        let forward: Side
+        /// Nil for a one-way relationship.
+        let backward: Side?
+        let isSymmetric: Bool
+
+        /// Each relationship once.
+        var sides: [Side] { isSymmetric ? [forward] : [forward, backward].compactMap(\.self) }
     }
 
     private(set) var boxes: [Box] = []
@@ -37,12 +41,14 @@ struct Diagram {
     private(set) var inheritance: [(parent: String, child: String)] = []
 
     init(_ schemas: [Schema]) {
-        for schema in schemas { add(schema, prefix: schemas.count > 1 ? schema.name + "." : "") }
+        for schema in schemas { add(Excerpt(schema), prefix: schemas.count > 1 ? schema.name + "." : "") }
     }
 
-    private mutating func add(_ schema: Schema, prefix: String) {
+    init(_ excerpt: Excerpt) { add(excerpt, prefix: "") }
+
+    private mutating func add(_ excerpt: Excerpt, prefix: String) {
         var ids: [String: String] = [:]
-        for entity in schema.entities {
+        for entity in excerpt.entities {
             let title: String = prefix + entity.name
             let isPlain: Bool =
                 title.first?.isUppercase == true && title.allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber) }
@@ -54,48 +60,44 @@ struct Diagram {
                     attribute.isTransient ? ", transient" : entity.uniques.contains([attribute.name]) ? ", unique" : ""
                 return "\(attribute.name): \(attribute.type.spelling)\(mark)"
             }
-            boxes.append(Box(id: id, title: title, isAbstract: entity.isAbstract, rows: rows))
+            boxes.append(
+                Box(
+                    id: id, title: title, isAbstract: entity.isAbstract, isCentre: entity.name == excerpt.centre,
+                    rows: rows))
         }
-        for entity in schema.entities {
+        for entity in excerpt.entities {
             if let parent = entity.parent.flatMap({ ids[$0] }), let child = ids[entity.name] {
                 inheritance.append((parent, child))
             }
         }
-        for link in SchemaIndex(schema).links() {
-            // The to-many side comes first, so that owners are drawn above what they hold.
+        for link in excerpt.links {
+            // The to-many side comes first, or else one that cascades, so that owners are drawn above what they hold.
             var sides: [Owned<Relationship>] = [link.first]
-            if let second = link.second { sides.insert(second, at: link.kind == .manyToOne ? 0 : 1) }
+            if let second = link.second {
+                let cascadesBack: Bool =
+                    second.property.deleteRule == .cascade && link.first.property.deleteRule != .cascade
+                sides.insert(second, at: link.kind == .manyToOne || cascadesBack ? 0 : 1)
+            }
             guard let from = ids[sides[0].owner], let to = ids[sides[0].property.destination] else { continue }
             lines.append(
                 Line(
-                    from: from, to: to, fromCount: sides.count == 1 ? "*" : Diagram.count(sides[1].property),
-                    toCount: Diagram.count(sides[0].property), isOneWay: sides.count == 1,
-                    labels: sides.prefix(link.isSymmetric ? 1 : 2).map(Diagram.label)))
+                    from: from, to: to, forward: Side(sides[0]), backward: sides.dropFirst().first.map(Side.init),
+                    isSymmetric: link.isSymmetric))
         }
-    }
-
-    private static func count(_ side: Relationship) -> String {
-        guard side.isToMany else { return side.isRequired ? "1" : "0..1" }
-        return side.minCount == 0 && side.maxCount == nil
-            ? "*" : "\(side.minCount)..\(side.maxCount.map(String.init) ?? "*")"
-    }
-
-    private static func label(_ side: Owned<Relationship>) -> String {
-        "\(side.path) (\(side.property.deleteRule.rawValue)\(side.property.order == .manual ? ", ordered" : ""))"
     }
 }
 
-extension String {
-    /// The text with each ASCII mark that is not in `kept` replaced by its code, between `opening` and a semicolon.
-    func replacingPunctuation(except kept: String, opening: String) -> String {
-        unicodeScalars.map { scalar in
-            // XML, and so Graphviz and SVG, cannot hold these even by their codes.
-            if scalar.value == 0xFFFE || scalar.value == 0xFFFF { return "\u{FFFD}" }
-            let isSafe: Bool =
-                !scalar.isASCII || scalar.properties.isAlphabetic || ("0"..."9").contains(scalar)
-                || kept.unicodeScalars.contains(scalar)
-            return isSafe ? String(scalar) : "\(opening)\(scalar.value);"
+extension Diagram.Side {
+    fileprivate init(_ side: Owned<Relationship>) {
+        let relationship: Relationship = side.property
+        rule = relationship.deleteRule
+        label = "\(side.path) (\(rule.rawValue)\(relationship.order == .manual ? ", ordered" : ""))"
+        if !relationship.isToMany {
+            count = relationship.isRequired ? "1" : "0..1"
+        } else if relationship.minCount == 0, relationship.maxCount == nil {
+            count = "*"
+        } else {
+            count = "\(relationship.minCount)..\(relationship.maxCount.map(String.init) ?? "*")"
         }
-        .joined()
     }
 }

@@ -119,4 +119,13 @@ import Testing
         #expect(run("diagram", blog).output.hasPrefix("classDiagram"))
         #expect(run("diagram", blog, "--format", "dot").output.hasPrefix("digraph"))
     }
+
+    @Test func diagramDrawsOneEntitysNeighbourhood() {
+        let around = run("diagram", Repository.path("Schemas"), "--around", "Blog.Tag")
+        #expect(around.status == 0 && around.output.contains("class Post") && !around.output.contains("Author"))
+        let unknown = run("diagram", Repository.path("Schemas"), "--around", "Autor")
+        #expect(unknown.status == 2 && unknown.output.isEmpty && unknown.errors.contains("did you mean 'Author'?"))
+        let shared = run("diagram", Repository.path("Schemas"), "--around", "Tag")
+        #expect(shared.status == 2 && shared.errors.contains("Blog.Tag or Library.Tag"))
+    }
 }

@@ -40,7 +40,7 @@ import Testing
                         code: String, unique
                     }
                     Item <|-- Entity_3
-                    Shelf "1" -- "0..9" Item : Shelf.items (cascade, ordered)<br>Item.shelf (nullify)
+                    Shelf "1" *-- "0..9" Item : <b>Shelf.items (cascade, ordered)</b><br>Item.shelf (nullify)
                     Shelf "*" --> "0..1" Shelf : Shelf.next (nullify)
 
                 """)
@@ -50,8 +50,8 @@ import Testing
         let dot = DiagramFormat.dot.render([schema])
         #expect(dot.contains(#"&#60;b&#62;&#123;x&#125;(\\N)&#38;: &#91;Int&#93;?<br"#))
         #expect(dot.contains(#""Item" -> "Entity_3" [dir=back, arrowtail=empty];"#))
-        #expect(
-            dot.contains(#""Shelf" -> "Item" [arrowhead=none, label=< Shelf.items (cascade, ordered) &#91;0..9&#93; "#))
+        #expect(dot.contains(#""Shelf" -> "Item" [arrowhead=none, dir=both, arrowtail=diamond, penwidth=2, "#))
+        #expect(dot.contains("<b>Shelf.items (cascade, ordered) &#91;0..9&#93;</b>"))
         #expect(dot.contains(" Item.shelf (nullify) &#91;1&#93; ") && !dot.contains("headlabel"))
     }
 
@@ -71,6 +71,64 @@ import Testing
         try #require(loops.count == 1)
         for name in ["boss", "staff", "friends", "idol"] { #expect(loops[0].contains("P.\(name) (nullify)")) }
         #expect(loops[0].contains("P.idol (nullify) &#91;0..1&#93;, one&#45;way"))
+    }
+
+    @Test(arguments: [
+        ("nullify", "noAction", "--", "[arrowhead=none, label"),
+        ("cascade", "nullify", "*--", ##"[arrowhead=none, dir=both, arrowtail=diamond, penwidth=2, color="#c62828","##),
+        ("nullify", "deny", "--o", ##"[arrowhead=odiamond, penwidth=2, color="#1565c0","##),
+        ("deny", "cascade", "o--*", ##"arrowtail=odiamond, penwidth=2, color="#1565c0;0.5:#c62828","##),
+    ])
+    func marksACascadeOrADenyAtItsOwnersEnd(ofA: String, ofB: String, arrow: String, edge: String) throws {
+        let pair = try Compiler.schema(
+            """
+            schema: S
+            entities:
+              A: { relationships: { bs: { to: [B], deleteRule: \(ofA) } } }
+              B: { relationships: { a: { to: "A?", deleteRule: \(ofB) } } }
+            """)
+        #expect(DiagramFormat.mermaid.render([pair]).contains(#"A "0..1" \#(arrow) "*" B"#))
+        #expect(DiagramFormat.dot.render([pair]).contains(edge))
+    }
+
+    @Test func drawsAnEntitysOwnAndInheritedLinksAndNoOthers() throws {
+        let shop = try Compiler.schema(
+            """
+            schema: S
+            entities:
+              Item: { abstract: true, relationships: { shelf: "Shelf?" } }
+              Book: { inherits: Item, relationships: { author: "Author?" } }
+              Atlas: { inherits: Book, relationships: { region: "Region?" } }
+              Disc: { inherits: Item }
+              Shelf: { relationships: { items: [Item], room: "Room?" } }
+              Author: { relationships: { favourite: "Shelf?" } }
+              Review: { relationships: { subject: "Item?" } }
+              Region: {}
+              Room: {}
+            """)
+        #expect(
+            DiagramFormat.mermaid.render(shop, around: "Book") == """
+                classDiagram
+                    class Atlas
+                    class Author
+                    class Book
+                    class Item {
+                        <<abstract>>
+                    }
+                    class Review
+                    class Shelf
+                    Book <|-- Atlas
+                    Item <|-- Book
+                    Book "*" --> "0..1" Author : Book.author (nullify)
+                    Shelf "0..1" -- "*" Item : Shelf.items (nullify)<br>Item.shelf (nullify)
+                    Review "*" --> "0..1" Item : Review.subject (nullify)
+                    style Book stroke-width:4px
+
+                """)
+        let marked = DiagramFormat.dot.render(shop, around: "Book").split(separator: "\n").filter {
+            $0.contains(#"table border="2""#)
+        }
+        #expect(marked.count == 1 && marked.first?.contains("<b>Book</b>") == true)
     }
 
     @Test func keepsSchemasApart() {

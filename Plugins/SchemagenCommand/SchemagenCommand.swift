@@ -4,39 +4,52 @@ import PackagePlugin
 /// Runs the command-line tool, so that nothing needs installing.
 ///
 /// This is the source of two plugins. SwiftPM asks for a declared permission on every run, even on Linux, which has no
-/// sandbox, and even for a command that only reads. So `schemagen` declares none. `schemagen-write` declares one, because
-/// Xcode has no other way to grant it.
+/// sandbox, and even for a command that only reads. So `schemagen` declares none. `schemagen-write` declares one, so
+/// that a terminal on macOS asks for it, and because Xcode has no other way to grant it.
 @main
 struct SchemagenCommand: CommandPlugin {
     func performCommand(context: PluginContext, arguments: [String]) throws {
         // SwiftPM starts a plugin in the folder where the command was typed.
-        let status: Int32 = try run(context.tool(named: "schemagen").url, with: arguments)
+        var (status, messages) = try run(context.tool(named: "schemagen").url, with: arguments)
         if status == 2, !FileManager.default.isWritableFile(atPath: context.package.directoryURL.path) {
-            print(
+            messages +=
                 "note: this plugin cannot write in the package. For a command that writes, use "
-                    + "'swift package --allow-writing-to-package-directory schemagen'")
+                + "'swift package schemagen-write', or add --allow-writing-to-package-directory\n"
         }
+        // SwiftPM sends all that a plugin prints to standard output, where a message would spoil `diagram > FILE`.
+        // Only progress and diagnostics go to standard error.
+        if !messages.isEmpty { Diagnostics.progress("\n" + messages.dropLast(messages.hasSuffix("\n") ? 1 : 0)) }
         report(status)
     }
 
-    private func run(_ tool: URL, with arguments: [String], in folder: URL? = nil) throws -> Int32 {
+    /// The tool's results go to standard output as they come. Its messages, which are its standard error, are returned.
+    private func run(_ tool: URL, with arguments: [String], in folder: URL? = nil) throws -> (
+        status: Int32, messages: String
+    ) {
         let words: [String] = withoutHostOptions(arguments)
-        guard words.first != "lsp" else {
-            print("A plugin has no standard input, so it cannot serve an editor. Have the editor run: \(tool.path) lsp")
-            return 1
+        guard words != ["lsp"], words != ["lsp", "--stdio"] else {
+            return (
+                1, "A plugin has no standard input, so it cannot serve an editor. Have that run: \(tool.path) lsp\n"
+            )
         }
-        let process = Process()
+        let (process, errors) = (Process(), Pipe())
         process.executableURL = tool
         process.arguments = words
         if let folder { process.currentDirectoryURL = folder }
         // The plugin's own descriptor 0 is its line to SwiftPM.
         process.standardInput = FileHandle.nullDevice
+        process.standardError = errors
         try process.run()
         let relays: [any DispatchSourceSignal] = [SIGINT, SIGTERM, SIGHUP].map {
             relay($0, to: process.processIdentifier)
         }
-        withExtendedLifetime(relays) { process.waitUntilExit() }
-        return process.terminationStatus + (process.terminationReason == .uncaughtSignal ? 128 : 0)
+        defer { for relay in relays { relay.cancel() } }
+        let messages: Data = try errors.fileHandleForReading.readToEnd() ?? Data()
+        process.waitUntilExit()
+        return (
+            process.terminationStatus + (process.terminationReason == .uncaughtSignal ? 128 : 0),
+            String(decoding: messages, as: UTF8.self)
+        )
     }
 
     /// SwiftPM obeys its sandbox's options after the plugin's name too, and then passes them on. Xcode adds a `--target`
@@ -76,9 +89,10 @@ import XcodeProjectPlugin
 
 extension SchemagenCommand: XcodeCommandPlugin {
     func performCommand(context: XcodePluginContext, arguments: [String]) throws {
-        report(
-            try run(
-                context.tool(named: "schemagen").url, with: arguments, in: context.xcodeProject.directoryURL))
+        let (status, messages) = try run(
+            context.tool(named: "schemagen").url, with: arguments, in: context.xcodeProject.directoryURL)
+        print(messages, terminator: "")
+        report(status)
     }
 }
 #endif

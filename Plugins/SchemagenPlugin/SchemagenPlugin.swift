@@ -11,12 +11,30 @@ struct SchemagenPlugin: BuildToolPlugin {
     }
 
     private func commands(for target: String, files: [URL], tool: URL, output: URL) -> [Command] {
-        let schemas: [URL] = files.filter { $0.path.hasSuffix(".schema.yaml") || $0.path.hasSuffix(".schema.yml") }
+        let yaml: [URL] = files.filter { ["yaml", "yml"].contains($0.pathExtension.lowercased()) }
             .sorted { $0.path < $1.path }
-        guard !schemas.isEmpty else {
+        let schemas: [URL] = yaml.filter(isSchema)
+        // Any of these may be a schema under the wrong name. The tool tells, since only it can read YAML.
+        let others: [URL] = yaml.filter { !isSchema($0) && !isMigration($0) }
+        if schemas.isEmpty {
             Diagnostics.warning("SchemagenPlugin found no *.schema.yaml file in the target '\(target)'")
-            return []
+        } else {
+            reportStrayMigrations(among: yaml, schemas: schemas)
         }
+        guard let first = schemas.first ?? others.first else { return [] }
+        let project: [URL] = projectFile(above: first).map { [$0] } ?? []
+        var arguments: [String] = options("--output", [output]) + options("--project", project)
+        arguments += options("--schema", schemas) + options("--other", others)
+        var inputs: [URL] = schemas + migrations(beside: schemas) + others
+        inputs += project.filter { file in !others.contains { $0.path == file.path } }
+        return [
+            .buildCommand(
+                displayName: "Generating models for \(target)", executable: tool, arguments: arguments,
+                inputFiles: inputs, outputFiles: [output.appending(path: "Schemas.generated.swift")])
+        ]
+    }
+
+    private func reportStrayMigrations(among files: [URL], schemas: [URL]) {
         let folders: Set<String> = Set(
             schemas.map { $0.deletingLastPathComponent().appending(path: "Migrations").path })
         for file in files where isMigration(file) {
@@ -25,16 +43,6 @@ struct SchemagenPlugin: BuildToolPlugin {
                 "no schema reads \(file.path); move it to Migrations/<Schema> beside its schema",
                 file: file.path, line: 1)
         }
-        let project: [URL] = projectFile(above: schemas[0]).map { [$0] } ?? []
-        let arguments: [String] =
-            options("--output", [output]) + options("--project", project) + options("--schema", schemas)
-        return [
-            .buildCommand(
-                displayName: "Generating models for \(target)", executable: tool,
-                arguments: arguments,
-                inputFiles: schemas + migrations(beside: schemas) + project,
-                outputFiles: [output.appending(path: "Schemas.generated.swift")])
-        ]
     }
 
     private func options(_ name: String, _ files: [URL]) -> [String] { files.flatMap { [name, $0.path] } }
@@ -58,6 +66,8 @@ struct SchemagenPlugin: BuildToolPlugin {
             .filter(isMigration)
             .sorted { $0.path < $1.path }
     }
+
+    private func isSchema(_ file: URL) -> Bool { [".schema.yaml", ".schema.yml"].contains(where: file.path.hasSuffix) }
 
     private func isMigration(_ file: URL) -> Bool {
         [".migration.yaml", ".migration.yml", ".retired.yaml", ".release.yaml"].contains(where: file.path.hasSuffix)

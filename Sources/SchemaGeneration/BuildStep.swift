@@ -2,13 +2,15 @@ import SchemaCompiler
 
 /// What the build plugin has its tool do for one target.
 ///
-///     SchemagenGenerator --output DIR [--project FILE] [--schema FILE]...
+///     SchemagenGenerator --output DIR [--project FILE] [--schema FILE]... [--other FILE]...
 ///
+/// Each `--other` is a YAML file of the target that is not named as a schema or a migration is.
 /// Only the plugin writes these arguments. People use `schemagen generate`.
 package struct BuildStep {
     private var output: String?
     private var project: String?
     private var schemas: [String] = []
+    private var others: [String] = []
 
     /// Runs the step, and returns the status that `schemagen generate` would, with the text for standard error.
     package static func run(_ arguments: [String]) -> (status: Int32, errors: String) {
@@ -32,6 +34,7 @@ package struct BuildStep {
             case "--output": output = value
             case "--project": project = value
             case "--schema": schemas.append(value)
+            case "--other": others.append(value)
             default: return nil
             }
         }
@@ -43,8 +46,11 @@ package struct BuildStep {
             try project.map { ProjectFile(try SourceFile(contentsOf: $0), log: log).rules } ?? RuleLevels()
         diagnostics = log.diagnostics
         guard log.errorCount == 0 else { return }
+        // A schema's errors may follow from a part that is hidden, so that comes first.
+        diagnostics += rules.apply(to: HiddenSchemaFiles.diagnostics(among: others))
         let generation = try Generation(of: schemas, rules: rules)
         diagnostics += generation.diagnostics
+        guard !diagnostics.contains(where: \.isError) else { return }
         if let source = generation.source { try OutputFile(Generation.fileName, in: output).write(source) }
     }
 }

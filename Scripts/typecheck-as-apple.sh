@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Type-checks every module, the plugin and generated code as Apple platforms see them, as far as Linux can show it:
+# Type-checks every module, the plugins and generated code as Apple platforms see them, as far as Linux can show it:
 # there FoundationEssentials cannot be imported, so all of Foundation is. Build the tool first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -30,7 +30,9 @@ for module in $order; do
 done
 
 plugins=$(dirname "$(realpath "$(command -v swiftc)")")/../lib/swift/pm/PluginAPI
-check SchemagenPlugin Plugins/SchemagenPlugin -parse-as-library -package-description-version 6.1.0 -I "$plugins"
+for plugin in SchemagenPlugin SchemagenCommand; do
+    check "$plugin" "Plugins/$plugin" -parse-as-library -package-description-version 6.1.0 -I "$plugins"
+done
 
 # The tests' schemas have every type, and the example is an app as people write one.
 for folder in Tests/LabModels Tests/LibraryModels Examples/Reading/Sources/reading; do

@@ -14,14 +14,13 @@ extension Diagram {
             let rows: String = box.rows.map { escaped($0) + "<br align=\"left\"/>" }.joined()
             text.append(
                 "    \"\(box.id)\" [label=<<table border=\"\(box.isCentre ? 2 : 0)\" cellborder=\"1\" "
-                    + "cellspacing=\"0\" cellpadding=\"6\"><tr><td bgcolor=\"\(box.isCentre ? "#ffe9a8" : "#e8eef7")\">\(title)</td></tr>"
+                    + "cellspacing=\"0\" cellpadding=\"6\"><tr><td bgcolor=\"\(box.isCentre ? Box.centreColor : "#e8eef7")\">\(title)</td></tr>"
                     + (rows.isEmpty ? "" : "<tr><td align=\"left\">\(rows)</td></tr>") + "</table>>];")
         }
         text += inheritance.map { "    \"\($0.parent)\" -> \"\($0.child)\" [dir=back, arrowtail=empty];" }
         text += lines.filter { $0.from != $0.to }.map { edge([$0]) }
         // Graphviz draws each further loop through the labels of those inside it, so a box has one loop for all.
-        let loops: [String: [Line]] = Dictionary(grouping: lines.filter { $0.from == $0.to }, by: \.from)
-        text += boxes.compactMap { loops[$0.id].map(edge) }
+        text += loops.map(edge)
         return text + ["}"]
     }
 
@@ -44,7 +43,7 @@ extension Diagram {
     }
 
     private func label(of side: Side, remark: String) -> String {
-        let text: String = escaped("\(side.label) [\(side.count)]\(remark)")
+        let text: String = escaped(side.labelWithCount + remark)
         return Mark(strongestOf: [side]).map { "<font color=\"\($0.color)\"><b>\(text)</b></font>" } ?? text
     }
 

@@ -12,25 +12,40 @@ extension Diagram {
             text += rows.isEmpty ? [head] : [head + " {"] + rows.map { "        " + $0 } + ["    }"]
         }
         text += inheritance.map { "    \($0.parent) <|-- \($0.child)" }
-        text += lines.map(relation)
-        return text + boxes.filter(\.isCentre).map { "    style \($0.id) stroke-width:4px" }
+        text += lines.filter { $0.from != $0.to }.map(relation)
+        text += loops.map(note)
+        // Mermaid cannot parse a style whose first property has a hyphen.
+        return text
+            + boxes.filter(\.isCentre).map { "    style \($0.id) fill:\(Box.centreColor),color:#000,stroke-width:3px" }
     }
 
     /// A class diagram cannot colour one line, so a cascade or a deny stands out by its diamond and by bold text.
     private func relation(_ line: Line) -> String {
         func mark(_ side: Side) -> String { side.rule == .cascade ? "*" : side.rule == .deny ? "o" : "" }
         let arrow: String = mark(line.forward) + "--" + (line.backward.map(mark) ?? ">")
-        let labels: [String] = line.sides.map { side in
-            let label: String = escaped(side.label, keeping: "()")
-            return side.standsOut ? "<b>\(label)</b>" : label
+        let ends: String = "\"\(line.backward?.count ?? "*")\" \(arrow) \"\(line.forward.count)\""
+        let labels: [String] = line.sides.map { label($0.label, of: $0) }
+        return "    \(line.from) \(ends) \(line.to) : \(labels.joined(separator: "<br>"))"
+    }
+
+    /// Mermaid draws only the last of a box's loops, and puts its label under those of other lines. A note gets its own room.
+    private func note(on loops: [Line]) -> String {
+        let labels: [String] = loops.flatMap { line in
+            line.sides.map { label($0.labelWithCount + (line.backward == nil ? ", one-way" : ""), of: $0) }
         }
-        return "    \(line.from) \"\(line.backward?.count ?? "*")\" \(arrow) \"\(line.forward.count)\" \(line.to) : "
-            + labels.joined(separator: "<br>")
+        return "    note for \(loops[0].from) \"To itself<br>\(labels.joined(separator: "<br>"))\""
+    }
+
+    private func label(_ text: String, of side: Side) -> String {
+        let label: String = escaped(text, keeping: "()")
+        return side.standsOut ? "<b>\(label)</b>" : label
     }
 
     private func escaped(_ text: String, keeping kept: String = "") -> String {
         // Mermaid reads "direction TB" as a statement wherever in a line it stands.
         let spacing: String = text.split(separator: " ").contains { $0.hasSuffix("direction") } ? "" : " "
-        return text.replacingPunctuation(except: ".,_" + spacing + kept, opening: "#")
+        // It reads Markdown too, in which an underscore starts emphasis unless it follows a letter or a digit.
+        let startsEmphasis: Bool = zip(" " + text, text).contains { $1 == "_" && !$0.isLetter && !$0.isNumber }
+        return text.replacingPunctuation(except: ".," + spacing + (startsEmphasis ? "" : "_") + kept, opening: "#")
     }
 }

@@ -3,6 +3,8 @@ import SchemaIR
 /// What is drawn, in any format. All its text is the user's, and each format escapes it.
 struct Diagram {
     struct Box {
+        static let centreColor: String = "#c8f0d0"
+
         /// ASCII letters, digits and `_`, and a keyword in neither format.
         let id: String
         let title: String
@@ -19,6 +21,8 @@ struct Diagram {
         /// How many objects it leads to.
         let count: String
         let rule: DeleteRule
+
+        var labelWithCount: String { "\(label) [\(count)]" }
 
         /// Whether deleting the owner does more than unlink it.
         var standsOut: Bool { rule == .cascade || rule == .deny }
@@ -45,6 +49,12 @@ struct Diagram {
     }
 
     init(_ excerpt: Excerpt) { add(excerpt, prefix: "") }
+
+    /// The lines from a box to itself, for each box that has any.
+    var loops: [[Line]] {
+        let byBox: [String: [Line]] = Dictionary(grouping: lines.filter { $0.from == $0.to }, by: \.from)
+        return boxes.compactMap { byBox[$0.id] }
+    }
 
     private mutating func add(_ excerpt: Excerpt, prefix: String) {
         var ids: [String: String] = [:]

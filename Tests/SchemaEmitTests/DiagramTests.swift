@@ -41,7 +41,7 @@ import Testing
                     }
                     Item <|-- Entity_3
                     Shelf "1" *-- "0..9" Item : <b>Shelf.items (cascade, ordered)</b><br>Item.shelf (nullify)
-                    Shelf "*" --> "0..1" Shelf : Shelf.next (nullify)
+                    note for Shelf "To itself<br>Shelf.next (nullify) #91;0..1#93;, one#45;way"
 
                 """)
     }
@@ -71,6 +71,16 @@ import Testing
         try #require(loops.count == 1)
         for name in ["boss", "staff", "friends", "idol"] { #expect(loops[0].contains("P.\(name) (nullify)")) }
         #expect(loops[0].contains("P.idol (nullify) &#91;0..1&#93;, one&#45;way"))
+        let last = try #require(DiagramFormat.mermaid.render([people]).split(separator: "\n").last)
+        #expect(last.hasPrefix("    note for P "))
+        for name in ["boss", "staff", "friends", "idol"] { #expect(last.contains("P.\(name) (nullify)")) }
+    }
+
+    @Test func keepsUnderscoresFromStartingEmphasis() throws {
+        let schema = try Compiler.schema(
+            "{ schema: S, entities: { A: { attributes: { a_b_c: Int, x _y_: { type: Int, swiftName: y } } } } }")
+        let text = DiagramFormat.mermaid.render([schema])
+        #expect(text.contains("a_b_c: Int") && text.contains("x #95;y#95;: Int"))
     }
 
     @Test(arguments: [
@@ -122,7 +132,7 @@ import Testing
                     Book "*" --> "0..1" Author : Book.author (nullify)
                     Shelf "0..1" -- "*" Item : Shelf.items (nullify)<br>Item.shelf (nullify)
                     Review "*" --> "0..1" Item : Review.subject (nullify)
-                    style Book stroke-width:4px
+                    style Book fill:#c8f0d0,color:#000,stroke-width:3px
 
                 """)
         let marked = DiagramFormat.dot.render(shop, around: "Book").split(separator: "\n").filter {

@@ -162,6 +162,8 @@ printf 'schema: Notes\nentities:\n  Tag: {}\n' >Sources/App/Tags.yaml
 swift build >"$log" 2>&1 || fail "a hidden schema failed the build"
 grep -q 'Tags.yaml:1:1: warning: .*hidden-schema-file' "$log" || fail "a hidden schema gave no warning"
 printf 'schemas: [Sources/App]\nrules: { hidden-schema-file: error }\n' >schemagen.yaml
+# SwiftPM asks a plugin for its inputs again only when the manifest, or the list of a target's files, has changed.
+touch Package.swift
 if swift build >"$log" 2>&1; then fail "a new schemagen.yaml was not read"; fi
 grep -q 'Tags.yaml:1:1: error: .*hidden-schema-file' "$log" || fail "the rule's level was not raised"
 printf 'schemas: [Sources/App]\nrules: { hidden-schema-file: off }\n' >schemagen.yaml

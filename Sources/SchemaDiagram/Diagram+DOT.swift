@@ -12,9 +12,10 @@ extension Diagram {
             let title: String =
                 box.isAbstract ? "<i>\(escaped(box.title)) (abstract)</i>" : "<b>\(escaped(box.title))</b>"
             let rows: String = box.rows.map { escaped($0) + "<br align=\"left\"/>" }.joined()
+            let (border, color): (Int, String) = box.isCentre ? (2, Box.centreColor) : (0, "#e8eef7")
             text.append(
-                "    \"\(box.id)\" [label=<<table border=\"\(box.isCentre ? 2 : 0)\" cellborder=\"1\" "
-                    + "cellspacing=\"0\" cellpadding=\"6\"><tr><td bgcolor=\"\(box.isCentre ? Box.centreColor : "#e8eef7")\">\(title)</td></tr>"
+                "    \"\(box.id)\" [label=<<table border=\"\(border)\" cellborder=\"1\" cellspacing=\"0\" cellpadding=\"6\">"
+                    + "<tr><td bgcolor=\"\(color)\">\(title)</td></tr>"
                     + (rows.isEmpty ? "" : "<tr><td align=\"left\">\(rows)</td></tr>") + "</table>>];")
         }
         text += inheritance.map { "    \"\($0.parent)\" -> \"\($0.child)\" [dir=back, arrowtail=empty];" }

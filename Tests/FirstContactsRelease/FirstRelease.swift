@@ -1,7 +1,7 @@
 import Foundation
 import RuntimeSupport
 
-/// Runs the first release of the app in docs/guides/migrations.md, which saves three people in two teams of one name.
+/// Runs the first release of the app in docs/guides/five-releases.md, which saves three people in two teams of one name.
 package func runFirstRelease(at url: URL) throws {
     let context = ModelContext(try ModelContainer(for: ContactsSchema.self, at: url))
     context.insert(Person(name: "Ada King Lovelace", phone: "007", fax: "1", team: Team(name: "Engines")))

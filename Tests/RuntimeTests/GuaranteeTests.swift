@@ -4,7 +4,7 @@ import RuntimeSupport
 import SchemaStore
 import Testing
 
-/// The guarantees of docs/guides/concurrency.md that no ordinary use of a store would show to be broken.
+/// The guarantees of docs/reference/concurrency.md that no ordinary use of a store would show to be broken.
 @Suite struct GuaranteeTests {
     let store: TestStore
 

@@ -27,30 +27,26 @@ struct ScratchProgram {
 
     func typecheck() async throws { try await execute(arguments + ["-typecheck"]) }
 
-    /// Builds the program and runs it in `folder`.
-    func run() async throws {
+    /// Where `build` puts the program.
+    var executable: String { folder.path("program") }
+
+    func build() async throws {
         let objects = ["SchemaIR", "SchemaSQL", "SchemaStore", "RuntimeSupport"].flatMap { module in
             Repository.files(in: "Sources/\(module)", suffix: ".swift").map {
                 Products.folder.appending(path: "\(module).build/\(URL(filePath: $0).lastPathComponent).o").path
             }
         }
-        try await execute(arguments + objects + ["-lsqlite3", "-o", folder.path("program")])
-        try await execute([folder.path("program")])
+        try await execute(arguments + objects + ["-lsqlite3", "-o", executable])
+    }
+
+    /// Builds the program and runs it in `folder`.
+    func run() async throws {
+        try await build()
+        try await execute([executable])
     }
 
     private func execute(_ command: [String]) async throws {
-        let log = try FileHandle(forWritingTo: URL(filePath: folder.write("log", "")))
-        defer { try? log.close() }
-        let process = Process()
-        process.executableURL = URL(filePath: "/usr/bin/env")
-        process.arguments = command
-        process.currentDirectoryURL = folder.url
-        process.standardOutput = log
-        process.standardError = log
-        let status: Int32 = try await withCheckedThrowingContinuation { continuation in
-            process.terminationHandler = { continuation.resume(returning: $0.terminationStatus) }
-            do { try process.run() } catch { continuation.resume(throwing: error) }
-        }
-        guard status == 0 else { throw Failure(description: String(try folder.read("log").prefix(20_000))) }
+        let result = try await CommandResult(running: command, in: folder.url)
+        guard result.status == 0 else { throw Failure(description: String(result.output.prefix(20_000))) }
     }
 }

@@ -22,6 +22,16 @@ import Testing
         }
     }
 
+    @Test func theReadmeShowsTheDiagramOfItsSchema() async throws {
+        let folder = try TemporaryFolder()
+        let yaml = try #require(try DocumentPage("README.md").examples.compactMap(\.yaml).first)
+        let schema = try folder.write("Library.schema.yaml", yaml)
+        let drawn = try await CommandResult(
+            running: [Products.folder.appending(path: "schemagen").path, "diagram", schema], in: folder.url)
+        let shown = try #require(try Repository.read("README.md").firstMatch(of: /(?s)```mermaid\n(.*?)```/)).1
+        #expect(shown == drawn.output)
+    }
+
     /// Each check above passes on a page where it finds nothing.
     @Test func everyKindOfExampleIsFound() throws {
         #expect(DocumentPage.paths.contains("README.md") && DocumentPage.paths.contains("docs/reference/language.md"))

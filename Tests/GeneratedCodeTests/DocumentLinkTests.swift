@@ -39,7 +39,8 @@ struct DocumentLinkTests {
 
     @Test(arguments: DocumentPage.paths)
     func everyRelativeLinkResolves(path: String) throws {
-        #expect(try brokenLinks(in: Repository.root.appending(path: path)) == [])
+        let broken = try brokenLinks(in: Repository.root.appending(path: path))
+        #expect(broken == [])
     }
 
     @Test func theReadmeLinksToEveryPage() throws {

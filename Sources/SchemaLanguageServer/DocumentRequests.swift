@@ -38,13 +38,14 @@ struct DocumentRequests {
             let name: String = try params.string(at: "newName")
             return try atCursor { cursor throws(ResponseError) in
                 documents.workspaceEdit(
-                    try Rename(cursor.symbol, in: cursor.analysis).edits(to: name), for: capabilities)
+                    try Rename(cursor.symbol, in: cursor.analysis).edits(to: name, in: cursor.scope), for: capabilities)
             }
         default: throw ResponseError(.methodNotFound, "the method \(method.quotedForMessage) is not supported")
         }
     }
 
     private struct Cursor {
+        let scope: Scope
         let analysis: Analysis
         let text: SourceText
         let offset: Int
@@ -61,7 +62,8 @@ struct DocumentRequests {
         guard let (document, scope) = try subject(), scope.holds(document) else { return .null }
         let analysis = Analysis(of: scope, repairing: true)
         guard let text = analysis.text(at: document.path) else { return .null }
-        return try answer(Cursor(analysis: analysis, text: text, offset: text.offset(of: position))) ?? .null
+        return try answer(Cursor(scope: scope, analysis: analysis, text: text, offset: text.offset(of: position)))
+            ?? .null
     }
 
     private func location(of span: Span) -> JSON { documents.location(of: span) }

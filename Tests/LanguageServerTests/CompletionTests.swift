@@ -23,6 +23,7 @@ import Testing
         return try editor.ask("completion").list.compactMap { $0.at("label").string }.joined(separator: " ")
     }
 
+    private static let common = "doc swiftName renamedFrom silence"
     private static let types = builtIn + " Money Format Größe"
     private static let inEntity: [(String, String)] = [
         ("attributes:\n      title: ‸", types),
@@ -32,7 +33,16 @@ import Testing
         ("attributes:\n      title: [String: ‸]", types),
         ("attributes:\n      title: { doc: \"😀\", type: ‸", types),
         ("attributes:\n      a: [\n      b\n      title:\n        type: F‸\n      c: { type", types),
-        ("attributes:\n      f: { type: Format?, default: ‸ }", "paperback e-book"),
+        ("attributes:\n      f: { type: Format?, default: ‸ }", "paperback e-book nil"),
+        ("attributes:\n      f: { type: [String: Format], default: { ‸ } }", ""),
+        ("attributes:\n      f: { type: [String: Größe], default: { a: { format: ‸", "paperback e-book"),
+        (
+            "attributes:\n      f: { type: Bool, # so\n           ‸\n      g: Int",
+            "default unique indexed transient " + common
+        ),
+        ("attributes: { n: Int }\n    indexes: [\n      [‸", "n"),
+        ("attributes: { n: Int }\n    indexes:\n      -‸", ""),
+        ("relationships:\n      a: { to: [Author], orderBy: [-name, ‸", ""),
         ("attributes:\n      f: { type: [Format], default: [paperback, e-‸", "e-book"),
         ("attributes:\n      f: { type: Größe, default: { width: 1, ‸", "format"),
         ("attributes:\n      f: { type: Größe, default: { format: ‸", "paperback e-book"),
@@ -58,10 +68,10 @@ import Testing
         ("uses: Stamped\n    relationships: { a: Author?, b: [Author] }\n    indexes: [[‸", "at a"),
         ("‸", Vocabulary.entity.joined(separator: " ")),
         ("rel‸\n    attributes: { n: Int }", Vocabulary.entity.dropFirst().joined(separator: " ")),
-        ("attributes:\n      n: { type: Int, ‸", Vocabulary.attribute.dropFirst().joined(separator: " ")),
+        ("attributes:\n      n: { type: Int, ‸", "default min max \(common) unique indexed transient"),
         (
             "relationships:\n      a:\n        to: Author\n        d‸\n  Tag:",
-            Vocabulary.relationship.dropFirst().joined(separator: " ")
+            "inverse deleteRule " + common
         ),
     ]
 

@@ -79,6 +79,8 @@ import Testing
         #expect(try editor.findings("compose.yaml") == [] && editor.ask("completion") == .null)
         try editor.type(author, in: "Authors.yaml")
         #expect(try editor.findings("Authors.yaml") == ["hidden-schema-file: schema"])
+        try editor.type("strict: true", in: "schemagen.yml")
+        #expect(try editor.findings("schemagen.yml") == ["invalid-name: strict"])
         try editor.type(book, in: "untitled:Untitled-1")
         #expect(try editor.findings("untitled:Untitled-1") == ["unknown-entity: Author?"])
     }
@@ -94,6 +96,8 @@ import Testing
                 && fix.at("isPreferred") == .bool(false))
         try editor.apply(fix.at("edit"))
         #expect(try editor.findings() == [])
+        try editor.type(author.replacing("Author", with: "Writer"))
+        #expect(try editor.findings() == ["destructive-change: Writer"])
     }
 
     @Test func aMigrationIsCheckedAsItIsTyped() throws {

@@ -99,7 +99,7 @@ import Testing
                 """
                 ```swift\nvar queue: OrderedToMany<Book>\n```\n\nIt has no inverse.
 
-                Deleting this `Writer` unlinks its `queue`, and does not delete them.
+                Deleting this `Writer` unlinks its `queue`, and does not delete them.\n\nDeleting the Book takes it out of here.
                 """
             ),
             ("min‸Length", "The fewest characters, bytes or elements that can be saved."),

@@ -59,10 +59,13 @@ extension DiagnosticLog {
         folder: MigrationFolder
     ) {
         let record: String = "record the decision with: \(folder.command(recording: "NAME", from: origin?.argument))"
+        // A type that is gone has no place of its own, and is best shown at the one that may have taken its place.
+        let successor: String? = change.subject.member == nil ? change.possibleNewNames.alphabetical().first : nil
         report(
             .destructiveChange,
             "no migration allows \(change.id)\(origin.map { ", a change since \($0.label)" } ?? ""): \(change.summary)",
-            at: map.position(of: change.subject), fix: change.suggestion.map { "\($0); otherwise \(record)" } ?? record,
+            at: successor.flatMap { map.position(of: $0) } ?? map.position(of: change.subject),
+            fix: change.suggestion.map { "\($0); otherwise \(record)" } ?? record,
             remedies: map.renames(mending: change))
     }
 }

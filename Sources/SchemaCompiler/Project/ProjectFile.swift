@@ -14,7 +14,7 @@ package struct ProjectFile: Sendable {
     /// The JSON Schema and docs/reference/project-file.md are tested against this list.
     package static let keys: [String] = ["schemas", "against", "strict", "rules"]
     /// Found only to be refused. Passed over, it would switch the gate off without a word.
-    private static let slipOfFileName: String = "schemagen.yml"
+    package static let slipOfFileName: String = "schemagen.yml"
 
     package let path: String
     /// Files and folders. Without the key, the file's own folder.

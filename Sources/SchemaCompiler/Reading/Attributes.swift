@@ -117,7 +117,7 @@ extension SchemaDraft {
 }
 
 extension ValueType {
-    fileprivate var hasLength: Bool {
+    package var hasLength: Bool {
         switch unwrapped {
         case .scalar(.string), .scalar(.data), .array, .dictionary: true
         default: false

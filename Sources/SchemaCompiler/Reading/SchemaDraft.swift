@@ -80,7 +80,7 @@ package final class SchemaDraft {
 
     package var sourceFiles: [SourceFile] { documents.compactMap { $0["schema"]?.position.file } }
 
-    var sourceMap: SourceMap {
+    package var sourceMap: SourceMap {
         SourceMap(
             schema: position, files: sourceFiles,
             types: types.mapValues { ($0.position, $0.members.map { ($0.name, $0.position) }) })

@@ -112,27 +112,6 @@ extension SchemaDraft {
         }
         checkFormerNames(drafts)
     }
-
-    private func checkFormerNames(_ drafts: [Draft]) {
-        var claims: [String: Draft] = [:]
-        for draft in drafts where !draft.naming.renamedFrom.isEmpty {
-            for former in draft.naming.renamedFrom {
-                if former == draft.name {
-                    log.report(
-                        .invalidRename, "'\(draft.path)' lists its own name as a former one",
-                        at: draft.position(of: "renamedFrom"),
-                        fix: "list only the names that it had before")
-                } else if let first = claims.updateValue(draft, forKey: former), first !== draft {
-                    log.report(
-                        .invalidRename,
-                        "'\(draft.path)' and '\(first.path)' both claim the former name \(former.quotedForMessage)",
-                        at: draft.position(of: "renamedFrom"),
-                        fix: "keep it on the one that should receive the stored data",
-                        notes: [first.note()])
-                }
-            }
-        }
-    }
 }
 
 extension Draft {

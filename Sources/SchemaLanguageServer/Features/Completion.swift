@@ -18,6 +18,10 @@ struct Completion {
         let text = SourceText(document.file)
         let cursor: Int = text.offset(of: position)
         let start: Int = Completion.wordStart(before: cursor, in: text)
+        // A dash that starts a line is an item of a list, which still lacks its space.
+        if text[start - 1] == "-", text.skipBack(from: start - 1, while: \.isBlank) == text.line(at: start).lowerBound {
+            return nil
+        }
         let end: Int = text.skip(from: cursor, while: \.isInName)
         let marked = SourceText(text.applying([text.replace(start..<end, with: Completion.marker)]))
         let repaired: SourceText = Completion.repaired(marked, at: start)

@@ -14,7 +14,7 @@ final class Findings {
         analysis = Analysis(of: scope, repairing: false)
         let schemas: Compilation = analysis.compilation
         diagnostics = schemas.diagnostics
-        let edited = Dictionary(scope.documents.all.map { ($0.path, $0.file) }) { first, _ in first }
+        let edited: [String: SourceFile] = scope.documents.files
         do {
             if scope.paths.allSatisfy({ $0.hasPrefix("/") }) {
                 let compilation: Compilation = try Compilation.gated(

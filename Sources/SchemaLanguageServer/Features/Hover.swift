@@ -74,6 +74,12 @@ struct Hover {
                 (end === side ? notes : notes.suffix(1).map { $0.replacing("Deleting this", with: "Deleting the") })
                 .map(Block.markdown)
         }
+        guard side.inverse == nil, let name = schema.entity(named: side.destination)?.swiftName else { return }
+        blocks.append(
+            .text(
+                side.cardinality == .one
+                    ? "Deleting the \(name) throws while an object that survives holds it here."
+                    : "Deleting the \(name) takes it out of here."))
     }
 
     private static func markdown(_ block: Block) -> String {

@@ -12,11 +12,15 @@ struct SchemaCandidates {
         (self.path, self.schema, context) = (path, schema, SchemaContext(path, in: schema))
     }
 
-    var all: [Candidate] { unfiltered.filter { !path.siblings.contains($0.label) } }
+    var all: [Candidate] {
+        unfiltered.filter { !path.siblings.contains($0.label) && !path.siblings.contains("-" + $0.label) }
+    }
 
     private var unfiltered: [Candidate] {
         if path.isKey, !context.keys.isEmpty {
-            return context.keys.map { Candidate($0, .key, meaning: Glossary.meaning(ofKey: $0, of: context.kind)) }
+            return context.keys.filter(suits).map {
+                Candidate($0, .key, meaning: Glossary.meaning(ofKey: $0, of: context.kind))
+            }
         }
         guard case .value(let key, let under) = context.place else { return [] }
         if key == "default" { return defaults(under: under) }
@@ -39,6 +43,18 @@ struct SchemaCandidates {
         case "access": return Candidate.values(AccessLevel.allCases.map(\.rawValue))
         case "silence": return Candidate.values(Rule.warnings.map(\.id))
         default: return []
+        }
+    }
+
+    /// Whether a key goes with the declaration's type, as far as that is known.
+    private func suits(_ key: String) -> Bool {
+        let type: ValueType? = (context.draft as? AttributeDraft)?.type
+        switch key {
+        case "min", "max": return type.map { $0.scalar?.isNumber == true || $0.scalar == .date } ?? true
+        case "minLength", "maxLength": return type?.hasLength ?? true
+        case "ordered", "orderBy", "minCount", "maxCount":
+            return (context.draft as? RelationshipDraft).map { $0.destination == nil || $0.isToMany } ?? true
+        default: return true
         }
     }
 
@@ -74,22 +90,40 @@ struct SchemaCandidates {
             })
     }
 
-    /// `keys` lead into the fields of a struct.
+    /// `keys` lead into dictionaries and the fields of structs.
     private func defaults(under keys: [String]) -> [Candidate] {
-        if keys == Vocabulary.generator { return Candidate.values(Generator.allCases.map(\.rawValue)) }
         var type: ValueType? = (context.draft as? AttributeDraft)?.type
-        for key in keys {
-            guard case .structure(let name) = type?.leaf else { continue }
-            type = (schema?.types[name]?.member(named: key) as? AttributeDraft)?.type
+        if keys == Vocabulary.generator, type?.scalar != nil {
+            return Candidate.values(Generator.allCases.map(\.rawValue))
         }
-        switch type?.leaf {
-        case .structure(let name) where path.isKey:
+        for key in keys {
+            switch type?.element {
+            case .dictionary(let value): type = value
+            case .structure(let name): type = (schema?.types[name]?.member(named: key) as? AttributeDraft)?.type
+            default: return []
+            }
+        }
+        if case .structure(let name) = type?.element, path.isKey {
             return candidates(schema?.types[name]?.members ?? []).map { Candidate($0.label, .key, detail: $0.detail) }
+        }
+        return path.isKey
+            ? [] : values(of: type, isWhole: keys.isEmpty) + Candidate.values(type?.isOptional == true ? ["nil"] : [])
+    }
+
+    private func values(of type: ValueType?, isWhole: Bool) -> [Candidate] {
+        switch type?.element {
         case .enumeration(let name): return candidates(schema?.types[name]?.members ?? [])
         case .scalar(.bool): return Candidate.flags
         default:
             let words: [ScalarType?: String] = [.date: "now", .uuid: "random", .string: "{ generate: uuid }"]
-            return Candidate.values(keys.isEmpty ? words[type?.scalar].map { [$0] } ?? [] : [])
+            return Candidate.values(isWhole ? words[type?.scalar].map { [$0] } ?? [] : [])
         }
+    }
+}
+
+extension ValueType {
+    /// The type beneath arrays and optionals, neither of which is a step of a `YAMLPath`.
+    fileprivate var element: ValueType {
+        if case .array(let inner) = unwrapped { inner.element } else { unwrapped }
     }
 }

@@ -34,10 +34,12 @@ struct DeclarationEditor {
         return [text.insert("[", at: entry.start), text.insert(", \(item)]", at: end)]
     }
 
-    /// Takes an item out of a list, and adds another at its end.
-    func replace(_ old: String, appending new: String, in key: String) -> [Edit] {
-        let items: [YAMLNode] = draft.keys[key]?.items ?? []
-        let values: [String] = (items.map(\.text).filter { $0 != old } + [new]).map(YAMLText.scalar)
+    /// Takes an item out of a list, and may add another at its end.
+    func remove(_ old: String, from key: String, appending new: String? = nil) -> [Edit] {
+        let items: [YAMLNode] = shortKey == nil ? draft.keys[key]?.items ?? [] : []
+        guard items.contains(where: { $0.text == old }) else { return [] }
+        let values: [String] = (items.map(\.text).filter { $0 != old } + (new.map { [$0] } ?? [])).map(YAMLText.scalar)
+        if values.isEmpty { return remove(key) }
         guard let entry = own(key), !entry.isShared, values.count == items.count,
             items.allSatisfy({ entry.holds($0.position) })
         else { return set(key, to: values.count == 1 ? values[0] : YAMLText.list(values)) }

@@ -4,7 +4,7 @@ import SchemaCompiler
 ///
 /// A repair adds to the end of a line or blanks a whole one, so everything else keeps its line and column.
 enum SyntaxRepair {
-    /// Each takes up to seven parses.
+    /// Each takes up to nine parses.
     private static let rounds: Int = 8
 
     private struct Attempt {
@@ -32,9 +32,13 @@ enum SyntaxRepair {
             let stops: [Range<Int>] = best.faults.map { text.line(at: text.offset(of: $0)) }
             let before: Range<Int> = text.line(at: text.skipBack(from: stops[0].lowerBound, while: \.isSpace))
             let typed: [Range<Int>] = cursor.map { [text.line(at: text.offset(of: $0))] } ?? []
+            // A bracket may have been opened some lines above the cursor.
+            let opened: [Range<Int>] = typed.flatMap { line in
+                stops.filter { $0.lowerBound < line.lowerBound }.map { $0.lowerBound..<line.upperBound }
+            }
             // Adding loses nothing, so it is tried on every line before any is blanked.
             let edits: [Edit] =
-                (typed + [before] + stops).compactMap { completing($0, in: text) }
+                (typed + opened + [before] + stops).compactMap { completing($0, in: text) }
                 + (stops + [before]).filter { !typed.contains($0) }.map { text.replace($0, with: "") }
             var next: Attempt?
             for edit in edits where next?.progress != .max {
@@ -60,25 +64,30 @@ enum SyntaxRepair {
         return text.applying(edits.filter { $0.replacement != ":" })
     }
 
-    /// Closes the quotation and the brackets that a line leaves open, or gives a lone word its colon.
+    /// Closes the quotation and the brackets that some lines leave open, or gives a lone word its colon.
     static func completing(_ line: Range<Int>, in text: SourceText) -> Edit? {
         var closers: [Unicode.Scalar] = []
         var end: Int = line.lowerBound
-        for offset in line {
+        var commentEnd: Int = 0
+        for offset in line where offset >= commentEnd {
             let scalar: Unicode.Scalar = text.scalars[offset]
             let startsToken: Bool = text[offset - 1]?.continuesWord != true
             if let quote = closers.last, quote.isQuote {
                 if scalar == quote, quote == "'" || text[offset - 1] != "\\" { closers.removeLast() }
             } else if scalar == "#", text[offset - 1]?.isSpace != false {
-                break
+                commentEnd = text.line(at: offset).upperBound
+                continue
             } else if scalar == closers.last {
                 closers.removeLast()
             } else if scalar == "[" || scalar == "{" || (scalar.isQuote && startsToken) {
                 closers.append(scalar == "[" ? "]" : scalar == "{" ? "}" : scalar)
             }
-            if !scalar.isBlank { end = offset + 1 }
+            if !scalar.isSpace { end = offset + 1 }
         }
-        if !closers.isEmpty { return text.insert(String(String.UnicodeScalarView(closers.reversed())), at: end) }
+        if !closers.isEmpty {
+            let gap: String = text[end - 1] == ":" ? " " : ""
+            return text.insert(gap + String(String.UnicodeScalarView(closers.reversed())), at: end)
+        }
         let content: ArraySlice<Unicode.Scalar> = text.scalars[line.lowerBound..<end].drop(while: \.isBlank)
         return !content.isEmpty && content.allSatisfy { $0.continuesWord && $0 != ":" }
             ? text.insert(":", at: end) : nil

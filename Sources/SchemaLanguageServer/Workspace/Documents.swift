@@ -22,6 +22,8 @@ struct Documents: Sendable {
 
     subscript(uri: String) -> Document? { byURI[uri] }
     var all: [Document] { byURI.values.sorted { $0.uri < $1.uri } }
+    /// Under their paths.
+    var files: [String: SourceFile] { Dictionary(all.map { ($0.path, $0.file) }) { first, _ in first } }
 
     mutating func open(_ params: JSON) throws(ResponseError) {
         let uri: String = try params.string(at: "textDocument.uri")

@@ -77,5 +77,7 @@ struct Scope {
 extension Document {
     /// Whether it is a migration or the record of a release.
     var isHistory: Bool { MigrationFile.isMigrationFile(path) || ReleaseRecord.isReleaseFile(path) }
-    var isProjectFile: Bool { hasFile && path.hasSuffix("/" + ProjectFile.fileName) }
+    var isProjectFile: Bool {
+        hasFile && [ProjectFile.fileName, ProjectFile.slipOfFileName].contains { path.hasSuffix("/" + $0) }
+    }
 }

@@ -38,7 +38,7 @@ import Testing
         ("attributes:\n      f: { type: [String: Größe], default: { a: { format: ‸", "paperback e-book"),
         (
             "attributes:\n      f: { type: Bool, # so\n           ‸\n      g: Int",
-            "default unique indexed transient " + common
+            "default \(common) unique indexed transient"
         ),
         ("attributes: { n: Int }\n    indexes: [\n      [‸", "n"),
         ("attributes: { n: Int }\n    indexes:\n      -‸", ""),

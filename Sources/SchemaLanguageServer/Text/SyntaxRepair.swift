@@ -32,10 +32,7 @@ enum SyntaxRepair {
             let stops: [Range<Int>] = best.faults.map { text.line(at: text.offset(of: $0)) }
             let before: Range<Int> = text.line(at: text.skipBack(from: stops[0].lowerBound, while: \.isSpace))
             let typed: [Range<Int>] = cursor.map { [text.line(at: text.offset(of: $0))] } ?? []
-            // A bracket may have been opened some lines above the cursor.
-            let opened: [Range<Int>] = typed.flatMap { line in
-                stops.filter { $0.lowerBound < line.lowerBound }.map { $0.lowerBound..<line.upperBound }
-            }
+            let opened: [Range<Int>] = typed.map { openingLine(of: $0, in: text).lowerBound..<$0.upperBound }
             // Adding loses nothing, so it is tried on every line before any is blanked.
             let edits: [Edit] =
                 (typed + opened + [before] + stops).compactMap { completing($0, in: text) }
@@ -62,6 +59,20 @@ enum SyntaxRepair {
             return goesOn ? nil : completing(line.range, in: text)
         }
         return text.applying(edits.filter { $0.replacement != ":" })
+    }
+
+    /// Of a line and those that it is indented under, the outermost that leaves a bracket open.
+    private static func openingLine(of line: Range<Int>, in text: SourceText) -> Range<Int> {
+        var (opening, current): (Range<Int>, Range<Int>) = (line, line)
+        var depth: Int = text.skip(from: line.lowerBound, while: \.isBlank) - line.lowerBound
+        while depth > 0, current.lowerBound > text.line(at: 0).lowerBound {
+            current = text.line(at: current.lowerBound - 1)
+            let first: Int = text.skip(from: current.lowerBound, while: \.isBlank)
+            guard first < current.upperBound, first - current.lowerBound < depth else { continue }
+            depth = first - current.lowerBound
+            if completing(current, in: text) != nil { opening = current }
+        }
+        return opening
     }
 
     /// Closes the quotation and the brackets that some lines leave open, or gives a lone word its colon.

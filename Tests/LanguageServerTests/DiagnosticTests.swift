@@ -90,6 +90,9 @@ import Testing
         #expect(CommandLineTool.capture(["release", "1", "--schema", editor.folder.url.path]).status == 0)
         try editor.type("schema: L\nentities:\n  Author:\n    attributes:\n      ‸fullName: String")
         #expect(try editor.findings() == ["destructive-change: Author", "conditional-change: fullName"])
+        let sent = editor.counts.count
+        try editor.type(editor.text().replacing("fullName", with: "‸fullName") + " # more")
+        #expect(try editor.findings().count == 2 && Set(editor.counts[sent...]) == [2], "they flicker")
         let fix = try #require(editor.ask("codeAction").list.first)
         #expect(
             fix.at("title").string == "Add 'renamedFrom: name' to Author.fullName"

@@ -1,31 +1,22 @@
 import SchemaCompiler
-import SchemaGate
 import SchemaIR
 
 /// What `schemagen check` would say of the files as they are in the editor. Earlier revisions in git are left to that.
 final class Findings {
     private let analysis: Analysis
-    private var diagnostics: [Diagnostic]
-    /// Why the migrations could not be checked, such as a folder that cannot be read.
-    private(set) var failure: String?
+    private let own: [Diagnostic]
+    /// What remains to be checked.
+    private(set) var historyCheck: HistoryCheck?
+    private var history: [Diagnostic] = []
+    /// The history's findings for an earlier text. They stand until the new ones are known, or they would flicker.
+    private var earlier: Findings?
     private var tokens: [String: [Int: (range: Range<Int>, value: YAMLNode)]] = [:]
 
-    init(in scope: Scope) {
+    init(in scope: Scope, after previous: Findings?) {
         analysis = Analysis(of: scope, repairing: false)
-        let schemas: Compilation = analysis.compilation
-        diagnostics = schemas.diagnostics
-        let edited: [String: SourceFile] = scope.documents.files
-        do {
-            if scope.paths.allSatisfy({ $0.hasPrefix("/") }) {
-                let compilation: Compilation = try Compilation.gated(
-                    compile: { try schemas.withMigrations(at: scope.paths, baselines: $0, edited: edited) },
-                    gate: { try $0.historyDiagnostics() })
-                diagnostics = try compilation.diagnostics + compilation.historyDiagnostics()
-            }
-        } catch {
-            failure = "cannot check the migrations: \(error)"
-        }
-        diagnostics = scope.rules.apply(to: diagnostics + schemas.optionalDiagnostics)
+        own = scope.rules.apply(to: analysis.compilation.diagnostics + analysis.compilation.optionalDiagnostics)
+        historyCheck = HistoryCheck(of: analysis.compilation, in: scope)
+        if historyCheck != nil { earlier = previous?.earlier ?? previous }
     }
 
     /// For the project file, or for YAML that is no part of a schema.
@@ -34,12 +25,18 @@ final class Findings {
         let log = DiagnosticLog()
         if document.isProjectFile { ProjectFile(document.file, log: log).checkPaths(locate: { $0 }, log: log) }
         let hidden: Diagnostic? = document.isProjectFile ? nil : HiddenSchemaFiles.diagnostic(for: document.file)
-        diagnostics = scope.rules.apply(to: log.diagnostics + (hidden.map { [$0] } ?? []))
+        own = scope.rules.apply(to: log.diagnostics + (hidden.map { [$0] } ?? []))
     }
+
+    func complete(with found: [Diagnostic]) { (history, historyCheck, earlier) = (found, nil, nil) }
 
     /// Under the paths of their files.
     func json(among documents: Documents) -> [String: [JSON]] {
-        Dictionary(grouping: diagnostics, by: \.position.file.path).mapValues { $0.map { json($0, among: documents) } }
+        let all: [(Findings, Diagnostic)] =
+            (own + history).map { (self, $0) } + (earlier.map { old in old.history.map { (old, $0) } } ?? [])
+        return Dictionary(grouping: all, by: \.1.position.file.path).mapValues {
+            $0.map { $0.json($1, among: documents) }
+        }
     }
 
     /// The fixes for the findings on some lines, and those that edit a declaration there. A removal is reported at its
@@ -51,7 +48,7 @@ final class Findings {
             let line: Int = text.position(at: text.offset(of: position)).line
             return range.start.line <= line && line <= range.end.line
         }
-        return diagnostics.flatMap { diagnostic in
+        return (own + history).flatMap { diagnostic in
             diagnostic.remedies.filter { isNear(diagnostic.position) || isNear($0.declaration) }.compactMap {
                 QuickFix(
                     $0, for: diagnostic, at: span(at: diagnostic.position),

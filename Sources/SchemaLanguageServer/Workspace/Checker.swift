@@ -2,9 +2,10 @@ import Foundation
 import SchemaCompiler
 import SchemaIR
 
-/// Keeps the editor's diagnostics up to date, on a queue of its own: checking a long history must not hold up a completion.
+/// Keeps the editor's diagnostics up to date, off the thread that answers requests.
 ///
-/// Edits that arrive during a check are checked together by the next.
+/// The schemas' own findings are sent at once. Those of their history follow from a second queue, so that a long history
+/// holds up nothing. Edits that arrive during a check are checked together by the next.
 final class Checker: @unchecked Sendable {
     private struct Work {
         var documents: Documents
@@ -14,15 +15,19 @@ final class Checker: @unchecked Sendable {
 
     private let client: Client
     private let queue: DispatchQueue = DispatchQueue(label: "schemagen.diagnostics", qos: .userInitiated)
+    private let historyQueue: DispatchQueue = DispatchQueue(label: "schemagen.history", qos: .utility)
     private let lock: NSLock = NSLock()
     /// Guarded by `lock`.
     private var pending: Work?
     private var latestGeneration: Int = 0
 
-    // Only the queue touches these.
+    // Only `queue` touches these.
     private var documents: Documents = Documents()
     /// Under the paths of their scope, or under the path of a file that has none.
     private var findings: [[String]: Findings] = [:]
+    private var isCheckingHistory: Bool = false
+    /// What to do once no history is left to check.
+    private var waiting: [@Sendable () -> Void] = []
     private var published: [String: JSON] = [:]
 
     init(client: Client) { self.client = client }
@@ -43,7 +48,7 @@ final class Checker: @unchecked Sendable {
         id: JSON
     ) {
         let generation: Int = lock.withLock { latestGeneration }
-        queue.async { [self] in
+        whenComplete { [self] in
             guard documents.generation == generation else {
                 return client.respond(to: id, with: ResponseError(.contentModified, "the file has changed"))
             }
@@ -53,7 +58,18 @@ final class Checker: @unchecked Sendable {
     }
 
     /// Returns once everything that was asked for has been sent.
-    func wait() { queue.sync {} }
+    func wait() {
+        let done = DispatchSemaphore(value: 0)
+        whenComplete { done.signal() }
+        done.wait()
+    }
+
+    private func whenComplete(_ action: @escaping @Sendable () -> Void) {
+        queue.async { [self] in
+            waiting.append(action)
+            checkHistory()
+        }
+    }
 
     private var sortedFindings: [Findings] {
         findings.sorted { $0.key.lexicographicallyPrecedes($1.key) }.map(\.value)
@@ -70,12 +86,39 @@ final class Checker: @unchecked Sendable {
             if work.edited?.contains(document.uri) == false, let known = findings[key] {
                 kept[key] = known
             } else if fresh[key] == nil {
-                fresh[key] = scope.paths.isEmpty ? Findings(inOther: document, scope: scope) : Findings(in: scope)
-                if let failure = fresh[key]?.failure { client.log(error: failure) }
+                fresh[key] =
+                    scope.paths.isEmpty
+                    ? Findings(inOther: document, scope: scope) : Findings(in: scope, after: findings[key])
             }
         }
         findings = fresh.merging(kept) { new, _ in new }
         publish()
+        checkHistory()
+    }
+
+    /// Starts the next check of a history, one at a time.
+    private func checkHistory() {
+        guard let (key, unfinished) = findings.first(where: { $0.value.historyCheck != nil }),
+            let check = unfinished.historyCheck
+        else {
+            for action in exchange(&waiting, with: []) { action() }
+            return
+        }
+        guard !isCheckingHistory else { return }
+        isCheckingHistory = true
+        let generation: Int = documents.generation
+        historyQueue.async { [self] in
+            let result: Result<[Diagnostic], any Error> = Result(catching: check.run)
+            queue.async { [self] in
+                isCheckingHistory = false
+                if generation == documents.generation {
+                    if case .failure(let error) = result { client.log(error: "cannot check the migrations: \(error)") }
+                    findings[key]?.complete(with: (try? result.get()) ?? [])
+                    publish()
+                }
+                checkHistory()
+            }
+        }
     }
 
     /// Tells of each file whose findings or version have changed.

@@ -21,6 +21,8 @@ final class Editor {
     let server: ServerProcess
     /// What the server has sent that is neither an answer nor diagnostics.
     private(set) var others: [JSON] = []
+    /// How many diagnostics each message of them has had.
+    private(set) var counts: [Int] = []
     private var buffers: [String: (text: String, version: Int)] = [:]
     private var published: [String: JSON] = [:]
     private var cursor: (name: String, position: JSON) = ("", .null)
@@ -86,6 +88,7 @@ final class Editor {
             let message = try server.receive()
             if message["method"] == .string("textDocument/publishDiagnostics") {
                 published[name(message.at("params.uri"))] = message.at("params")
+                counts.append(message.at("params.diagnostics").list.count)
             } else if message["id"] != .integer(counter) {
                 others.append(message)
             } else if let error = message["error"] {

@@ -78,7 +78,7 @@ let package: Package = Package(
         .testTarget(
             name: "MigrationTests", dependencies: ["SchemaCLI", "SchemaEmit", "SchemaTools", "SchemaTestSupport"]),
         .testTarget(name: "TeamTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"]),
-        // The first release of the app in docs/guides/migrations.md. The last is part of ReleaseTests.
+        // The first release of the app in docs/guides/five-releases.md. The last is part of ReleaseTests.
         .target(
             name: "FirstContactsRelease", dependencies: ["RuntimeSupport"], path: "Tests/FirstContactsRelease",
             plugins: ["SchemagenPlugin"]),

@@ -172,7 +172,7 @@ package struct Gate {
             "decide what becomes of such rows in a migration: " + folder.command(recording: "NAME", from: old?.argument)
         log.report(
             .conditionalChange,
-            "a store\(old.map { " of \($0.label)" } ?? "") with rows that break \(change.id) would be refused: \(change.summary)",
+            change.refusal(as: change.id, since: old?.label),
             at: map.position(of: change.subject),
             fix: change.needsValue
                 ? "give it a default, make it optional, or \(record)"

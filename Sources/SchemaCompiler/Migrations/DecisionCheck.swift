@@ -148,7 +148,7 @@ extension DiagnosticLog {
     {
         report(
             .conditionalChange,
-            "a store\(origin.map { " of \($0)" } ?? "") with rows that break \(id) would be refused: \(change.summary)",
+            change.refusal(as: id, since: origin),
             at: file.position(of: change.needsValue ? "set" : "assume"),
             fix:
                 "write a 'set' or a 'repair' that mends such rows; or, if no user's store has any, add: assume: [\(YAMLText.identifier(id))]"
@@ -172,5 +172,15 @@ extension SchemaMatching {
             (new.storedAttributes(of: entity).map(\.property.name)
             + new.relationships(of: entity).filter { !$0.property.isToMany }.map(\.property.name))
             .map { PropertyPath(entity, $0).description }
+    }
+}
+
+extension SchemaChange {
+    /// What a conditional change with no decision does to a store. `origin` names the store's revision.
+    package func refusal(as id: String, since origin: String?) -> String {
+        let store: String = "a store" + (origin.map { " of \($0)" } ?? "")
+        return needsValue
+            ? "\(store) would be refused, because its rows have no values for \(id): \(summary)"
+            : "\(store) would be refused if it has rows that break \(id): \(summary)"
     }
 }

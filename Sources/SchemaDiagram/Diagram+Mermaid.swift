@@ -33,7 +33,11 @@ extension Diagram {
         let labels: [String] = loops.flatMap { line in
             line.sides.map { label($0.labelWithCount + (line.backward == nil ? ", one-way" : ""), of: $0) }
         }
-        return "    note for \(loops[0].from) \"To itself<br>\(labels.joined(separator: "<br>"))\""
+        // A note is decoded before it is read. Inside a block of HTML it is not Markdown, and a tag after each `$` and
+        // `:` keeps it from being a formula or an icon.
+        let text: String = labels.joined(separator: "<br>").replacing("#36;", with: "#36;<wbr>")
+            .replacing("#58;", with: "#58;<wbr>")
+        return "    note for \(loops[0].from) \"<div>To itself<br>\(text)</div>\""
     }
 
     private func label(_ text: String, of side: Side) -> String {

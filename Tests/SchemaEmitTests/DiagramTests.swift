@@ -1,6 +1,7 @@
 import SchemaCompiler
 import SchemaDiagram
 import SchemaIR
+import SchemaTestSupport
 import Testing
 
 @Suite struct DiagramTests {
@@ -41,7 +42,7 @@ import Testing
                     }
                     Item <|-- Entity_3
                     Shelf "1" *-- "0..9" Item : <b>Shelf.items (cascade, ordered)</b><br>Item.shelf (nullify)
-                    note for Shelf "To itself<br>Shelf.next (nullify) #91;0..1#93;, one#45;way"
+                    note for Shelf "<div>To itself<br>Shelf.next (nullify) #91;0..1#93;, one#45;way</div>"
 
                 """)
     }
@@ -74,6 +75,19 @@ import Testing
         let last = try #require(DiagramFormat.mermaid.render([people]).split(separator: "\n").last)
         #expect(last.hasPrefix("    note for P "))
         for name in ["boss", "staff", "friends", "idol"] { #expect(last.contains("P.\(name) (nullify)")) }
+    }
+
+    @Test func keepsANameInANoteFromBeingAFormulaOrAnIcon() throws {
+        let schema = try Compiler.schema(
+            "{ schema: S, entities: { A: { relationships: { '$$fa:x': { to: 'A?', swiftName: x } } } } }")
+        #expect(DiagramFormat.mermaid.render([schema]).contains("A.#36;<wbr>#36;<wbr>fa#58;<wbr>x"))
+    }
+
+    @Test func theGuideShowsTheDiagramOfItsSchema() throws {
+        let guide = try Repository.read("docs/guides/diagrams.md")
+        let yaml = try #require(guide.firstMatch(of: /(?s)```yaml\n(.*?)```/)).1
+        let shown = try #require(guide.firstMatch(of: /(?s)```mermaid\n(.*?)```/)).1
+        #expect(DiagramFormat.mermaid.render([try Compiler.schema(String(yaml))]) == shown)
     }
 
     @Test func keepsUnderscoresFromStartingEmphasis() throws {

@@ -14,6 +14,9 @@ struct BlankDecoder: Decoder, SingleValueDecodingContainer, UnkeyedDecodingConta
     var isAtEnd: Bool { true }
     var currentIndex: Int { 0 }
 
+    // Otherwise an app has a copy of this for each of the types that a decoder must handle.
+    @inline(never)
+    @_semantics("optimize.sil.specialize.generic.never")
     func decode<Value: Decodable>(_ type: Value.Type) throws(Refusal) -> Value {
         if let known = BlankDecoder.knownValue(of: type), let value = known as? Value { return value }
         if !enclosing.contains(ObjectIdentifier(type)) {

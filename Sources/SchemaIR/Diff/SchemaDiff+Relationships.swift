@@ -85,6 +85,7 @@ extension SchemaDiff {
         return [change]
     }
 
+    @_optimize(size)
     private func shapeChanges(from before: Relationship, to after: Relationship, _ subject: SchemaChange.Subject)
         -> [SchemaChange]
     {

@@ -1,5 +1,6 @@
 extension SchemaDiff {
     /// The changes to enums and structs.
+    @_optimize(size)
     func typeChanges() -> [SchemaChange] {
         let found: [SchemaChange] =
             changes(to: .enums, matching.enums.pairs(old: old.schema.enums, new: new.schema.enums), inside: caseChanges)
@@ -44,6 +45,7 @@ extension SchemaDiff {
         }
     }
 
+    @_optimize(size)
     private func caseChanges(from oldEnum: EnumType, to newEnum: EnumType) -> [SchemaChange] {
         let names: NameMap = matching.cases(of: oldEnum.name)
         let added: [String] = newEnum.cases.map(\.name).filter { names.oldNames[$0] == nil }

@@ -115,6 +115,7 @@ package struct MigrationApplicability: Sendable {
         recorded.matching.attributes.contains { $0.old == nil && $0.new?.path == match.new?.path }
     }
 
+    @_optimize(size)
     private func conversions(
         in recorded: SchemaMatching, of migration: Migration, start: SchemaMatching, rest: SchemaMatching
     )
@@ -159,6 +160,7 @@ package struct MigrationApplicability: Sendable {
     }
 
     /// The changes to the fields inside some types, if the store shows them all.
+    @_optimize(size)
     private func fieldEvidence(of types: [ValueType], in recorded: SchemaDiff, pending: Set<String>) -> [Evidence] {
         let inside: Set<ValueType> = Set(types.flatMap(recorded.new.namedTypes))
         let changes: [SchemaChange] = recorded.changes.filter { change in

@@ -2,6 +2,7 @@ import SchemaIR
 
 // Finds the source of every column of the new layout, and which tables can be altered in place.
 extension MigrationPlanner {
+    @_optimize(size)
     func planMoves(links: [Link]) -> [TableMove] {
         let joins: [String: Int] = links.map(\.first.path.description).places
         var moves: [TableMove] = []
@@ -68,6 +69,7 @@ extension MigrationPlanner {
             .map(ColumnSource.copy) ?? .null
     }
 
+    @_optimize(size)
     private func source(of column: Column, for entity: String) -> ColumnSource {
         let successor: String = matching.entities.translate(entity)
         switch column.role {
@@ -99,6 +101,7 @@ extension MigrationPlanner {
         }
     }
 
+    @_optimize(size)
     private func source(of attribute: Owned<Attribute>, for entity: String) -> ColumnSource {
         let former: Owned<Attribute>? = attributeMatches[attribute.path]?.first { $0.entities.contains(entity) }?.old
         let type: ValueType = attribute.property.type
@@ -155,6 +158,7 @@ extension MigrationPlanner {
     }
 
     /// The old values in their new form, with a check that none is changed by it. Nil if they cannot be kept.
+    @_optimize(size)
     private func carry(_ former: Owned<Attribute>, to attribute: Owned<Attribute>, for entity: String)
         -> ColumnSource?
     {
@@ -187,6 +191,7 @@ extension MigrationPlanner {
     }
 
     /// An old column is continued by the first new one that holds the same property.
+    @_optimize(size)
     private func origins(for move: TableMove) -> [String?] {
         var free: Set<String> = Set(move.predecessor?.columns.map(\.name) ?? [])
         var formerColumns: [String: String] = [:]

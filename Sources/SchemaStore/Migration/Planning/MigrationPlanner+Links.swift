@@ -17,6 +17,7 @@ extension MigrationPlanner {
         var fates: MemberFates
     }
 
+    @_optimize(size)
     private func origins(of side: Owned<Relationship>?) -> [Origin] {
         guard let side else { return [] }
         return (relationshipMatches[side.path] ?? []).compactMap { match in

@@ -68,6 +68,7 @@ extension MigrationPlanner {
         }
     }
 
+    @_optimize(size)
     private func explain(_ column: Column, from source: ColumnSource, in table: String, _ rows: SQL?) -> [RowCheck] {
         guard let path = column.path, needsCheck(path) || isSet(path) else { return [] }
         let value: SQL = source.sql(in: table)
@@ -89,6 +90,7 @@ extension MigrationPlanner {
         }
     }
 
+    @_optimize(size)
     private func explain(_ index: TableIndex, of table: Table) -> [RowCheck] {
         guard index.isUnique else { return [] }
         return new.index.family(of: table.name).flatMap { entity in

@@ -142,6 +142,7 @@ final class MigrationPlanner {
     }
 
     /// The runtime keeps keys unique in the whole store, but rows that were inserted by hand may share one.
+    @_optimize(size)
     private func checkMergedKeys() {
         guard step.diff.changes.contains(where: { $0.kind == .parentChanged }) else { return }
         for root in new.index.schema.entities.sortedByName() where root.parent == nil {

@@ -36,6 +36,7 @@ extension StoreLayout {
     }
 
     /// The checks that rows are of real entities, and that links end at objects of the right ones.
+    @_optimize(size)
     func linkChecks(of entity: Entity) -> [RowCheck] {
         var checks: [RowCheck] = entity.relationships.flatMap { linkChecks(of: Owned($0, owner: entity.name)) }
         if entity.parent == nil, index.hasChildren(entity.name) || entity.isAbstract {
@@ -50,6 +51,7 @@ extension StoreLayout {
         return checks
     }
 
+    @_optimize(size)
     func linkChecks(of side: Owned<Relationship>) -> [RowCheck] {
         let destination: String = side.property.destination
         let members: SQL = keys(of: index.concreteFamily(of: destination), in: table(of: destination))

@@ -20,6 +20,7 @@ package final class PlanRunner {
         self.observer = observer
     }
 
+    @_optimize(size)
     package func run(_ plans: [MigrationPlan]) throws {
         status.totalSteps = plans.reduce(0) { $0 + $1.stepCount }
         guard let first = plans.first, let last = plans.last else { return }
@@ -64,6 +65,7 @@ package final class PlanRunner {
         progress?(status)
     }
 
+    @_optimize(size)
     private func run(_ operation: MigrationPlan.Operation, of plan: MigrationPlan) throws {
         var steps: Int = 1
         defer { status.completedSteps += steps }

@@ -85,9 +85,9 @@ func write(_ text: String, to name: String) throws -> String {
     return url.path
 }
 
-/// The generator as a build made it for the plugin. Its name depends on the version of SwiftPM.
-func pluginTool(in products: URL) throws -> String {
-    let paths: [String] = ["schemagen-tool", "schemagen"].map { products.appending(path: $0).path }
+/// A tool as SwiftPM built it for a plugin. Its file's name depends on the version of SwiftPM.
+func pluginTool(_ name: String = "schemagen", in products: URL) throws -> String {
+    let paths: [String] = [name + "-tool", name].map { products.appending(path: $0).path }
     guard let path = paths.first(where: FileManager.default.isExecutableFile) else { throw Failure("no \(paths[0])") }
     return path
 }

@@ -112,9 +112,9 @@ func benchmarkBuild() throws {
     let targets: [String] = ["Hundred", "Observed", "Ten"]
     for target in targets { try write("", to: "app/Sources/\(target)/Empty.swift") }
     for target in targets { _ = try build(target) }
-    let tool: String = try pluginTool(in: scratch.appending(path: "app/.build/debug"))
+    let tool: String = try pluginTool("SchemagenGenerator", in: scratch.appending(path: "app/.build/debug"))
     let generate: [String] = [
-        tool, "generate", scratch.appending(path: "app/Sources/Hundred").path, "-o",
+        tool, "--schema", scratch.appending(path: "app/Sources/Hundred/Wide.schema.yaml").path, "--output",
         scratch.appending(path: "debug").path,
     ]
     let times: [[Double]] = try samples(

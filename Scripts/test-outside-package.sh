@@ -146,7 +146,7 @@ build
 generated || fail "a new release did not run the plugin"
 sed 's/stars: { type: Int,/stars: { type: Int, max: 5,/' "$work/good.yaml" >"$schema"
 if swift build >"$log" 2>&1; then fail "an undecided change built"; fi
-grep -q "a store of release 1.0 with rows that break" "$log" || fail "the error names no release"
+grep -q "a store of release 1.0 would be refused" "$log" || fail "the error names no release"
 cp "$work/good.yaml" "$schema"
 
 echo "The command plugin needs no permission to read, and keeps results apart from messages"

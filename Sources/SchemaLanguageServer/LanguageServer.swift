@@ -64,7 +64,9 @@ package final class LanguageServer {
             return .null
         case "textDocument/codeAction":
             let uri: String = try params.string(at: "textDocument.uri")
-            let range = (try params.position(at: "range.start"), try params.position(at: "range.end"))
+            let range: (EditorPosition, EditorPosition) = (
+                try params.position(at: "range.start"), try params.position(at: "range.end")
+            )
             checker.offerFixes(in: uri, between: range, capabilities: capabilities, id: id)
             return nil
         default:

@@ -108,7 +108,9 @@ struct Documents: Sendable {
 
     /// With versions, an editor refuses edits that were worked out for a text that it no longer has.
     func workspaceEdit(_ edits: [Edit], for capabilities: ClientCapabilities) -> JSON {
-        let texts = Dictionary(edits.map { ($0.span.text.path, $0.span.text) }) { first, _ in first }
+        let texts: [String: SourceText] = Dictionary(edits.map { ($0.span.text.path, $0.span.text) }) { first, _ in
+            first
+        }
         let files: [(path: String, edits: JSON)] = texts.sorted { $0.key < $1.key }.map {
             ($0.key, .array($0.value.own(edits).map(\.json)))
         }

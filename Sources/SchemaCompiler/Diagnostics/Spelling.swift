@@ -3,11 +3,11 @@ package enum Spelling {
     /// The nearest candidate within one edit for every three letters, ignoring case, dots, dashes and underscores.
     package static func nearest(to word: String, among candidates: [String]) -> String? {
         guard word.utf8.count <= Limits.nameLength else { return nil }
-        let typed: [UInt8] = folded(word)
+        let typed: [UInt16] = folded(word)
         var best: String?
         var bestDistance: Int = min(3, max(1, typed.count / 3))
         for candidate in candidates where candidate != word {
-            let letters: [UInt8] = folded(candidate)
+            let letters: [UInt16] = folded(candidate)
             guard abs(letters.count - typed.count) <= bestDistance else { continue }
             let distance: Int = distance(typed, letters)
             guard distance <= bestDistance, distance < max(typed.count, letters.count) else { continue }
@@ -23,12 +23,12 @@ package enum Spelling {
         return "\(words.dropLast().joined(separator: ", ")) \(conjunction) \(last)"
     }
 
-    private static func folded(_ word: String) -> [UInt8] {
-        word.lowercased().utf8.filter { $0 != 0x2E && $0 != 0x2D && $0 != 0x5F && $0 != 0x20 }
+    private static func folded(_ word: String) -> [UInt16] {
+        word.lowercased().utf16.filter { $0 != 0x2E && $0 != 0x2D && $0 != 0x5F && $0 != 0x20 }
     }
 
     /// Counts insertions, deletions, substitutions and swaps of neighbours.
-    private static func distance(_ left: [UInt8], _ right: [UInt8]) -> Int {
+    private static func distance(_ left: [UInt16], _ right: [UInt16]) -> Int {
         var older: [Int] = []
         var previous: [Int] = Array(0...right.count)
         for row in left.indices {

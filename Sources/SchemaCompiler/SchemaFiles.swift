@@ -57,18 +57,25 @@ package enum SchemaFiles {
 
     package static func isFolder(_ path: String) -> Bool { (try? type(of: path)) == .typeDirectory }
 
+    /// A path up to its last slash, or nothing if it has none: the prefix for the names beside it.
+    package static func prefix(of path: String) -> String { path.lastIndex(of: "/").map { String(path[...$0]) } ?? "" }
+
+    /// The names in a folder that are not hidden, in order. A folder that cannot be read has none.
+    package static func names(in folder: String) -> [String] {
+        ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).filter { !$0.hasPrefix(".") }.sorted()
+    }
+
     /// A file's folder, or a folder and those beneath it, each as a prefix for the names in it.
     static func folders(at path: String) -> [String] {
-        guard isFolder(path) else { return [path.lastIndex(of: "/").map { String(path[...$0]) } ?? ""] }
+        guard isFolder(path) else { return [prefix(of: path)] }
         var visited: Set<String> = []
         var found: [String] = []
         var pending: [String] = [path]
         while let folder = pending.popLast() {
             guard visited.insert(resolved(folder)).inserted else { continue }
             let prefix: String = folder == "." ? "" : folder.hasSuffix("/") ? folder : folder + "/"
-            let names: [String] = (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []
             found.append(prefix)
-            pending += names.filter { !$0.hasPrefix(".") }.sorted().map { prefix + $0 }.filter(isFolder)
+            pending += names(in: folder).map { prefix + $0 }.filter(isFolder)
         }
         return found
     }

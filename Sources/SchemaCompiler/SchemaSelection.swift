@@ -54,11 +54,10 @@ package struct SchemaOutline {
 
     /// The files beside a schema file that hold more of its schema. One that declares the same types is a copy, and no part.
     package static func otherParts(ofFileAt path: String) -> [String] {
-        guard SchemaFiles.isSchemaFile(path), !SchemaFiles.isFolder(path), let own = try? SchemaOutline(ofFileAt: path),
-            let folder = SchemaFiles.folders(at: path).first
+        guard SchemaFiles.isSchemaFile(path), !SchemaFiles.isFolder(path), let own = try? SchemaOutline(ofFileAt: path)
         else { return [] }
-        let names: [String] = (try? FileManager.default.contentsOfDirectory(atPath: folder + ".")) ?? []
-        return names.sorted().filter { SchemaFiles.isSchemaFile($0) && !$0.hasPrefix(".") }.map { folder + $0 }.filter {
+        let folder: String = SchemaFiles.prefix(of: path)
+        return SchemaFiles.names(in: folder + ".").filter(SchemaFiles.isSchemaFile).map { folder + $0 }.filter {
             guard $0 != path else { return false }
             guard let other = try? SchemaOutline(ofFileAt: $0) else { return name(ofFileAt: $0) == own.name }
             return other.name == own.name && !other.isCopy(of: own)

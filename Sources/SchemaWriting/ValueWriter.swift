@@ -8,7 +8,7 @@ struct ValueWriter {
     func text(of value: DefaultValue, as type: ValueType) -> String {
         switch value {
         case .now: "now"
-        case .random: type.scalar == .string ? Vocabulary.newUUIDText : "random"
+        case .random: type.scalar == .string ? DefaultValue.newUUIDText : "random"
         case .constant(let json): text(of: json, as: type)
         }
     }

@@ -140,11 +140,7 @@ struct Git {
                 git.revision, "--",
             ]
                 + patterns.map { ":(top)" + $0 }, in: folder, isLiteral: false)
-        guard
-            deleted.allSatisfy({
-                $0.hasPrefix(own) || MigrationFile.isMigrationFile($0) || ReleaseRecord.isReleaseFile($0)
-            })
-        else { return nil }
+        guard deleted.allSatisfy({ $0.hasPrefix(own) || MigrationFolder.isHistoryFile($0) }) else { return nil }
         return try lines(
             ["rev-list", "--full-history", "--end-of-options", git.revision, "--", "./" + rest], in: folder)
     }

@@ -28,6 +28,11 @@ struct GitCommand {
 
     func lines(_ arguments: [String]) throws(FileError) -> [String] { GitCommand.lines(in: try run(arguments)) }
 
+    /// The top of the folder's repository, with no link in its path.
+    func top() throws(FileError) -> String {
+        SchemaFiles.resolved(try lines(["rev-parse", "--show-toplevel"]).first ?? folder)
+    }
+
     /// The first line of the answer, for a command that exits with 1 to say that there is none.
     func answer(_ arguments: [String]) throws(FileError) -> String? {
         let (status, output, complaint): (Int32, [UInt8], String) = try attempt(arguments, input: nil)

@@ -15,7 +15,7 @@ final class StagedTree {
 
     /// Copies the index of the current folder's repository, or the one that GIT_INDEX_FILE names.
     init() throws {
-        top = SchemaFiles.resolved(try StagedTree.git(in: ".").lines(["rev-parse", "--show-toplevel"]).first ?? ".")
+        top = try StagedTree.git(in: ".").top()
         scratch = URL(filePath: SchemaFiles.resolved(FileManager.default.temporaryDirectory.path))
             .appending(path: "schemagen-\(UUID().uuidString)")
         root = scratch.path + "/tree"

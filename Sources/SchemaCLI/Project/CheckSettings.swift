@@ -31,7 +31,7 @@ struct CheckSettings {
         if path.split(separator: "/").last == ProjectFile.fileName[...] {
             throw UsageError("\(path) is a project file, not a schema; give it as '--project \(path)'")
         }
-        if MigrationFile.isMigrationFile(path) || ReleaseRecord.isReleaseFile(path) {
+        if MigrationFolder.isHistoryFile(path) {
             throw UsageError("\(path) is part of a schema's history; give the schema, which is checked with it")
         }
     }

@@ -36,7 +36,7 @@ extension Workspace {
     /// The files of one folder must be spelt alike, to agree on where its migrations lie.
     private func spelt(_ path: String, like file: String) -> String {
         let way: String = Paths.relative(path, from: Paths.commonFolder(of: [file]))
-        guard way.hasPrefix("../") else { return (file.lastIndex(of: "/").map { String(file[...$0]) } ?? "") + way }
+        guard way.hasPrefix("../") else { return SchemaFiles.prefix(of: file) + way }
         return file.hasPrefix("/") ? Paths.absolute(path) : Paths.relative(path)
     }
 }

@@ -16,10 +16,7 @@ struct SARIFLog {
     /// Code scanning wants paths from the repository's top, wherever the tool ran. Outside git they start here.
     init(_ diagnostics: [Diagnostic]) {
         self.diagnostics = diagnostics
-        let top: String? = try? GitCommand(folder: ".", subject: "the repository").lines([
-            "rev-parse", "--show-toplevel",
-        ]).first
-        root = SchemaFiles.resolved(top ?? ".")
+        root = (try? GitCommand(folder: ".", subject: "the repository").top()) ?? SchemaFiles.resolved(".")
         ruleIDs = Set(diagnostics.map(\.rule.id)).sorted()
         let files: [SourceFile] = diagnostics.flatMap { [$0.position.file] + $0.notes.map(\.position.file) }
         linesByPath = Dictionary(files.map { ($0.path, $0) }) { first, _ in first }.mapValues { $0.lines() }

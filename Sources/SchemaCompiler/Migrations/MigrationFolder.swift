@@ -35,10 +35,13 @@ package struct MigrationFolder: Sendable {
 
     /// The folders in which a schema's migrations may lie.
     package static func paths(for schema: String, besideFiles files: [String]) -> [String] {
-        Set(files.map { folder(of: $0) + "Migrations/" + schema }).sorted()
+        Set(files.map { SchemaFiles.prefix(of: $0) + "Migrations/" + schema }).sorted()
     }
 
-    private static func folder(of path: String) -> String { path.lastIndex(of: "/").map { String(path[...$0]) } ?? "" }
+    /// Whether a path names a migration or the record of a release.
+    package static func isHistoryFile(_ path: String) -> Bool {
+        MigrationFile.isMigrationFile(path) || ReleaseRecord.isReleaseFile(path)
+    }
 
     /// Reads the files, and reports those that cannot be read. It does not judge what they say.
     /// `hasNeighbours` says that other schemas may lie among its files.
@@ -52,9 +55,9 @@ package struct MigrationFolder: Sendable {
         let candidates: [String] = MigrationFolder.paths(for: schema, besideFiles: sources)
         present = candidates.filter { FileManager.default.fileExists(atPath: $0) }
         path = present.first ?? candidates.first ?? ""
-        var common: String = MigrationFolder.folder(of: sources.first ?? "")
+        var common: String = SchemaFiles.prefix(of: sources.first ?? "")
         while !sources.allSatisfy({ $0.hasPrefix(common) }) {
-            common = MigrationFolder.folder(of: String(common.dropLast()))
+            common = SchemaFiles.prefix(of: String(common.dropLast()))
         }
         schemaPath =
             sources.count == 1 ? sources[0] : (common.isEmpty ? "." : common) + (hasNeighbours ? ":" + schema : "")
@@ -92,8 +95,7 @@ package struct MigrationFolder: Sendable {
             } catch {
                 throw FileError("cannot read", folder, because: error)
             }
-            for name in names.sorted()
-            where (MigrationFile.isMigrationFile(name) || ReleaseRecord.isReleaseFile(name)) && !name.hasPrefix(".") {
+            for name in names.sorted() where isHistoryFile(name) && !name.hasPrefix(".") {
                 sources.append(try SourceFile(contentsOf: folder + "/" + name))
             }
         }

@@ -9,12 +9,10 @@ extension Compilation {
         var seen: Set<String> = []
         for path in paths {
             for parent in SchemaFiles.folders(at: path) where seen.insert(SchemaFiles.resolved(parent + ".")).inserted {
-                for name in entries(of: parent + "Migrations") {
+                for name in SchemaFiles.names(in: parent + "Migrations") {
                     let folder: String = parent + "Migrations/" + name
                     guard !claimed.contains(SchemaFiles.resolved(folder)),
-                        let file = entries(of: folder).first(where: {
-                            MigrationFile.isMigrationFile($0) || ReleaseRecord.isReleaseFile($0)
-                        }),
+                        let file = SchemaFiles.names(in: folder).first(where: MigrationFolder.isHistoryFile),
                         !mayHaveSchema(called: name, in: parent)
                     else { continue }
                     log.report(
@@ -29,13 +27,9 @@ extension Compilation {
         }
     }
 
-    private func entries(of folder: String) -> [String] {
-        ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).filter { !$0.hasPrefix(".") }.sorted()
-    }
-
     /// Asks the files themselves, which need not be among those that are compiled. One that cannot be read may.
     private func mayHaveSchema(called name: String, in folder: String) -> Bool {
-        entries(of: folder + ".").filter(SchemaFiles.isSchemaFile).contains { entry in
+        SchemaFiles.names(in: folder + ".").filter(SchemaFiles.isSchemaFile).contains { entry in
             let log: DiagnosticLog = DiagnosticLog()
             guard let file = try? SourceFile(contentsOf: folder + entry), let root = YAMLNode.parse(file, log: log)
             else { return true }

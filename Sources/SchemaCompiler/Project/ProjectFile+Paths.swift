@@ -6,7 +6,7 @@ extension ProjectFile {
     /// `locate` gives the place to look for a path, where that is not the path itself.
     package func checkPaths(locate: (String) throws -> String = { $0 }, log: DiagnosticLog) rethrows {
         for node in writtenPaths.schemas {
-            let place: String = try locate(ProjectFile.join(ProjectFile.prefix(of: path), node.text))
+            let place: String = try locate(ProjectFile.join(SchemaFiles.prefix(of: path), node.text))
             guard SchemaSelection(place) != nil || FileManager.default.fileExists(atPath: place) else {
                 let advice: String =
                     node.text.contains("*")
@@ -25,7 +25,7 @@ extension ProjectFile {
     /// Reports the files and folders of `against` that do not exist.
     package func checkPathsOfRevisions(locate: (String) throws -> String = { $0 }, log: DiagnosticLog) rethrows {
         for node in writtenPaths.against {
-            let place: String = try locate(ProjectFile.join(ProjectFile.prefix(of: path), node.text))
+            let place: String = try locate(ProjectFile.join(SchemaFiles.prefix(of: path), node.text))
             guard SchemaSelection(place) == nil, !FileManager.default.fileExists(atPath: place) else { continue }
             try report(
                 missing: node, otherwise: "for a branch or a tag, write '\(GitArgument.prefix)\(node.text)'",

@@ -28,7 +28,7 @@ package struct ProjectFile: Sendable {
 
     /// Reports the file's mistakes, and keeps what is right. It does not look at the disk; `checkPaths` does.
     package init(_ file: SourceFile, log: DiagnosticLog) {
-        let folder: String = ProjectFile.prefix(of: file.path)
+        let folder: String = SchemaFiles.prefix(of: file.path)
         if file.path == folder + ProjectFile.slipOfFileName {
             log.report(
                 .invalidName, "the project file must be called \(ProjectFile.fileName)", at: file.start,
@@ -70,9 +70,7 @@ package struct ProjectFile: Sendable {
     }
 
     /// The folder that the file lies in.
-    package var folder: String { ProjectFile.join(ProjectFile.prefix(of: path), ".") }
-
-    static func prefix(of path: String) -> String { path.lastIndex(of: "/").map { String(path[...$0]) } ?? "" }
+    package var folder: String { ProjectFile.join(SchemaFiles.prefix(of: path), ".") }
 
     static func join(_ prefix: String, _ path: String) -> String {
         let parts: [Substring] = ((path.hasPrefix("/") ? "" : prefix) + path).split(separator: "/").filter { $0 != "." }

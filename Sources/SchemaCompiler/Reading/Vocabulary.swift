@@ -14,8 +14,6 @@ package enum Vocabulary {
     package static let structure: [String] = ["fields"] + common
     package static let field: [String] = ["type", "default", "min", "max", "minLength", "maxLength"] + common
     package static let generator: [String] = ["generate"]
-    /// The default that gives each object the text of a new UUID.
-    package static let newUUIDText: String = "{ generate: uuid }"
     /// The keys of a file that hold declarations.
     package static let sections: [String] = ["enums", "structs", "mixins", "entities"]
 

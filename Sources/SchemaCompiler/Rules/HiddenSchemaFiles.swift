@@ -1,12 +1,10 @@
-import SchemaIR
-
 /// Finds the schemas that the build plugin passes over, because their files are not named `*.schema.yaml`.
 package enum HiddenSchemaFiles {
     /// Whether the path names a YAML file that is not read as a schema.
     package static func isCandidate(_ path: String) -> Bool {
         let name: String = path.lowercased()
         return (name.hasSuffix(".yaml") || name.hasSuffix(".yml")) && !SchemaFiles.isSchemaFile(path)
-            && !MigrationFile.isMigrationFile(path) && !ReleaseRecord.isReleaseFile(path)
+            && !MigrationFolder.isHistoryFile(path)
     }
 
     /// Files that cannot be read are none of ours, and are passed over.
@@ -17,10 +15,8 @@ package enum HiddenSchemaFiles {
     /// For those of `paths` that are folders. A file that is itself among the paths is read, and so is not hidden.
     static func diagnostics(beneath paths: [String]) -> [Diagnostic] {
         let given: Set<String> = Set(paths.map(SchemaFiles.resolved))
-        var files: [String] = []
-        for folder in Set(paths.filter(SchemaFiles.isFolder).flatMap(SchemaFiles.folders)) {
-            let names: [String] = (try? FileManager.default.contentsOfDirectory(atPath: folder + ".")) ?? []
-            for name in names where !name.hasPrefix(".") && isCandidate(name) { files.append(folder + name) }
+        let files: [String] = Set(paths.filter(SchemaFiles.isFolder).flatMap(SchemaFiles.folders)).flatMap { folder in
+            SchemaFiles.names(in: folder + ".").filter(isCandidate).map { folder + $0 }
         }
         return diagnostics(among: files.filter { !given.contains(SchemaFiles.resolved($0)) })
     }

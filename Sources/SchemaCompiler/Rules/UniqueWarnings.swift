@@ -15,11 +15,11 @@ extension SchemaDraft {
                     + (isMistakenForUUID ? ", which is the word 'random'" : ""),
                 at: attribute.position(of: "default"),
                 fix: isMistakenForUUID
-                    ? "write 'default: \(Vocabulary.newUUIDText)' for the text of a new UUID in each object"
+                    ? "write 'default: \(DefaultValue.newUUIDText)' for the text of a new UUID in each object"
                     : "remove the default",
                 remedies: [
                     isMistakenForUUID
-                        ? attribute.setting("default", to: Vocabulary.newUUIDText) : attribute.removing("default")
+                        ? attribute.setting("default", to: DefaultValue.newUUIDText) : attribute.removing("default")
                 ])
         }
     }

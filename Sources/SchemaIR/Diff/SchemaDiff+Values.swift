@@ -58,7 +58,7 @@ extension Attribute {
         switch defaultValue {
         case nil: "none"
         case .now: "now"
-        case .random: type.scalar == .string ? "{ generate: uuid }" : "random"
+        case .random: type.scalar == .string ? DefaultValue.newUUIDText : "random"
         case .constant(let json): json.text
         }
     }

@@ -55,6 +55,9 @@ package enum DefaultValue: Equatable, Sendable {
     case now
     /// A new UUID for each object, or for a String its upper-case text.
     case random
+
+    /// How a schema writes `random` for a String.
+    package static var newUUIDText: String { "{ generate: uuid }" }
 }
 
 /// Inclusive limits on a value. Nil passes all of them.

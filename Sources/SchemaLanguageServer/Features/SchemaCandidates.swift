@@ -115,7 +115,7 @@ struct SchemaCandidates {
         case .enumeration(let name): return candidates(schema?.types[name]?.members ?? [])
         case .scalar(.bool): return Candidate.flags
         default:
-            let words: [ScalarType?: String] = [.date: "now", .uuid: "random", .string: "{ generate: uuid }"]
+            let words: [ScalarType?: String] = [.date: "now", .uuid: "random", .string: DefaultValue.newUUIDText]
             return Candidate.values(isWhole ? words[type?.scalar].map { [$0] } ?? [] : [])
         }
     }

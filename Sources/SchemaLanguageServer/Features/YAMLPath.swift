@@ -4,7 +4,6 @@ import SchemaCompiler
 struct YAMLPath {
     struct Step {
         let key: String
-        let position: SourcePosition
         let value: YAMLNode
     }
 
@@ -37,7 +36,7 @@ struct YAMLPath {
                 (isKey, word, siblings) = (true, entry.name, node.entries.map(\.name).filter { $0 != entry.name })
                 return true
             }
-            steps.append(Step(key: entry.name, position: entry.position, value: entry.value))
+            steps.append(Step(key: entry.name, value: entry.value))
             if find(offset, in: entry.value, text: text) { return true }
             steps.removeLast()
         }

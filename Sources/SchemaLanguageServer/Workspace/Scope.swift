@@ -35,9 +35,8 @@ struct Scope {
         {
             paths = files
         } else {
-            let names: [String] = (try? FileManager.default.contentsOfDirectory(atPath: folder.path)) ?? []
             let beside: [String] =
-                names.filter { !$0.hasPrefix(".") }.map { folder.appending(path: $0).path }
+                SchemaFiles.names(in: folder.path).map { folder.appending(path: $0).path }
                 + documents.all.map(\.path).filter { Scope.folder(of: $0) == folder.path }
             paths = Set(beside.filter(SchemaFiles.isSchemaFile)).sorted()
         }
@@ -75,8 +74,7 @@ struct Scope {
 }
 
 extension Document {
-    /// Whether it is a migration or the record of a release.
-    var isHistory: Bool { MigrationFile.isMigrationFile(path) || ReleaseRecord.isReleaseFile(path) }
+    var isHistory: Bool { MigrationFolder.isHistoryFile(path) }
     var isProjectFile: Bool {
         hasFile && [ProjectFile.fileName, ProjectFile.slipOfFileName].contains { path.hasSuffix("/" + $0) }
     }

@@ -162,8 +162,6 @@ printf 'schema: Notes\nentities:\n  Tag: {}\n' >Sources/App/Tags.yaml
 swift build >"$log" 2>&1 || fail "a hidden schema failed the build"
 grep -q 'Tags.yaml:1:1: warning: .*hidden-schema-file' "$log" || fail "a hidden schema gave no warning"
 printf 'schemas: [Sources/App]\nrules: { hidden-schema-file: error }\n' >schemagen.yaml
-# SwiftPM asks a plugin for its inputs again only when the manifest, or the list of a target's files, has changed.
-touch Package.swift
 if swift build >"$log" 2>&1; then fail "a new schemagen.yaml was not read"; fi
 grep -q 'Tags.yaml:1:1: error: .*hidden-schema-file' "$log" || fail "the rule's level was not raised"
 printf 'schemas: [Sources/App]\nrules: { hidden-schema-file: off }\n' >schemagen.yaml
@@ -171,7 +169,20 @@ build
 printf 'schemas: [Sources/App]\nrules: { hidden-schema-file: off, missing-doc: error }\n' >schemagen.yaml
 if swift build >"$log" 2>&1; then fail "an edited schemagen.yaml was not read"; fi
 grep -q 'error: .*missing-doc' "$log" || fail "the rule was not turned on"
-rm schemagen.yaml Sources/App/Tags.yaml
+
+echo "Once the plugin has seen schemagen.yaml, a build with no edit generates nothing, and an edit is still read"
+printf 'schemas: [Sources/App]\n' >schemagen.yaml
+rm Sources/App/Tags.yaml
+build
+build
+build
+if generated; then fail "the plugin ran again"; fi
+printf 'rules: { missing-doc: error }\n' >>schemagen.yaml
+if swift build >"$log" 2>&1; then fail "an edit to a known schemagen.yaml was not read"; fi
+grep -q 'error: .*missing-doc' "$log" || fail "the rule was not turned on"
+rm schemagen.yaml
+# SwiftPM refuses to run a step that lacks an input, and asks the plugin again only for a change to the manifest or a target.
+touch Package.swift
 
 echo "A new release of schemagen regenerates the models of an unchanged schema"
 build

@@ -5,12 +5,15 @@ import PackagePlugin
 @main
 struct SchemagenPlugin: BuildToolPlugin {
     func createBuildCommands(context: PluginContext, target: Target) throws -> [Command] {
-        commands(
+        try commands(
             for: target.name, files: target.sourceModule?.sourceFiles.map(\.url) ?? [],
+            watching: placesForProjectFile(above: target.directoryURL, in: context.package.directoryURL),
             tool: try context.tool(named: "SchemagenGenerator").url, output: context.pluginWorkDirectoryURL)
     }
 
-    private func commands(for target: String, files: [URL], tool: URL, output: URL) -> [Command] {
+    private func commands(for target: String, files: [URL], watching folders: [URL], tool: URL, output: URL) throws
+        -> [Command]
+    {
         let yaml: [URL] = files.filter { ["yaml", "yml"].contains($0.pathExtension.lowercased()) }
             .sorted { $0.path < $1.path }
         let schemas: [URL] = yaml.filter(isSchema)
@@ -22,10 +25,13 @@ struct SchemagenPlugin: BuildToolPlugin {
             reportStrayMigrations(among: yaml, schemas: schemas)
         }
         guard let first = schemas.first ?? others.first else { return [] }
-        let project: [URL] = projectFile(above: first).map { [$0] } ?? []
-        var arguments: [String] = options("--output", [output]) + options("--project", project)
+        let project: [URL] = searchPath(from: first.deletingLastPathComponent()).compactMap(projectFile)
+        let stamp: URL = output.appending(path: "stamp")
+        if !exists(stamp) { try Data().write(to: stamp) }
+        var arguments: [String] =
+            options("--output", [output]) + options("--project", project) + options("--stamp", [stamp])
         arguments += options("--schema", schemas) + options("--other", others)
-        var inputs: [URL] = schemas + migrations(beside: schemas) + others
+        var inputs: [URL] = schemas + migrations(beside: schemas) + others + folders + [stamp]
         inputs += project.filter { file in !others.contains { $0.path == file.path } }
         return [
             .buildCommand(
@@ -47,17 +53,30 @@ struct SchemagenPlugin: BuildToolPlugin {
 
     private func options(_ name: String, _ files: [URL]) -> [String] { files.flatMap { [name, $0.path] } }
 
-    /// The nearest schemagen.yaml within the git repository, as `ProjectFile.find` has it. A plugin cannot import that.
-    private func projectFile(above schema: URL) -> URL? {
-        var folder: URL = schema.deletingLastPathComponent().resolvingSymlinksInPath()
-        func has(_ name: String) -> Bool { FileManager.default.fileExists(atPath: folder.appending(path: name).path) }
-        while true {
-            // The tool refuses the second, which would otherwise be passed over without a word.
-            if let name = ["schemagen.yaml", "schemagen.yml"].first(where: has) { return folder.appending(path: name) }
-            if has(".git") || folder.path == "/" { return nil }
-            folder.deleteLastPathComponent()
-        }
+    /// The folders that `ProjectFile.find` looks in, which a plugin cannot import. Only the last can have a project file.
+    private func searchPath(from start: URL) -> [URL] {
+        Array(
+            sequence(first: start.resolvingSymlinksInPath()) { folder in
+                let isLast: Bool =
+                    projectFile(in: folder) != nil || exists(folder.appending(path: ".git")) || folder.path == "/"
+                return isLast ? nil : folder.deletingLastPathComponent()
+            })
     }
+
+    /// The tool refuses the second name, which would otherwise be passed over without a word.
+    private func projectFile(in folder: URL) -> URL? {
+        ["schemagen.yaml", "schemagen.yml"].map { folder.appending(path: $0) }.first(where: exists)
+    }
+
+    /// The folders in which a new project file would apply. SwiftPM runs a plugin again for a new file only if that is in a
+    /// target, but a folder that is an input runs the tool. Outside git they end at the package, short of busy ones like /tmp.
+    private func placesForProjectFile(above target: URL, in package: URL) -> [URL] {
+        let folders: [URL] = searchPath(from: target)
+        let top: String = folders.last?.path == "/" ? package.resolvingSymlinksInPath().path : ""
+        return folders.dropFirst().filter { projectFile(in: $0) == nil && $0.path.hasPrefix(top) }
+    }
+
+    private func exists(_ file: URL) -> Bool { FileManager.default.fileExists(atPath: file.path) }
 
     /// The tool reads these from the disk whether or not a project lists them, so they are looked for there too.
     private func migrations(beside schemas: [URL]) -> [URL] {
@@ -83,8 +102,8 @@ import XcodeProjectPlugin
 
 extension SchemagenPlugin: XcodeBuildToolPlugin {
     func createBuildCommands(context: XcodePluginContext, target: XcodeTarget) throws -> [Command] {
-        commands(
-            for: target.displayName, files: target.inputFiles.map(\.url),
+        try commands(
+            for: target.displayName, files: target.inputFiles.map(\.url), watching: [],
             tool: try context.tool(named: "SchemagenGenerator").url, output: context.pluginWorkDirectoryURL)
     }
 }

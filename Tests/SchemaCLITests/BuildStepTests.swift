@@ -13,7 +13,7 @@ import Testing
     private var hasWritten: Bool { FileManager.default.fileExists(atPath: folder.path("out/Schemas.generated.swift")) }
 
     private func build(project: String? = nil, other: String? = nil) throws -> (status: Int32, errors: String) {
-        var arguments = ["--output", folder.path("out")]
+        var arguments = ["--output", folder.path("out"), "--stamp", folder.path("stamp")]
         arguments += ["--schema", try folder.write("S.schema.yaml", "schema: S\nentities:\n  A: {}\n")]
         if let project { arguments += ["--project", try folder.write("schemagen.yaml", "schemas: [.]\n" + project)] }
         if let other { arguments += ["--other", try folder.write("More.yaml", other)] }
@@ -23,6 +23,21 @@ import Testing
     @Test func aRuleThatIsRaisedToAnErrorStopsTheBuild() throws {
         let result = try build(project: "rules: { missing-doc: error }")
         #expect(result.status == 1 && result.errors.contains("[missing-doc]") && !hasWritten)
+    }
+
+    @Test func aProjectFileThatThePluginHasNotSeenAppliesAndKeepsTheStepRunning() throws {
+        _ = try folder.write("schemagen.yaml", "rules: { missing-doc: warning }")
+        let stamps = try (1...2).map { _ in
+            #expect(try build().errors.contains("[missing-doc]"))
+            return try Data(contentsOf: URL(filePath: folder.path("stamp")))
+        }
+        #expect(stamps[0] != stamps[1])
+    }
+
+    @Test(arguments: [nil, "strict: true"])
+    func theStampIsLeftAloneWhileThePluginKnowsTheProjectFile(project: String?) throws {
+        #expect(try build(project: project).status == 0)
+        #expect(!FileManager.default.fileExists(atPath: folder.path("stamp")))
     }
 
     @Test func strictLeavesAWarningAWarning() throws {

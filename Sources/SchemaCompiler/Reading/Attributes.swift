@@ -13,6 +13,7 @@ extension SchemaDraft {
         guard entry.value.kind == .mapping else { return attribute }
         attribute.isTransient = kind == .attribute && keys.flag("transient")
         readBounds(of: attribute)
+        if kind == .attribute { readOnUpdate(of: attribute) }
         return attribute
     }
 

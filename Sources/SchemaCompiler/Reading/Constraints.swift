@@ -94,6 +94,7 @@ extension SchemaDraft {
     private func checkUse(of property: Draft, in use: String, at position: SourcePosition) {
         var obstacle: String?
         if let attribute = property as? AttributeDraft {
+            if use == "unique" { checkOnUpdate(ofUnique: attribute, at: position) }
             if let type = attribute.type, type.isStructured { obstacle = "is stored as JSON" }
             if attribute.isTransient { obstacle = "is transient" }
         } else if let side = property as? RelationshipDraft, side.isToMany || use == "orderBy" {

@@ -98,13 +98,16 @@ package final class AttributeDraft: Draft {
     package var type: ValueType?
     var bounds: Bounds = Bounds()
     package var isTransient: Bool = false
+    var isSetOnUpdate: Bool = false
     var defaultValue: DefaultValue?
     /// A struct's default takes in those of its fields, so defaults are read on demand.
     var defaultProgress: Progress = .unread
 
     package var attribute: Attribute? {
         guard let type else { return nil }
-        return Attribute(naming, type: type, defaultValue: defaultValue, bounds: bounds, isTransient: isTransient)
+        return Attribute(
+            naming, type: type, defaultValue: defaultValue, bounds: bounds, isTransient: isTransient,
+            isSetOnUpdate: isSetOnUpdate)
     }
 }
 
@@ -115,6 +118,7 @@ package final class RelationshipDraft: Draft {
     package var cardinality: Cardinality = .optional
     /// Nil if what was written is not a rule.
     var deleteRule: DeleteRule?
+    var deletesOrphans: Bool = false
     /// Weak, since the two sides point at each other. Their entities keep them alive.
     package weak var inverse: RelationshipDraft?
     /// Whether an error leaves it unknown what the inverse is.
@@ -125,7 +129,8 @@ package final class RelationshipDraft: Draft {
     package var relationship: Relationship? {
         guard let destination, let deleteRule else { return nil }
         return Relationship(
-            naming, destination: destination, cardinality: cardinality, inverse: inverse?.name, deleteRule: deleteRule)
+            naming, destination: destination, cardinality: cardinality, inverse: inverse?.name, deleteRule: deleteRule,
+            deletesOrphans: deletesOrphans)
     }
 }
 

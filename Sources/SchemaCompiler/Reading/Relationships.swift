@@ -5,6 +5,7 @@ extension SchemaDraft {
         let keys: YAMLMapping = keys(of: entry, .relationship, Vocabulary.relationship, shortFor: "to")
         let side: RelationshipDraft = RelationshipDraft(.relationship, entry, keys: keys, owner: owner.name, log: log)
         side.deleteRule = keys["deleteRule"] != nil ? keys.choice("deleteRule") : keys.hasStrayContent ? nil : .nullify
+        side.deletesOrphans = keys.flag("deleteOrphans")
         guard let node = keys.require("to", of: "'\(side.path)'", at: entry.position, example: "[Entity]"),
             let syntax = TypeSyntax(node, log: log)
         else { return side }

@@ -52,6 +52,7 @@ package final class SchemaDraft {
         readDefaults()
         readConstraints()
         pairInverses()
+        checkDeleteOrphans()
         checkRequiredRelationships()
         checkSizes()
         warnOfLikelyMistakes()

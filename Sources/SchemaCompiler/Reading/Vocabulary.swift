@@ -6,9 +6,9 @@ package enum Vocabulary {
     package static let entity: [String] =
         ["attributes", "relationships", "inherits", "uses", "abstract", "snapshot", "unique", "indexes"] + common
     package static let mixin: [String] = ["attributes", "doc", "swiftName", "silence"]
-    package static let attribute: [String] = field + ["unique", "indexed", "transient"]
+    package static let attribute: [String] = field + ["unique", "indexed", "transient", "onUpdate"]
     package static let relationship: [String] =
-        ["to", "inverse", "deleteRule", "ordered", "orderBy", "minCount", "maxCount"] + common
+        ["to", "inverse", "deleteRule", "deleteOrphans", "ordered", "orderBy", "minCount", "maxCount"] + common
     package static let enumeration: [String] = ["cases", "ordered"] + common
     package static let enumCase: [String] = common
     package static let structure: [String] = ["fields"] + common
@@ -28,6 +28,7 @@ package enum Vocabulary {
         "originalName": ["renamedFrom"], "defaultValue": ["default"], "values": ["cases"],
         "min": ["minCount"], "max": ["maxCount"], "minimum": ["min"], "maximum": ["max"],
         "minimumModelCount": ["minCount"], "maximumModelCount": ["maxCount"], "sortBy": ["orderBy"], "mixins": ["uses"],
+        "orphanRemoval": ["deleteOrphans"],
     ]
 
     /// The same for delete rules, as lower-case letters alone.

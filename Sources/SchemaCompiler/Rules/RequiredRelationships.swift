@@ -12,7 +12,8 @@ extension SchemaDraft {
         }
         let reported: Set<ObjectIdentifier> = Set(cycles.joined().map(ObjectIdentifier.init))
         for side in required where !reported.contains(ObjectIdentifier(side)) {
-            guard let inverse = side.inverse, inverse.deleteRule == .nullify else { continue }
+            // An orphan is deleted at the save, so it is never stored without its owner.
+            guard let inverse = side.inverse, inverse.deleteRule == .nullify, !inverse.deletesOrphans else { continue }
             let rule: String = inverse.keys["deleteRule"] == nil ? "has the default delete rule, nullify" : "nullifies"
             log.report(
                 .nullifyRequired, "'\(inverse.path)' \(rule), but its inverse '\(side.path)' cannot be nil",

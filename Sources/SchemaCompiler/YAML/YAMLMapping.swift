@@ -38,6 +38,9 @@ package struct YAMLMapping {
     /// Advice for a key whose fault is plain, however much it looks like another key.
     private static func certainAdvice(for entry: YAMLEntry, keys: [String]) -> String? {
         if entry.value.isEmpty, entry.name.utf8.contains(UInt8(ascii: ":")) { return "put a space after the colon" }
+        if entry.name == "onUpdate", keys == Vocabulary.field {
+            return "a save sets no field of a struct; remove it, or make the date an attribute of the entity"
+        }
         let isBuiltIn: Bool = ScalarType(rawValue: String(entry.value.text.prefix { $0 != "?" })) != nil
         return isBuiltIn && (keys == Vocabulary.entity || keys == Vocabulary.mixin) ? "move it under 'attributes'" : nil
     }

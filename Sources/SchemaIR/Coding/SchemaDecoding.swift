@@ -117,7 +117,7 @@ private struct SchemaDecoder {
             bounds: Bounds(
                 min: json["min"]?.number, max: json["max"]?.number, minLength: try json.optionalInteger("minLength"),
                 maxLength: try json.optionalInteger("maxLength")),
-            isTransient: json["transient"] == .bool(true))
+            isTransient: json["transient"] == .bool(true), isSetOnUpdate: json["onUpdate"] == .string("now"))
     }
 
     private func type(_ text: Substring, depth: Int) throws(MalformedJSON) -> ValueType {
@@ -148,7 +148,8 @@ private struct SchemaDecoder {
         }
         return Relationship(
             try Naming(json: json), destination: try json.text("destination"), cardinality: cardinality,
-            inverse: json["inverse"]?.string, deleteRule: try json.choice("deleteRule"))
+            inverse: json["inverse"]?.string, deleteRule: try json.choice("deleteRule"),
+            deletesOrphans: json["deleteOrphans"] == .bool(true))
     }
 }
 

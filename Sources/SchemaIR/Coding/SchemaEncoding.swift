@@ -93,6 +93,7 @@ private struct SchemaEncoder {
             "minLength": attribute.bounds.minLength.map(JSON.integer),
             "maxLength": attribute.bounds.maxLength.map(JSON.integer),
             "transient": flag(attribute.isTransient),
+            "onUpdate": attribute.isSetOnUpdate ? .string("now") : nil,
         ])
     }
 
@@ -104,6 +105,7 @@ private struct SchemaEncoder {
             "cardinality": .string(relationship.isToMany ? "many" : relationship.isRequired ? "one" : "optional"),
             "inverse": relationship.inverse.map(JSON.string),
             "deleteRule": .string(relationship.deleteRule.rawValue),
+            "deleteOrphans": flag(relationship.deletesOrphans),
             "ordered": flag(relationship.order == .manual),
             "orderBy": list(sortKeys.map { .string($0.spelling) }),
             "minCount": relationship.minCount > 0 ? .integer(relationship.minCount) : nil,

@@ -6,16 +6,19 @@ package struct Attribute: Declaration {
         var defaultValue: DefaultValue?
         var bounds: Bounds
         var isTransient: Bool
+        var isSetOnUpdate: Bool
     }
 
     private var fields: Box<Fields>
 
     package init(
         _ naming: Naming, type: ValueType, defaultValue: DefaultValue? = nil, bounds: Bounds = Bounds(),
-        isTransient: Bool = false
+        isTransient: Bool = false, isSetOnUpdate: Bool = false
     ) {
         fields = Box(
-            Fields(naming: naming, type: type, defaultValue: defaultValue, bounds: bounds, isTransient: isTransient))
+            Fields(
+                naming: naming, type: type, defaultValue: defaultValue, bounds: bounds, isTransient: isTransient,
+                isSetOnUpdate: isSetOnUpdate))
     }
 
     package var naming: Naming {
@@ -42,6 +45,13 @@ package struct Attribute: Declaration {
     package var isTransient: Bool {
         get { fields.value.isTransient }
         set { fields = fields.with { $0.isTransient = newValue } }
+    }
+
+    /// Whether a save that changes another column of the row sets it to the time of the save: `onUpdate: now`. Only true of
+    /// an entity's stored Date that has no `max` and is in no unique constraint.
+    package var isSetOnUpdate: Bool {
+        get { fields.value.isSetOnUpdate }
+        set { fields = fields.with { $0.isSetOnUpdate = newValue } }
     }
 }
 

@@ -6,18 +6,19 @@ package struct Relationship: Declaration {
         var cardinality: Cardinality
         var inverse: String?
         var deleteRule: DeleteRule
+        var deletesOrphans: Bool
     }
 
     private var fields: Box<Fields>
 
     package init(
         _ naming: Naming, destination: String, cardinality: Cardinality, inverse: String? = nil,
-        deleteRule: DeleteRule = .nullify
+        deleteRule: DeleteRule = .nullify, deletesOrphans: Bool = false
     ) {
         fields = Box(
             Fields(
                 naming: naming, destination: destination, cardinality: cardinality, inverse: inverse,
-                deleteRule: deleteRule))
+                deleteRule: deleteRule, deletesOrphans: deletesOrphans))
     }
 
     package var naming: Naming {
@@ -45,6 +46,13 @@ package struct Relationship: Declaration {
     package var deleteRule: DeleteRule {
         get { fields.value.deleteRule }
         set { fields = fields.with { $0.deleteRule = newValue } }
+    }
+
+    /// Whether a save deletes a destination that has lost its last owner here, and has no new one. Only true of a to-many or
+    /// a one-to-one, and of at most one side of a link.
+    package var deletesOrphans: Bool {
+        get { fields.value.deletesOrphans }
+        set { fields = fields.with { $0.deletesOrphans = newValue } }
     }
 
     package var isToMany: Bool { order != nil }

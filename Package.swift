@@ -10,6 +10,7 @@ let package: Package = Package(
         // The build plugin's tool. Xcode finds a plugin's tool only if its product and its target have the same name.
         .executable(name: "SchemagenGenerator", targets: ["SchemagenGenerator"]),
         .library(name: "RuntimeSupport", targets: ["RuntimeSupport"]),
+        .library(name: "UndoSupport", targets: ["UndoSupport"]),
         .plugin(name: "SchemagenPlugin", targets: ["SchemagenPlugin"]),
         .plugin(name: "SchemagenCommand", targets: ["SchemagenCommand"]),
         .plugin(name: "SchemagenWritingCommand", targets: ["SchemagenWritingCommand"]),
@@ -35,6 +36,7 @@ let package: Package = Package(
                     name: "SchemagenPrivacy",
                     condition: .when(platforms: [.macOS, .iOS, .macCatalyst, .tvOS, .watchOS, .visionOS])),
             ]),
+        .target(name: "UndoSupport", dependencies: ["RuntimeSupport"]),
         // SwiftPM compiles a plugin's tool apart from the app, so a first build pays twice for a module that both have.
         .target(name: "SchemaGate", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaSQL"]),
         .target(name: "SchemaGeneration", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaGate"]),
@@ -105,7 +107,7 @@ let package: Package = Package(
         // The runtime's tests start this as another process, and kill it.
         .executableTarget(name: "StoreWorker", dependencies: ["LabModels"], path: "Tests/StoreWorker"),
         .testTarget(
-            name: "RuntimeTests", dependencies: ["LabModels", "LibraryModels", "SchemaTestSupport"],
+            name: "RuntimeTests", dependencies: ["LabModels", "LibraryModels", "SchemaTestSupport", "UndoSupport"],
             plugins: ["SchemagenPlugin"]),
     ],
     swiftLanguageModes: [.v6]

@@ -1,8 +1,10 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 // Swift cannot call a variadic C function.
 static inline int schemagen_set_option(sqlite3 *database, int option, int value) {
@@ -58,4 +60,26 @@ static inline schemagen_file_status schemagen_stat(const char *path) {
     result.seconds = status.SCHEMAGEN_MODIFIED.tv_sec;
     result.nanoseconds = status.SCHEMAGEN_MODIFIED.tv_nsec;
     return result;
+}
+
+// The number that a file holds, or zero if the file is missing or was never written. Swift cannot call open.
+static inline sqlite3_int64 schemagen_read_number(const char *path) {
+    sqlite3_int64 number = 0;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return 0;
+    if (read(file, &number, sizeof number) != sizeof number) number = 0;
+    close(file);
+    return number;
+}
+
+// Writes over the number in one call, so that no kill can leave half of it. Returns whether that worked.
+static inline int schemagen_write_number(const char *path, sqlite3_int64 number, const char *model) {
+    struct stat status;
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (file < 0) return 0;
+    // Whoever may write the model must be able to write this file too, whatever the umask.
+    if (stat(model, &status) == 0) fchmod(file, status.st_mode & 0666);
+    int isWritten = write(file, &number, sizeof number) == sizeof number;
+    close(file);
+    return isWritten;
 }

@@ -33,7 +33,9 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
         public static let editToMissingObject: Kind = Kind("editToMissingObject")
         /// A position no longer names what the app may have meant. Take a list's objects before deleting any of them.
         public static let ambiguousPosition: Kind = Kind("ambiguousPosition")
-        /// An object belongs to another context or schema.
+        /// The store has no row for an object, which has been deleted or was never saved.
+        public static let notFound: Kind = Kind("notFound")
+        /// An object belongs to another context or schema, or the context cannot do this.
         public static let wrongContext: Kind = Kind("wrongContext")
         /// Another writer changed or deleted what this save changes.
         public static let conflict: Kind = Kind("conflict")
@@ -51,7 +53,7 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
         public static let readOnly: Kind = Kind(.readOnly)
         /// The disk has no room.
         public static let diskFull: Kind = Kind(.diskFull)
-        /// Another writer held the store for 30 seconds.
+        /// Another writer held the store for longer than the container's `busyTimeout`.
         public static let busy: Kind = Kind(.busy)
         /// The file cannot be opened or made.
         public static let cannotOpen: Kind = Kind(.cannotOpen)
@@ -85,7 +87,9 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
     /// The same text as `description`.
     public var errorDescription: String? { description }
 
-    init(_ kind: Kind, _ description: String, entity: String? = nil, property: String? = nil, rule: String? = nil) {
+    package init(
+        _ kind: Kind, _ description: String, entity: String? = nil, property: String? = nil, rule: String? = nil
+    ) {
         self.kind = kind
         self.description = description
         self.entity = entity
@@ -110,6 +114,27 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
     init(deletedByAnotherWriter property: Property, key: Int64) {
         self = PersistenceError(.conflict, at: property, "cannot be saved, because another writer deleted the object")
             .inRow(key)
+    }
+
+    init(changedByAnotherWriter property: Property, key: Int64) {
+        self = PersistenceError(.conflict, at: property, "was changed by another writer").inRow(key)
+    }
+
+    init(duplicate properties: [Property], of owner: EntityMap) {
+        let names: String = properties.map(\.path.name).joined(separator: ", ")
+        self.init(
+            .uniqueViolation,
+            "\(owner.name).\(properties.count > 1 ? "(\(names))" : names) is unique, and two objects have the same value",
+            entity: owner.name, property: names, rule: "unique")
+    }
+
+    init(count: Int, breaking relationship: RelationshipMap) {
+        let isShort: Bool = count < relationship.declaration.minCount
+        self.init(
+            .countViolation, at: relationship, rule: isShort ? "minCount" : "maxCount",
+            isShort
+                ? "would hold \(count), below its minCount of \(relationship.declaration.minCount)"
+                : "would hold more than its maxCount of \(relationship.declaration.maxCount ?? 0)")
     }
 
     init(unreadable property: Property, key: Int64) {

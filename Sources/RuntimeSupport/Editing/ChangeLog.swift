@@ -68,15 +68,15 @@ final class ChangeLog {
         if isQueueing, relationship.pairs.isJoin { enqueue(relationship, owner.key, member, isLinked) }
         // The destination has no relationship of its own to find such a link by. Delete rules and upserts need to.
         if isLinked, relationship.inverse == nil,
-            member.isProvisional || relationship.isRequired || relationship.declaration.deleteRule == .cascade
+            member.isProvisional || relationship.isRequired || relationship.ownsMembers
         {
             newHolders[relationship.number, default: [:]][member, default: []].append(owner.key)
         }
     }
 
-    func addDelete(of root: KeyGroup, marking groups: [KeyGroup]) {
+    func addDelete(of roots: [KeyGroup], marking groups: [KeyGroup]) {
         if isQueueing { queued.deletes += groups }
-        turn?.roots.merge([root])
+        turn?.roots.merge(roots)
     }
 
     /// By member, the owners that were given it. Some may have let go since.
@@ -90,7 +90,10 @@ final class ChangeLog {
         stopQueueing()
         for node in dirty.prefix(examined) { node.marks.isKnownUnchanged = false }
         (examined, editedAgain) = (0, [])
-        for node in nodes ?? dirty { node.marks.isDirty = false }
+        for node in nodes ?? dirty {
+            node.marks.isDirty = false
+            if let annotations = node.annotations { (annotations.assignedStamps, annotations.departures) = ([], []) }
+        }
         if nodes == nil {
             (dirty, inserted, deletedTwice, newHolders, turn) = ([], [], [], [:], nil)
         } else {

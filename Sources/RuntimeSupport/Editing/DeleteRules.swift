@@ -102,7 +102,7 @@ struct DeleteRules {
         return shareable
     }
 
-    private func survives(_ key: Int64, in table: TableMap, _ deletes: PendingDeletes) -> Bool {
+    func survives(_ key: Int64, in table: TableMap, _ deletes: PendingDeletes) -> Bool {
         !deletes.contains(table.tag(key)) && !objects.tombstones.contains(table.tag(key))
     }
 
@@ -141,7 +141,7 @@ struct DeleteRules {
     }
 
     /// The destinations by the store and this context's edits. A key may come twice.
-    private func destinations(_ relationship: RelationshipMap, of keys: [Int64]) throws -> [Int64] {
+    func destinations(_ relationship: RelationshipMap, of keys: [Int64]) throws -> [Int64] {
         var result: [Int64] = []
         for key in keys {
             guard let owner = dirtyOwner(key, of: relationship) else { continue }
@@ -156,6 +156,26 @@ struct DeleteRules {
             try forEachStoredLink(relationship, at: .owner, keys) { result.append($1) }
         }
         return result
+    }
+
+    /// Who holds each of some members through a to-many or a one-to-one. A pair may come twice.
+    func holders(_ relationship: RelationshipMap, of members: [Int64]) throws -> [(owner: Int64, member: Int64)] {
+        guard let inverse = relationship.inverse else { return try owners(relationship, of: members) }
+        var pairs: [(owner: Int64, member: Int64)] = []
+        for key in members {
+            guard let member = dirtyOwner(key, of: inverse) else { continue }
+            for owner in unsavedLinks(inverse, of: member) { pairs.append((owner, key)) }
+        }
+        try forEachStoredLink(inverse, at: .owner, members) { pairs.append(($1, $0)) }
+        return pairs
+    }
+
+    /// Who holds a member by a link that is not saved.
+    func newHolders(_ relationship: RelationshipMap, of member: Node) -> [Int64] {
+        if let inverse = relationship.inverse { return unsavedLinks(inverse, of: member) }
+        return (graph.changes.newHolders(through: relationship)?[member.key] ?? []).filter { key in
+            dirtyOwner(key, of: relationship).map { unsavedLinks(relationship, of: $0).contains(member.key) } == true
+        }
     }
 
     /// Who holds each of some members through a one-way relationship. A pair may come twice.

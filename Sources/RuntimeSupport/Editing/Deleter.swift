@@ -5,39 +5,43 @@ struct Deleter {
 
     private var objects: IdentityMap { graph.objects }
 
-    func delete(_ object: PersistentObject) throws {
-        let node: Node = object.node
-        if node.state == .deleted, object.graph === graph {
-            graph.notifier.operation { Placeholders(graph: graph).delete(node) }
+    /// Deletes them as one, so that a rule which one of them would break alone does not count. A throw changes nothing.
+    func delete(_ all: [PersistentObject]) throws {
+        var roots: [KeyGroup] = []
+        for object in all where object.node.isManaged {
+            let node: Node = object.node
+            guard object.graph === graph else {
+                let name: String = node.entity.name
+                throw PersistenceError(.wrongContext, "the deleted \(name) belongs to another context", entity: name)
+            }
+            try graph.positions.checkDelete(of: node)
+            roots.add(node.key, in: node.entity.table)
         }
-        guard node.isManaged else { return }
-        guard object.graph === graph else {
-            let name: String = node.entity.name
-            throw PersistenceError(.wrongContext, "the deleted \(name) belongs to another context", entity: name)
+        try delete(roots)
+        for object in all where object.node.state == .deleted && object.graph === graph {
+            graph.notifier.operation { Placeholders(graph: graph).delete(object.node) }
         }
-        try graph.positions.checkDelete(of: node)
-        try delete(KeyGroup(table: node.entity.table, keys: [node.key]))
     }
 
     /// A throw changes nothing.
-    func delete(_ root: KeyGroup) throws {
-        guard let session = graph.session else { return }
+    func delete(_ roots: [KeyGroup]) throws {
+        guard let session = graph.session, !roots.isEmpty else { return }
         try graph.notifier.operation {
             graph.copies.freezeAll(in: graph)
-            let asksStore: Bool = root.table.hasDeleteRules
+            let asksStore: Bool = roots.contains(where: \.table.hasDeleteRules)
             var marked: [KeyGroup] = []
             func mark(at version: StoreVersion?) throws {
                 try objects.addDeletes { deletes in
                     let isFirst: Bool = deletes.isEmpty
-                    marked = try DeleteRules(graph: graph, session: session).apply(to: [root], in: &deletes)
+                    marked = try DeleteRules(graph: graph, session: session).apply(to: roots, in: &deletes)
                     if isFirst || asksStore { deletes.version = isFirst || deletes.version == version ? version : nil }
                 }
             }
             try asksStore ? session.reading(mark) : mark(at: graph.freshness.version)
-            graph.changes.addDelete(of: root, marking: marked)
+            graph.changes.addDelete(of: roots, marking: marked)
             graph.notifier.noteEdit()
             // An object that a cascade took leaves its deleted owner's list when it is deleted itself.
-            notify(of: marked.isEmpty ? [root] : marked)
+            notify(of: marked.isEmpty ? roots : marked)
         }
     }
 
@@ -104,7 +108,7 @@ struct Deleter {
 
     /// For rows that have come back, or have been deleted by other means than a further pending delete.
     func outdate(_ groups: [KeyGroup]) {
-        for group in groups { graph.freshness.outdateQueries(on: group.table) }
+        for group in groups { graph.freshness.outdateQueries(on: group.table.number) }
         notify(of: groups)
     }
 
@@ -121,7 +125,7 @@ struct Deleter {
 
     func notify(of groups: [KeyGroup]) {
         for group in groups {
-            graph.notifier.notify(group.table)
+            graph.notifier.notify(queried: group.table.number)
             graph.notifier.notify(group.table.incoming)
             graph.notifier.notify(group.table.outgoing)
             for key in group.keys {

@@ -5,6 +5,8 @@
 /// one-to-one has a column at each end, and both former partners let go.
 struct InverseRules {
     let graph: ObjectGraph
+    /// Whether an object that is unlinked may become an orphan. An undo only puts things back as they were.
+    var notesDepartures: Bool = true
 
     private var work: UnitOfWork { UnitOfWork(graph: graph) }
     private var loader: Loader { Loader(graph: graph) }
@@ -33,6 +35,8 @@ struct InverseRules {
         let own: MemberList = listToChange(relationship, of: owner)
         let other: MemberList? = relationship.inverse.map { listToChange($0, of: member) }
         if knownMembership(of: member, other, in: owner, own) == false { return }
+        noteDeparture(of: member, from: relationship)
+        noteDeparture(of: owner, from: relationship.inverse)
         remove(member, from: own, relationship, of: owner)
         if let other, let inverse = relationship.inverse { remove(owner, from: other, inverse, of: member) }
         if owner.isManaged { graph.changes.addLink(relationship, from: owner, to: member.key, isLinked: false) }
@@ -90,6 +94,8 @@ struct InverseRules {
     /// Changes one to-one and nothing else.
     private func write(_ key: Int64?, to relationship: RelationshipMap, of owner: Node) {
         if let last = owner[relationship] {
+            // Each end of a one-to-one is written in turn, so this covers both.
+            noteDeparture(of: owner, from: relationship.inverse)
             if key == nil, relationship.isRequired { owner.annotate().lastDestinations[relationship.slot] = last }
             // The save that deleted the destination emptied the column.
             if graph.objects.tombstones.contains(relationship.destination.table.tag(last)),
@@ -100,6 +106,14 @@ struct InverseRules {
         }
         owner.write(key.map(SlotValue.integer) ?? .null, at: relationship.slot)
         work.markDirty(owner, at: relationship.slot)
+    }
+
+    private func noteDeparture(of member: Node, from relationship: RelationshipMap?) {
+        guard let relationship, relationship.deletesOrphans, notesDepartures, member.isManaged else { return }
+        if !member.annotate().departures.contains(relationship.number) {
+            member.annotate().departures.append(relationship.number)
+        }
+        work.markDirty(member, of: nil)
     }
 
     /// A to-many, with the app's copies of it frozen.

@@ -1,4 +1,4 @@
-/// Takes back all the unsaved changes.
+/// Takes back unsaved changes: all of them, or those of one object.
 struct Reverter {
     let graph: ObjectGraph
 
@@ -13,16 +13,46 @@ struct Reverter {
             graph.errors.clearFailures()
             _ = graph.errors.takeDroppedEdit()
             for node in graph.changes.dirty {
-                UnitOfWork(graph: graph).outdateQueries(on: node.entity.table)
+                UnitOfWork(graph: graph).outdateQueries(on: node.entity.tableNumber)
                 if node.state != .inserted, revert(node) { hasLinkEdits = true }
             }
-            for node in graph.changes.inserted { detach(node) }
+            detach(graph.changes.inserted)
             if hasLinkEdits { Refresher(graph: graph).outdateLinks() }
             graph.positions.advance(.reset)
             Saver(graph: graph).forgetChanges()
             Refresher(graph: graph).catchUp(behind)
             Loader(graph: graph).sweepIfDue()
         }
+    }
+
+    /// The other ends of its links follow, and the unsaved objects that depend on it leave the context.
+    @_optimize(size)
+    func rollback(_ node: Node) {
+        let (work, links): (UnitOfWork, LinkReverter) = (UnitOfWork(graph: graph), LinkReverter(graph: graph))
+        graph.notifier.operation {
+            graph.copies.freezeAll(in: graph)
+            let leaving = Dependents(of: node, in: graph, sparesNamed: false)
+            for member in leaving.nodes + [node] {
+                work.markDirty(member, at: member.lifeSlot)
+                for relationship in member.entity.relationships { work.withdrawRefusedLinks(relationship, of: member) }
+                links.withdrawLinks(of: member, apartFrom: leaving)
+            }
+            for original in node.originals { links.revert(original.slot, of: node) }
+            withdrawDeletes(of: node, and: leaving)
+            detach(leaving.nodes)
+            graph.positions.advance(.reset)
+            Saver(graph: graph).forgetChanges(to: leaving.nodes + [node])
+            if graph.freshness.editsAreBehind { Refresher(graph: graph).catchUp([node]) }
+        }
+    }
+
+    /// The links that have come back may change what the other deletes take. If they deny one, the save says so.
+    private func withdrawDeletes(of node: Node, and leaving: Dependents) {
+        let (objects, deleter): (IdentityMap, Deleter) = (graph.objects, Deleter(graph: graph))
+        guard !objects.deletes.isEmpty else { return }
+        objects.withdrawDeletes(objects.deletes.groups.filtered(leaving.contains))
+        objects.addDeletes { $0.version = nil }
+        deleter.allowed(objects.deletes.roots.filtered { $0 != node.tag }).map(deleter.replaceDeletes)
     }
 
     /// Says whether any link changed.
@@ -42,6 +72,18 @@ struct Reverter {
             hasLinkEdits = true
         }
         return hasLinkEdits
+    }
+
+    /// What an undo has brought back is deleted again.
+    private func detach(_ nodes: [Node]) {
+        let restored: [Node] = nodes.filter { $0.annotations?.restoredKey != nil }
+        var keys = SavedKeys()
+        for node in restored { keys.assign(node.lastingKey, to: node.key) }
+        for node in nodes {
+            if !restored.isEmpty { node.rekeyLinks(by: keys) }
+            detach(node)
+        }
+        for node in restored { graph.objects.markDeleted(node, as: node.lastingKey) }
     }
 
     /// Takes an unsaved node out of the context. It keeps its links, but for those that a stored object has forgotten.

@@ -28,7 +28,9 @@ struct UnitOfWork {
             case .clear(let relationship): clear(relationship, of: node)
             case .remove(let member, let relationship): remove(member, from: relationship, of: node)
             case .reorder(let relationship, let reordering): reorder(relationship, of: node, reordering)
-            case .insert: Inserter(graph: graph).insert(object)
+            case .insert:
+                node.marks.isInsertedByName = true
+                Inserter(graph: graph).insert(object)
             }
         }
     }
@@ -36,16 +38,18 @@ struct UnitOfWork {
     /// Notes that a slot of a node has changed.
     @inline(__always)
     func markDirty(_ node: Node, at slot: Int, of object: PersistentObject? = nil) {
-        markDirty(node, of: object)
+        markDirty(node, changing: slot, of: object)
         graph.notifier.notify(node, slot)
     }
 
+    /// Without a slot, nothing that a query could name has changed.
     @inline(never)
-    func markDirty(_ node: Node, of object: PersistentObject?) {
+    func markDirty(_ node: Node, changing slot: Int? = nil, of object: PersistentObject?) {
         guard node.isManaged else { return }
         if graph.changes.add(node) { keepAlive(object ?? node.object) }
         graph.notifier.noteEdit()
-        if graph.freshness.hasLiveQueries { outdateQueries(on: node.entity.table) }
+        guard graph.freshness.hasLiveQueries, let slot else { return }
+        outdateQueries(on: slot == node.lifeSlot ? node.entity.tableNumber : node.entity.properties[slot].topic)
     }
 
     @inline(never)
@@ -53,10 +57,11 @@ struct UnitOfWork {
         if let object { graph.context?.keepAlive(object) }
     }
 
+    /// Takes the number of a table, or a property's `topic`.
     @inline(never)
-    func outdateQueries(on table: TableMap) {
-        graph.freshness.outdateQueries(on: table)
-        graph.notifier.notify(table)
+    func outdateQueries(on topic: Int) {
+        graph.freshness.outdateQueries(on: topic)
+        graph.notifier.notify(queried: topic)
     }
 
     /// Call it before an attribute takes a new value, whether by an edit, a rollback or another writer's save.
@@ -94,7 +99,8 @@ struct UnitOfWork {
         }
         willChange(slot, of: node)
         node.write(value, at: slot)
-        markDirty(node, of: object)
+        if graph.mapping.hasStamps { node.noteAssignment(to: slot) }
+        markDirty(node, changing: slot, of: object)
         node.didSet(slot)
         // Even the value that it shows may be an edit that was never saved.
         _ = dropsEdit(to: node, at: slot)
@@ -176,7 +182,7 @@ struct UnitOfWork {
             InverseRules(graph: graph).unlink(owner, relationship, from: member)
         } else if graph.objects.isDeleted(owner) {
             // It went with its owner and stays deleted, but as one that the app has named, which the list does not show.
-            try? Deleter(graph: graph).delete(KeyGroup(table: member.entity.table, keys: [member.key]))
+            try? Deleter(graph: graph).delete([KeyGroup(table: member.entity.table, keys: [member.key])])
         }
     }
 

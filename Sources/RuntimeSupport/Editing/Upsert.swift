@@ -4,6 +4,8 @@ import SchemaStore
 struct Upsert {
     let graph: ObjectGraph
     let new: PersistentObject
+    /// The slots that an existing object takes. Nil stands for all, with the members of to-manys added to its own.
+    var updated: [Int]?
 
     private var node: Node { new.node }
 
@@ -17,7 +19,11 @@ struct Upsert {
         }
         try node.encodeBoxes()
         if node.annotations?.absence == .discarded { node.annotations?.absence = nil }
-        guard let existing = try match(among: entity, by: unique.properties) else {
+        // A key that is nil throughout would match any object that lacks it too.
+        guard node.key.isProvisional, node.annotations?.restoredKey == nil, !graph.objects.isDeleted(node),
+            unique.properties.contains(where: { !node.values[$0.slot].isNull }),
+            let existing = try match(among: entity, by: unique.properties)
+        else {
             UnitOfWork(graph: graph).apply(.insert, to: new)
             return new
         }
@@ -32,27 +38,28 @@ struct Upsert {
         }
         try graph.notifier.operation {
             // The fetch left an edited object's values alone, and a new value that equals a stale one would be no edit.
-            if !graph.freshness.hasValues(existing.node) {
-                try RowReader(graph: graph).load([existing.node.key], of: node.entity.table, .attributes)
+            if !graph.freshness.hasValues(existing.node), updated != [] {
+                try RowReader(graph: graph).load(
+                    [existing.node.key], of: node.entity.table, updated == nil ? .attributes : .uneditedColumns)
             }
             giveValues(to: existing)
-            giveLinks(to: existing)
-            if node.marks.isHeldOneWay { giveOneWayHolders(to: existing) }
-            // With no links left, no rule has anything to act on.
-            if node.isManaged { try Deleter(graph: graph).delete(KeyGroup(table: node.entity.table, keys: [node.key])) }
+            giveOneWayHolders(to: existing)
+            var managed: [KeyGroup] = []
+            for discarded in giveLinks(to: existing) {
+                if discarded.isManaged { managed.add(discarded.key, in: discarded.entity.table) }
+                // An app that goes on with it would find its edits saved on the first launch, and lost on the next.
+                discarded.annotate().absence = .discarded
+            }
+            // With no links to other objects left, no rule has anything to act on.
+            try Deleter(graph: graph).delete(managed)
         }
-        // An app that goes on with it would find its edits saved on the first launch, and lost on the next.
-        node.annotate().absence = .discarded
         return existing
     }
 
-    private func match(among entity: EntityMap, by keys: [Property]) throws -> PersistentObject? {
-        // A key that is nil throughout would match any object that lacks it too, and a to-one that is nil because its
-        // link was refused would match the wrong one.
-        guard node.key.isProvisional, !graph.objects.isDeleted(node),
-            keys.contains(where: { !node.values[$0.slot].isNull }),
-            !keys.contains(where: { new.graph?.errors.hasRefusedLink($0, of: node) == true })
-        else { return nil }
+    /// Another object that has the same values.
+    func match(among entity: EntityMap, by keys: [Property]) throws -> PersistentObject? {
+        // A to-one that is nil because its link was refused would match the wrong one.
+        guard !keys.contains(where: { new.graph?.errors.hasRefusedLink($0, of: node) == true }) else { return nil }
         var plan = QueryPlan(limit: 1)
         let path = Path(scope: plan.scope)
         plan.conditions = [Term(.compare(Term(.key(path)), .equal, Term(.object(new)))).negated]
@@ -76,41 +83,57 @@ struct Upsert {
     private func giveValues(to existing: PersistentObject) {
         for attribute in node.entity.attributes
         where !existing.node.values[attribute.slot].isStored(like: node.values[attribute.slot]) {
-            if attribute.declaration.swiftName == "id", attribute.declaration.defaultValue == .random { continue }
+            // Unless they are named, an `id` that was drawn at random and a stamp that was never set say nothing.
+            let isIncidental: Bool =
+                (attribute.declaration.swiftName == "id" && attribute.declaration.defaultValue == .random)
+                || (attribute.declaration.isSetOnUpdate && node.values[attribute.slot].isNull)
+            guard updated?.contains(attribute.slot) ?? !isIncidental else { continue }
             existing.apply(.setValue(node[attribute.slot], slot: attribute.slot))
         }
     }
 
-    private func giveLinks(to existing: PersistentObject) {
-        for relationship in node.entity.relationships {
-            let linked: [PersistentObject]
-            if relationship.isToMany {
-                linked = ListReader(graph, relationship, of: node).snapshot()
-                ListEditor(relationship, of: new).replaceAll(with: [])
-            } else {
-                linked = new.destination(at: relationship.slot).map { [$0] } ?? []
-                new.apply(.clear(relationship))
-            }
-            for object in linked { existing.link(relationship, to: object === new ? existing : object) }
+    /// Returns the new object and those that are discarded with it.
+    @_optimize(size)
+    private func giveLinks(to existing: PersistentObject) -> [Node] {
+        let relationships: [RelationshipMap] = node.entity.relationships
+        let leaving = Dependents(of: node, in: graph, sparesNamed: true, ignoring: updated ?? relationships.map(\.slot))
+        var linked: [[PersistentObject]] = []
+        for relationship in relationships {
+            let all: [PersistentObject] =
+                relationship.isToMany
+                ? ListReader(graph, relationship, of: node).snapshot()
+                : new.destination(at: relationship.slot).map { [$0] } ?? []
+            linked.append(all.compactMap { $0 === new ? existing : leaving.contains($0.node.tag) ? nil : $0 })
         }
+        for discarded in leaving.nodes {
+            for relationship in discarded.entity.relationships {
+                UnitOfWork(graph: graph).withdrawRefusedLinks(relationship, of: discarded)
+            }
+            LinkReverter(graph: graph).withdrawLinks(of: discarded, apartFrom: leaving)
+        }
+        for (relationship, objects) in zip(relationships, linked) {
+            let isNamed: Bool? = updated?.contains(relationship.slot)
+            if isNamed == true, relationship.isToMany {
+                ListEditor(relationship, of: existing).replaceAll(with: objects)
+            } else if isNamed == true {
+                existing.setDestination(objects.first, at: relationship.slot)
+            } else if isNamed == nil || relationship.isToMany {
+                for object in objects { existing.link(relationship, to: object) }
+            }
+        }
+        return leaving.nodes
     }
 
-    /// Whatever holds an unsaved object was given it since the last save, or is in no context.
     private func giveOneWayHolders(to existing: PersistentObject) {
-        for relationship in node.entity.table.incoming where relationship.inverse == nil {
-            let given: [Node] = (graph.changes.newHolders(through: relationship)?[node.key] ?? []).compactMap {
-                graph.objects.node($0, in: relationship.owner.table)
+        for (holder, relationship) in LinkReverter(graph: graph).oneWayHolders(of: node)
+        where holder != node && !graph.objects.isDeleted(holder) {
+            guard relationship.isToMany else {
+                graph.object(for: holder).link(relationship, to: existing)
+                continue
             }
-            for holder in given + graph.objects.detached
-            where holder.entity.has(relationship) && !graph.objects.isDeleted(holder) {
-                if !relationship.isToMany {
-                    if holder[relationship] == node.key { graph.object(for: holder).link(relationship, to: existing) }
-                } else if holder.unsavedMembers(relationship).contains(node.key) {
-                    let members: [PersistentObject] = ListReader(graph, relationship, of: holder).snapshot()
-                    ListEditor(relationship, of: graph.object(for: holder)).replaceAll(
-                        with: members.map { $0 === new ? existing : $0 })
-                }
-            }
+            let members: [PersistentObject] = ListReader(graph, relationship, of: holder).snapshot()
+            ListEditor(relationship, of: graph.object(for: holder)).replaceAll(
+                with: members.map { $0 === new ? existing : $0 })
         }
     }
 }

@@ -1,24 +1,28 @@
 /// The objects that match a query, which it runs again when they are next needed after a change. `Results` wraps it.
 ///
+/// It depends on the properties that the query names, and on the rows that its tables gain and lose.
+///
 /// A delete in the query's own table only takes that object out, so emptying the list one by one runs the query once.
 /// That is not so where the query has a limit, or reaches the table through a relationship.
 final class LiveQuery {
-    private struct Dependency {
-        let table: TableMap
+    private struct Dependencies {
+        /// The numbers of tables, and the `topic` of properties.
+        let topics: [Int]
+        /// The sum of their revisions, which only grow.
         let edits: Int
-        /// The table's deletes, if more of them would change the answer.
-        let deletes: DeletionCount?
+        /// The tables in which more deletes would change the answer.
+        let deletes: [(table: TableMap, count: DeletionCount)]
     }
 
     private(set) var failure: PersistenceError?
     private let graph: ObjectGraph
     /// Nil for a model of another schema.
     private let entity: EntityMap?
-    private let plan: QueryPlan
-    /// Set from any thread when another context saves to one of the tables that the query reads.
+    private var currentPlan: QueryPlan
+    /// Set from any thread when another context saves what the query depends on, or any of its objects.
     private let hasForeignSave: Locked<Bool> = Locked(false)
-    /// Those tables' numbers. It is nil while they are not known.
-    private let tables: Locked<Set<Int>?> = Locked(nil)
+    /// The topics, for those threads. It is nil while they are not known.
+    private let sharedTopics: Locked<[Int]?> = Locked(nil)
     private let signals: Signals = Signals()
     private let subscription: ChangeHub.Subscription?
     /// What the last run found. Holding them keeps their nodes.
@@ -26,7 +30,7 @@ final class LiveQuery {
     /// Whether some of them were unsaved, and so may have other keys by now.
     private var hasNewObjects: Bool = false
     /// Nil before the first run.
-    private var dependencies: [Dependency]?
+    private var dependencies: Dependencies?
     private var positions: StablePositions = StablePositions()
     private var inserts: Int = 0
     /// Some object that the list has had, to shape a placeholder on.
@@ -34,19 +38,37 @@ final class LiveQuery {
 
     init(_ model: PersistentObject.Type, _ plan: QueryPlan, in graph: ObjectGraph) {
         self.graph = graph
-        self.plan = plan
+        currentPlan = plan
         do { entity = try graph.mapping.entity(of: model) } catch {
             (entity, failure) = (nil, PersistenceError(error))
             graph.errors.report(PersistenceError(error))
         }
         // The main context learns of saves by itself, on the main actor, and then outdates its queries.
         let (own, isMain): (ObjectIdentifier, Bool) = (ObjectIdentifier(graph), graph.autosave != nil)
-        subscription = graph.database?.hub.follow(.allSaves) { [hasForeignSave, tables, signals] save in
-            guard !isMain, save.writer != own,
-                tables.withLock({ $0.flatMap { save.tables?.isDisjoint(with: $0) } }) != true
-            else { return }
+        let table: Int = entity?.tableNumber ?? -1
+        subscription = graph.database?.hub.follow(.allSaves) { [hasForeignSave, sharedTopics, signals] save in
+            guard !isMain, save.writer != own else { return }
+            if let scope = save.scope, !scope.tables.contains(table),
+                sharedTopics.withLock({ $0?.contains(where: scope.topics.contains) }) == false
+            {
+                return
+            }
             hasForeignSave.withLock { $0 = true }
             signals.fire(0)
+        }
+    }
+
+    /// Setting one that says the same changes nothing.
+    var plan: QueryPlan {
+        get {
+            signals.access(1)
+            return currentPlan
+        }
+        set {
+            guard QueryShape(newValue).tokens != QueryShape(currentPlan).tokens else { return }
+            (currentPlan, dependencies) = (newValue, nil)
+            positions.noteOwnEdit(isAppend: false)
+            for number in 0...1 { signals.fire(number) }
         }
     }
 
@@ -63,7 +85,7 @@ final class LiveQuery {
             present = objects.compactMap { graph.objects.isDeleted($0.node) ? nil : $0.node.key }
         }
         positions.renumber(to: present, of: entity.table, by: graph.positions, isCount: isCount)
-        inserts = graph.freshness.revision(of: entity.table).inserts
+        inserts = graph.freshness.revision(of: entity.tableNumber, in: graph.mapping).inserts
         observe()
         return positions.keys
     }
@@ -96,7 +118,7 @@ final class LiveQuery {
     func member(at position: Int) -> PersistentObject {
         guard let entity else { preconditionFailure("Index out of range") }
         let table: TableMap = entity.table
-        let present: Int = graph.freshness.revision(of: table).inserts
+        let present: Int = graph.freshness.revision(of: table.number, in: graph.mapping).inserts
         if exchange(&inserts, with: present) != present { positions.noteLinkChange() }
         var expected: Int64?
         if positions.holds(position, by: graph.positions, hasLeft: { graph.positions.isDeletedByName($0, in: table) }) {
@@ -119,10 +141,12 @@ final class LiveQuery {
     private func hadPosition(_ position: Int) -> Bool { (0..<positions.longestCount).contains(position) }
 
     private var isCurrent: Bool {
-        dependencies?.allSatisfy {
-            $0.edits == graph.freshness.revision(of: $0.table).edits
-                && ($0.deletes == nil || $0.deletes == graph.objects.deletionCount(in: $0.table))
-        } ?? false
+        guard let dependencies, dependencies.edits == edits(to: dependencies.topics) else { return false }
+        return dependencies.deletes.allSatisfy { $0.count == graph.objects.deletionCount(in: $0.table) }
+    }
+
+    private func edits(to topics: [Int]) -> Int {
+        topics.reduce(0) { $0 &+ graph.freshness.revision(of: $1, in: graph.mapping).edits }
     }
 
     private func object(_ key: Int64) -> PersistentObject? {
@@ -131,29 +155,30 @@ final class LiveQuery {
 
     private func observe() {
         signals.access(0)
-        for dependency in dependencies ?? [] { graph.notifier.observe(dependency.table) }
+        for topic in dependencies?.topics ?? [] { graph.notifier.observe(queried: topic) }
     }
 
+    @_optimize(size)
     private func run(on entity: EntityMap) {
+        let plan: QueryPlan = currentPlan
         var reached: [TableMap] = graph.mapping.tables
-        tables.withLock { $0 = nil }
+        var topics: [Int] = []
+        sharedTopics.withLock { $0 = nil }
         do {
             var found: [PersistentObject] = []
             reached = try QueryRunner(graph: graph).fetch(entity, plan) { found.append($0) }
             (objects, failure, sample) = (found, nil, found.last ?? sample)
+            if plan.limit != nil || plan.offset > 0 { reached.append(entity.table) }
+            topics = [entity.tableNumber] + reached.map(\.number) + QueryShape(plan).topics(from: entity)
         } catch {
-            failure = PersistenceError(error)
+            // Any change may mend it.
+            (failure, topics) = (PersistenceError(error), Array(0..<graph.mapping.topicCount))
             graph.errors.report(PersistenceError(error))
         }
         hasNewObjects = objects.contains { $0.node.key.isProvisional }
-        tables.withLock { $0 = Set((reached + [entity.table]).map(\.number)) }
-        func dependency(on table: TableMap, withDeletes: Bool) -> Dependency {
-            Dependency(
-                table: table, edits: graph.freshness.revision(of: table).edits,
-                deletes: withDeletes ? graph.objects.deletionCount(in: table) : nil)
-        }
-        dependencies =
-            [dependency(on: entity.table, withDeletes: plan.limit != nil || plan.offset > 0)]
-            + reached.map { dependency(on: $0, withDeletes: true) }
+        sharedTopics.withLock { $0 = topics }
+        dependencies = Dependencies(
+            topics: topics, edits: edits(to: topics),
+            deletes: reached.map { ($0, graph.objects.deletionCount(in: $0)) })
     }
 }

@@ -67,6 +67,12 @@ final class MemberList {
         if isLogged { removed.insert(key) }
     }
 
+    /// Forgets that a member was appended or removed. The list then has to be loaded again.
+    func forgetEdits(of key: Int64) {
+        drop(key)
+        removed.remove(key)
+    }
+
     /// Takes a member out, and leaves the store as it is.
     func drop(_ key: Int64) {
         dropped[key] = (members.count, appended.count)

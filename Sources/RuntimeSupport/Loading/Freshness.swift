@@ -5,7 +5,7 @@
 /// Then the book's to-one and both lists turn stale together, so no two sides of a link disagree. If the writer is of
 /// this container, just those three are put back by one epoch. Otherwise the epoch moves on. A lazy load does neither.
 final class Freshness {
-    /// How often a table's objects have changed in this graph, and how many of those changes were inserts.
+    /// How often a property or a table's set of rows has changed in this graph, and how many of those were inserts.
     struct Revision: Equatable {
         var edits: Int = 0
         var inserts: Int = 0
@@ -18,7 +18,7 @@ final class Freshness {
     var refreshedVersion: StoreVersion?
     /// Whether the store is known to have newer values for objects that their edits keep from taking them.
     var editsAreBehind: Bool = false
-    /// By table, once a live query has asked.
+    /// By table number and by `Property.topic`, once a live query has asked.
     @exclusivity(unchecked) private var revisions: [Revision] = []
 
     var hasLiveQueries: Bool { !revisions.isEmpty }
@@ -48,13 +48,13 @@ final class Freshness {
     func outdate(_ node: Node) { (node.marks.valueEpoch, node.marks.linkEpoch) = (epoch &- 1, epoch &- 1) }
     func outdate(_ list: MemberList?) { list?.epoch = epoch &- 1 }
 
-    func revision(of table: TableMap) -> Revision {
-        if revisions.isEmpty { revisions = Array(repeating: Revision(), count: table.root.mapping.tables.count) }
-        return revisions[table.number]
+    func revision(of topic: Int, in mapping: SchemaMapping) -> Revision {
+        if revisions.isEmpty { revisions = Array(repeating: Revision(), count: mapping.topicCount) }
+        return revisions[topic]
     }
 
-    func outdateQueries(on table: TableMap) {
-        if hasLiveQueries { revisions[table.number].edits &+= 1 }
+    func outdateQueries(on topic: Int) {
+        if hasLiveQueries { revisions[topic].edits &+= 1 }
     }
 
     func noteInsert(in table: TableMap) { revisions[table.number].inserts &+= 1 }

@@ -59,6 +59,19 @@ struct Loader {
         try rows.load(missing, of: table, .unheld, readsAhead: readsAhead, each: Batch().add)
     }
 
+    /// The objects for some rows, each once. One that is missing or cannot be read is left out.
+    @_optimize(size)
+    func objects(for groups: [KeyGroup]) -> [PersistentObject] {
+        var found: [PersistentObject] = []
+        for group in groups {
+            try? loadMissing(group.keys, of: group.table)
+            for key in group.keys.withoutRepeats() {
+                if let node = objects.node(key, in: group.table) { found.append(graph.object(for: node)) }
+            }
+        }
+        return found
+    }
+
     func loadDestinations(_ relationship: RelationshipMap, of owners: [Node], readsAhead: Bool) throws {
         try refreshLinks(of: owners, in: relationship.owner.table)
         try loadMissing(

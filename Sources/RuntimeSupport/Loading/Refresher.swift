@@ -7,7 +7,7 @@ struct Refresher {
     func advance(to version: StoreVersion) {
         guard version != graph.freshness.version else { return }
         let saves: [SaveSummary]? = graph.database?.store.saves(from: graph.freshness.version, to: version)
-        graph.freshness.see(version)
+        see(version)
         guard let saves else { return outdateLinks() }
         if saves.contains(where: { !$0.lists.isEmpty || !$0.deletes.isEmpty }) {
             graph.copies.freezeAll(in: graph, onlyLoaded: true)
@@ -25,18 +25,18 @@ struct Refresher {
                 guard let saves else { return }
                 advance(to: version)
                 graph.freshness.refreshedVersion = version
-                let tables: Set<Int> = saves.reduce(into: []) { $0.formUnion($1.tables) }
-                for table in tables { UnitOfWork(graph: graph).outdateQueries(on: graph.mapping.tables[table]) }
-                if tables.contains(where: graph.objects.mayHoldRows) { graph.positions.advance(.reset) }
-                var groups: [KeyGroup] = []
-                for save in saves { groups.merge(save.rows) }
-                for group in groups {
-                    let nodes: [Node] = storedNodes(KeyGroup(table: group.table, keys: group.keys.withoutRepeats()))
-                    if nodes.contains(where: \.marks.isDirty) { graph.freshness.editsAreBehind = true }
-                    unreadable += try refresh(nodes, of: group.table, .unedited)
-                }
+                unreadable = try reread(after: saves)
             }
             try saves == nil ? refresh(.unedited) : throwFirst(of: unreadable)
+        }
+    }
+
+    /// Brings the graph along with rows that the store has changed on its behalf.
+    func takeIn(_ save: SaveSummary) throws {
+        try graph.notifier.operation {
+            guard save.size <= SaveSummary.sizeLimit else { return try refresh(.unedited) }
+            outdate(save)
+            try throwFirst(of: reread(after: [save]))
         }
     }
 
@@ -52,11 +52,20 @@ struct Refresher {
         try graph.notifier.operation {
             Loader(graph: graph).sweep()
             graph.positions.advance(.reset)
+            if policy == .all { graph.errors.clearFailures() }
             // One that throws has still seen that the store is newer.
             graph.freshness.editsAreBehind = !graph.changes.dirty.isEmpty
             try refresh(graph.objects.all, policy)
             graph.freshness.refreshedVersion = graph.freshness.version
             if policy == .all { graph.freshness.editsAreBehind = false }
+        }
+    }
+
+    /// Reads one object again. Its edits stay on top.
+    func refresh(_ node: Node) throws {
+        try graph.notifier.operation {
+            graph.positions.advance(.reset)
+            try refresh([node], .all)
         }
     }
 
@@ -72,12 +81,54 @@ struct Refresher {
         var unreadable: [(node: Node, error: any Error)] = []
         graph.session?.forgetUnsavedChanges()
         try graph.session?.reading { version in
-            graph.freshness.see(version)
+            see(version)
             outdateLinks()
-            for table in graph.mapping.tables { unreadable += try refresh(stored[table.number], of: table, policy) }
+            for table in graph.mapping.tables {
+                UnitOfWork(graph: graph).outdateQueries(on: table.number)
+                unreadable += try refresh(stored[table.number], of: table, policy)
+            }
             if policy == .all { rebaseEdits(at: version) }
         }
         try throwFirst(of: unreadable)
+    }
+
+    /// Returns the nodes whose rows cannot be read.
+    private func reread(after saves: [SaveSummary]) throws -> [(node: Node, error: any Error)] {
+        var (scope, groups): (SaveScope, [KeyGroup]) = (SaveScope(), [])
+        for save in saves {
+            scope.merge(save.scope)
+            groups.merge(save.rows)
+        }
+        for topic in scope.topics { UnitOfWork(graph: graph).outdateQueries(on: topic) }
+        if scope.tables.contains(where: graph.objects.mayHoldRows) { graph.positions.advance(.reset) }
+        var unreadable: [(node: Node, error: any Error)] = []
+        for group in groups where graph.objects.mayHoldRows(of: group.table.number) {
+            let nodes: [Node] = storedNodes(KeyGroup(table: group.table, keys: group.keys.withoutRepeats()))
+            if nodes.contains(where: \.marks.isDirty) { graph.freshness.editsAreBehind = true }
+            unreadable += try refresh(nodes, of: group.table, .unedited)
+        }
+        return unreadable
+    }
+
+    /// After another context's undo, what this one knows to be deleted may exist again.
+    @_optimize(size)
+    private func see(_ version: StoreVersion) {
+        let known: Int64 = graph.freshness.version?.restorations ?? version.restorations
+        graph.freshness.see(version)
+        guard known != version.restorations else { return }
+        outdateLinks()
+        graph.objects.clearTombstones()
+        var deleted: [KeyGroup] = []
+        for node in graph.objects.all where node.state == .deleted { deleted.add(node.key, in: node.entity.table) }
+        for group in deleted {
+            try? graph.session?.loadRows(group.keys, of: group.table) { row in
+                guard let node = graph.objects.node(row.integer(at: 0), in: group.table) else { return }
+                node.markSaved(as: node.key)
+                node.annotations?.absence = nil
+                graph.freshness.outdate(node)
+                graph.notifier.notify(node, node.lifeSlot)
+            }
+        }
     }
 
     /// A node that is only cached is stale now, and fails when it is next asked for.
@@ -91,7 +142,6 @@ struct Refresher {
     private func refresh(_ nodes: [Node], of table: TableMap, _ policy: RowReader.Policy) throws -> [(
         node: Node, error: any Error
     )] {
-        UnitOfWork(graph: graph).outdateQueries(on: table)
         var present: KeyMap<Void> = KeyMap()
         var unreadable: [(node: Node, error: any Error)] = []
         for row in try RowReader(graph: graph).loadReadable(
@@ -144,7 +194,6 @@ struct Refresher {
     }
 
     private func rebaseEdits(at version: StoreVersion) {
-        graph.errors.clearFailures()
         guard !graph.changes.isEmpty else { return }
         for node in graph.changes.dirty where node.state == .stored {
             InverseRules(graph: graph).rebaseOneToOnes(of: node)

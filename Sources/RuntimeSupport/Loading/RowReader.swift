@@ -7,6 +7,8 @@ struct RowReader {
         case unheld
         /// For a fetch: every object that has no edits.
         case unedited
+        /// For an edit that rests on what the store now holds: every column that has no edit.
+        case uneditedColumns
         /// For an upsert, which is about to set them all: the attributes beneath their edits, and unedited to-ones.
         case attributes
         /// Every object, beneath its edits.

@@ -24,8 +24,16 @@ final class AttributeMap: Property {
 
     var order: ValueOrder { ValueOrder(of: declaration.type, enumOrders: owner.mapping.enumOrders) }
 
-    /// Throws unless the value may be saved.
-    func validate(_ value: SQLValue) throws {
+    var unstorableError: PersistenceError {
+        PersistenceError(
+            .invalidValue, at: self, rule: "type",
+            "cannot be stored exactly: it holds NaN, an infinity inside JSON, a URL with a base, "
+                + "or something else that fails to encode")
+    }
+
+    /// Throws unless the value may be saved. Nil stands for one that has no stored form.
+    func validate(_ value: SQLValue?) throws {
+        guard let value else { throw unstorableError }
         if let problem = owner.mapping.layout.index.problem(with: value, for: declaration) {
             throw PersistenceError(.invalidValue, at: self, rule: problem.rule, problem.explanation)
         }

@@ -12,6 +12,8 @@ class Property {
     final let columnOffset: Int
     /// Whether an index keeps the column unique by itself.
     final let isUnique: Bool
+    /// What live queries know it by. The tables have the first numbers, and the whole schema's properties the rest.
+    final let topic: Int
     /// An index on a Decimal has the order of its text.
     @exclusivity(unchecked) final var sortsAsStored: Bool = true
 
@@ -19,6 +21,7 @@ class Property {
         self.path = path
         self.slot = slot
         self.owner = owner
+        topic = owner.mapping.addTopic()
         let name: String = owner.mapping.layout.column(of: path)
         (columnName, columnOffset) = (name, hasColumn ? owner.table.addColumn(name) : -1)
         isUnique = owner.table.layout.indexes.contains {

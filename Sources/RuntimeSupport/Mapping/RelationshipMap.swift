@@ -9,6 +9,7 @@ final class RelationshipMap: Property {
     let isToMany: Bool
     let isRequired: Bool
     let isOrdered: Bool
+    let deletesOrphans: Bool
     let pairs: PairColumns
     /// Whether this is the side that writes the rows of a join table.
     let writesPairs: Bool
@@ -23,6 +24,7 @@ final class RelationshipMap: Property {
         isToMany = relationship.isToMany
         isRequired = relationship.isRequired
         isOrdered = relationship.order == .manual
+        deletesOrphans = relationship.deletesOrphans
         pairs = layout.pairs(of: Owned(relationship, owner: owner.name))
         writesPairs = pairs.isJoin && pairs.owner == Column.source
         super.init(path: path, slot: slot, of: owner, hasColumn: !relationship.isToMany)
@@ -36,6 +38,9 @@ final class RelationshipMap: Property {
 
     /// Whether this to-one is emptied when its destination is deleted.
     var isNullified: Bool { !isToMany && !isRequired && (inverse?.declaration.deleteRule ?? .nullify) == .nullify }
+
+    /// Whether its destinations are parts of their owner, and go with it.
+    var ownsMembers: Bool { deletesOrphans || declaration.deleteRule == .cascade }
 
     var hasCountLimit: Bool { declaration.minCount > 0 || declaration.maxCount != nil }
 

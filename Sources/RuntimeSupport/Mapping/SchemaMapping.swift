@@ -12,6 +12,12 @@ public final class SchemaMapping: @unchecked Sendable {
     @exclusivity(unchecked) private(set) var entities: [EntityMap] = []
     private(set) var relationships: [RelationshipMap] = []
     @exclusivity(unchecked) private(set) var hasSortedRelationships: Bool = false
+    /// Whether any attribute has `onUpdate`.
+    @exclusivity(unchecked) private(set) var hasStamps: Bool = false
+    /// Those with `deleteOrphans`.
+    @exclusivity(unchecked) private(set) var orphanRelationships: [RelationshipMap] = []
+    /// How many tables and properties there are.
+    private(set) var topicCount: Int = 0
     private var entitiesByName: [String: EntityMap] = [:]
     private var entitiesByType: [ObjectIdentifier: EntityMap] = [:]
     private var declarations: [String: SchemaDeclaration] = [:]
@@ -42,11 +48,14 @@ public final class SchemaMapping: @unchecked Sendable {
             guard let offset = layouts[root.name] else { continue }
             tables.append(TableMap(number: tables.count, family: family(of: root), layout: layout.tables[offset]))
         }
+        topicCount = tables.count
         for table in tables {
             for entity in table.family { addProperties(to: entity) }
         }
         for relationship in relationships { relationship.resolve(in: self) }
         hasSortedRelationships = relationships.contains { !$0.sortKeys.isEmpty }
+        hasStamps = tables.contains { !$0.stamps.isEmpty }
+        orphanRelationships = relationships.filter(\.deletesOrphans)
     }
 
     /// The storage for a new object of an entity.
@@ -57,6 +66,12 @@ public final class SchemaMapping: @unchecked Sendable {
     /// The type of an attribute that is stored as JSON, without its outermost `?`.
     func swiftType(of attribute: PropertyPath) -> (any (Codable & Sendable).Type)? {
         declarations[attribute.entity]?.types[attribute.name]
+    }
+
+    /// Call it only while the mapping is built.
+    func addTopic() -> Int {
+        topicCount += 1
+        return topicCount - 1
     }
 
     func entity(named name: String) -> EntityMap? { entitiesByName[name] }
@@ -81,8 +96,9 @@ public final class SchemaMapping: @unchecked Sendable {
             let path: PropertyPath = PropertyPath(entity.name, name)
             let slot: Int = properties.count
             if let attribute = attributes[name] {
-                properties.append(
-                    AttributeMap(attribute, path: path, slot: slot, of: entity, type: swiftType(of: path)))
+                let map = AttributeMap(attribute, path: path, slot: slot, of: entity, type: swiftType(of: path))
+                if attribute.isSetOnUpdate { entity.table.stamps.append(map) }
+                properties.append(map)
             } else if let relationship = declared[name] {
                 let map = RelationshipMap(relationship, path: path, slot: slot, of: entity, number: relationships.count)
                 relationships.append(map)

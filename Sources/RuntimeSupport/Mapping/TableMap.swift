@@ -18,6 +18,8 @@ final class TableMap {
     var outgoing: [RelationshipMap] = []
     /// The relationships that point at the family.
     var incoming: [RelationshipMap] = []
+    /// The family's attributes that have `onUpdate`.
+    var stamps: [AttributeMap] = []
 
     init(number: Int, family: [EntityMap], layout: Table) {
         self.layout = layout

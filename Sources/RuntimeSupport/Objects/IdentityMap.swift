@@ -126,6 +126,7 @@ final class IdentityMap {
     func markSaved(_ node: Node, as key: Int64) {
         remove(node)
         node.markSaved(as: key)
+        node.annotations?.restoredKey = nil
         add(node)
         if let id = node.annotations?.id { earlyIDs.insert(id, at: node.tag) }
     }
@@ -137,6 +138,21 @@ final class IdentityMap {
         earlyIDs.remove(table.tag(key))
         if isNew, !deletes.contains(table.tag(key)) { countDeleteElsewhere(key, in: table) }
         node(key, in: table)?.markDeleted()
+    }
+
+    /// Gives a node that was never saved the key under which an undo can bring it back.
+    @inline(never)
+    func markDeleted(_ node: Node, as key: Int64) {
+        markSaved(node, as: key)
+        markDeleted(key, in: node.entity.table)
+    }
+
+    /// Cuts all the links to rows that no longer exist, so that their keys can be used again.
+    func clearTombstones() {
+        guard !tombstones.isEmpty else { return }
+        for node in all { cutLinksToTombstones(of: node) }
+        tombstones = KeyMap()
+        restamp()
     }
 
     /// `body` must not ask this map what is pending.

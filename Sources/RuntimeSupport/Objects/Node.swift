@@ -30,6 +30,12 @@ struct Node: Equatable {
         /// Nil where the app deleted the object itself, and so expects nothing of it to be kept.
         var absence: Absence?
         var standsFor: UnloadedMember?
+        /// The slots with `onUpdate` that the app has set since the last save.
+        var assignedStamps: [Int] = []
+        /// The numbers of the relationships with `deleteOrphans` that it has left since the last save.
+        var departures: [Int] = []
+        /// The key that the row had, where an undo has brought it back and it is not saved yet.
+        var restoredKey: Int64?
     }
 
     /// What the parts of a graph note on a node, since a table of their own would cost a search for each row.
@@ -49,6 +55,8 @@ struct Node: Equatable {
         var isQueued: Bool = false
         /// Whether it was ever given to a one-way relationship, whose holders it cannot find by its own links.
         var isHeldOneWay: Bool = false
+        /// Whether the app inserted it itself, and not only something that is linked to it.
+        var isInsertedByName: Bool = false
         /// Whether it has a transient value that the default would not bring back.
         var hasTransientValue: Bool = false
         /// Set only during a sweep.
@@ -107,6 +115,8 @@ struct Node: Equatable {
     var originals: [Original] { record.pointee.originals }
     var annotations: Annotations? { record.pointee.annotations }
     var tag: Int64 { key.tagged(table: Int(record.pointee.tableNumber)) }
+    /// The key by which its `persistentID` goes, or else its provisional one.
+    var lastingKey: Int64 { annotations?.restoredKey ?? key }
     var isManaged: Bool { state == .inserted || state == .stored }
     /// The signal for `isDeleted`, `persistentID` and `modelContext`.
     var lifeSlot: Int { Int(record.pointee.slotCount) }
@@ -199,8 +209,11 @@ struct Node: Equatable {
 
     func isEdited(_ slot: Int) -> Bool { originals.contains { $0.slot == slot } }
 
+    /// What the store held in an edited slot.
+    func original(at slot: Int) -> SlotValue? { originals.first { $0.slot == slot }?.value }
+
     /// The key that the store held in an edited to-one.
-    func originalKey(at slot: Int) -> Int64? { originals.first { $0.slot == slot }?.value.integer }
+    func originalKey(at slot: Int) -> Int64? { original(at: slot)?.integer }
 
     /// Writes a value, and keeps the store's for conflict checks and rollback.
     @inline(__always)
@@ -217,6 +230,11 @@ struct Node: Equatable {
         } else {
             values[slot] = fresh[slot]
         }
+    }
+
+    func revert(_ slot: Int) {
+        guard let offset = originals.firstIndex(where: { $0.slot == slot }) else { return }
+        values[slot] = record.pointee.originals.remove(at: offset).value
     }
 
     func revertValues() {
@@ -250,12 +268,7 @@ struct Node: Equatable {
                 record.pointee.originals.remove(at: offset)
             }
         }
-        if let unstorable {
-            throw PersistenceError(
-                .invalidValue, at: unstorable, rule: "type",
-                "cannot be stored exactly: it holds NaN, an infinity inside JSON, a URL with a base, "
-                    + "or something else that fails to encode")
-        }
+        if let unstorable { throw unstorable.unstorableError }
         record.pointee.needsEncoding = false
     }
 

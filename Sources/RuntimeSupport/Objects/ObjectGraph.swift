@@ -16,11 +16,14 @@ final class ObjectGraph {
     let notifier: Notifier = Notifier()
     let positions: PositionClock
     let copies: ListCopies = ListCopies()
+    let access: WriteAccess = WriteAccess()
 
     /// The context that the app holds, if it holds one.
     weak var context: ModelContext?
     /// Set for a container's main context.
     var autosave: Autosave?
+    /// Set while undo is on.
+    var recorder: (any ChangeRecorder)?
 
     init(_ mapping: SchemaMapping, in database: Database? = nil) {
         self.mapping = mapping

@@ -28,6 +28,9 @@ struct PendingDeletes {
     func contains(_ tag: Int64) -> Bool { marks.contains(tag) }
     func isRoot(_ tag: Int64) -> Bool { marks[tag] == true }
 
+    /// Whether these, which were made from `others` or worked out again, are known to be the same.
+    func isSame(as others: PendingDeletes) -> Bool { version == others.version && marks.count == others.marks.count }
+
     /// Marks the rows that are not deleted yet, and returns those. Until `add` takes them, `unmark` can undo it.
     mutating func mark(_ group: KeyGroup, except tombstones: KeyMap<Void>) -> KeyGroup {
         let table: TableMap = group.table
@@ -84,6 +87,10 @@ extension [KeyGroup] {
             }
         }
     }
+
+    /// Adds one row.
+    @inline(never)
+    mutating func add(_ key: Int64, in table: TableMap) { merge([KeyGroup(table: table, keys: [key])]) }
 
     /// The rows whose tagged keys pass a test.
     func filtered(_ isKept: (Int64) -> Bool) -> [KeyGroup] {

@@ -21,10 +21,16 @@ final class ChangeHub: Sendable {
     }
 
     struct Save {
-        let change: StoreChange
-        /// Who saved, and the numbers of the tables that changed. Both are nil for a save from outside the container.
+        var change: StoreChange
+        /// Who saved, and what changed. Both are nil for a save from outside the container.
         var writer: ObjectIdentifier?
-        var tables: Set<Int>?
+        var scope: SaveScope?
+
+        /// Adds a later save of the same writer.
+        mutating func merge(_ later: Save) {
+            if let other = later.scope { scope?.merge(other) }
+            change.merge(later.change)
+        }
     }
 
     typealias Handler = @Sendable (Save) -> Void
@@ -34,8 +40,6 @@ final class ChangeHub: Sendable {
         weak var store: (any Store)?
         var followers: [Int64: (interest: Interest, handler: Handler)] = [:]
         var poller: Task<Void, Never>?
-        var savesUnderWay: Int = 0
-        var ownSaves: Int64 = 0
     }
 
     private static let pollInterval: Duration = .milliseconds(250)
@@ -45,17 +49,6 @@ final class ChangeHub: Sendable {
     init(_ store: any Store) { state = Locked(State(store: store)) }
 
     var wantsDetails: Bool { state.withLock { $0.followers.values.contains { $0.interest == .details } } }
-
-    func willSave() { state.withLock { $0.savesUnderWay += 1 } }
-
-    /// Takes nil after a save that failed.
-    func didSave(_ save: Save?) {
-        state.withLock { state in
-            state.savesUnderWay -= 1
-            if save != nil { state.ownSaves += 1 }
-        }
-        if let save { publish(save) }
-    }
 
     func follow(_ interest: Interest, _ handler: @escaping Handler) -> Subscription {
         let number: Int64 = nextSerialNumber()
@@ -78,7 +71,7 @@ final class ChangeHub: Sendable {
         }
     }
 
-    private func publish(_ save: Save) {
+    func publish(_ save: Save) {
         for handler in state.withLock({ $0.followers.values.map(\.handler) }) { handler(save) }
     }
 
@@ -95,10 +88,5 @@ final class ChangeHub: Sendable {
         state.withLock { if $0.poller == nil { $0.poller = task } else { task.cancel() } }
     }
 
-    /// How many saves others have made, or nil if one of ours blurs the count just now.
-    private func countForeignSaves() -> Int64? {
-        func settled() -> Int64? { state.withLock { $0.savesUnderWay == 0 ? $0.ownSaves : nil } }
-        guard let own = settled(), let total = try? state.withLock({ $0.store })?.countSaves() else { return nil }
-        return settled() == own ? total &- own : nil
-    }
+    private func countForeignSaves() -> Int64? { try? state.withLock { $0.store }?.countForeignSaves() }
 }

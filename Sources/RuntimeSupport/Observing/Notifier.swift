@@ -8,18 +8,24 @@ final class Notifier {
         case hasChanges
         /// Positions that were held for a loop have moved on.
         case positions
+        case saveError
+        /// What can be undone or redone has changed.
+        case history
     }
 
     /// Called when something has happened that the main context should save or show.
     var onEdit: (() -> Void)?
+
+    /// Moves with every edit.
+    @exclusivity(unchecked) private(set) var editCount: Int = 0
 
     /// The registrar whose numbers are being handed out to nodes, and the first that is free.
     @exclusivity(unchecked) private var shared: Signals?
     @exclusivity(unchecked) private var nextSignal: Int = 0
     /// By relationship: for changes that reach any number of objects, such as a delete or another writer's save.
     @exclusivity(unchecked) private var relationships: Signals?
-    /// By table: for live queries.
-    @exclusivity(unchecked) private var tables: Signals?
+    /// By table and by property: for live queries.
+    @exclusivity(unchecked) private var queries: Signals?
     @exclusivity(unchecked) private var topics: Signals?
     @exclusivity(unchecked) private var pending: [(signals: Signals, number: Int)] = []
     @exclusivity(unchecked) private var hasEdits: Bool = false
@@ -50,9 +56,10 @@ final class Notifier {
         Unmanaged.passUnretained(relationships.unsafelyUnwrapped)._withUnsafeGuaranteedRef { $0.access(number) }
     }
 
-    func observe(_ table: TableMap) {
-        if tables == nil { tables = Signals() }
-        tables?.access(table.number)
+    /// Takes the number of a table, or a property's `topic`.
+    func observe(queried number: Int) {
+        if queries == nil { queries = Signals() }
+        queries?.access(number)
     }
 
     func observe(_ topic: Topic) {
@@ -72,10 +79,10 @@ final class Notifier {
         for relationship in changed { pending.append((relationships, relationship.number)) }
     }
 
-    func notify(_ table: TableMap) {
-        guard let tables else { return }
-        if let last = pending.last, last.signals === tables, last.number == table.number { return }
-        pending.append((tables, table.number))
+    func notify(queried number: Int) {
+        guard let queries else { return }
+        if let last = pending.last, last.signals === queries, last.number == number { return }
+        pending.append((queries, number))
     }
 
     func notify(_ topic: Topic) {
@@ -83,7 +90,7 @@ final class Notifier {
     }
 
     @inline(__always)
-    func noteEdit() { hasEdits = true }
+    func noteEdit() { (hasEdits, editCount) = (true, editCount &+ 1) }
 
     /// Whoever watches another graph's relationships has to read again, in order to watch this one's.
     func takeObservers(from other: Notifier, of mapping: SchemaMapping) {

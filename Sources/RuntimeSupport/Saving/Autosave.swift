@@ -1,5 +1,7 @@
 /// What makes a context the main one: it saves after each turn of the main actor in which it was edited, and takes in
 /// what other contexts save. It is used on the main actor only.
+///
+/// It never waits for a lock there. If another writer has the store, the turn is held back while a thread queues for it.
 final class Autosave: @unchecked Sendable {
     private var isEnabled: Bool = true
     private let signals: Signals = Signals()
@@ -8,6 +10,8 @@ final class Autosave: @unchecked Sendable {
     private var subscription: ChangeHub.Subscription?
     private var turns: TurnSaver = TurnSaver()
     private var isScheduled: Bool = false
+    /// Whether a thread is waiting for the store on its behalf.
+    private var isQueued: Bool = false
     /// Whether there are edits that only the end of this turn would save.
     private var isWaiting: Bool = false {
         didSet { if isWaiting != oldValue { ExitWarning.note(isWaiting: isWaiting) } }
@@ -27,19 +31,19 @@ final class Autosave: @unchecked Sendable {
     }
 
     var error: PersistenceError? {
-        signals.access(0)
+        graph?.notifier.observe(.saveError)
         return failure
     }
 
     var isOn: Bool {
         get {
-            signals.access(1)
+            signals.access(0)
             return isEnabled
         }
         set {
-            signals.willSet(1)
+            signals.willSet(0)
             isEnabled = newValue
-            signals.didSet(1)
+            signals.didSet(0)
             schedule()
         }
     }
@@ -53,9 +57,9 @@ final class Autosave: @unchecked Sendable {
     private func show(_ error: PersistenceError?, isFinal: Bool = false) {
         isFailureFinal = isFinal
         guard error != failure else { return }
-        signals.willSet(0)
         failure = error
-        signals.didSet(0)
+        // An observer may want to write, and so has to wait until the autosave has given up its turn.
+        graph?.notifier.operation { graph?.notifier.notify(.saveError) }
     }
 
     /// Has the turn ended once the main actor is free. Positions move on then, even where nothing is saved.
@@ -65,39 +69,76 @@ final class Autosave: @unchecked Sendable {
         isScheduled = true
         nonisolated(unsafe) let graph: ObjectGraph = current
         Task { @MainActor in
-            (isScheduled, isWaiting) = (false, false)
+            (isScheduled, isWaiting) = (false, isQueued)
             graph.notifier.operation { graph.positions.advance(.save) }
-            if isEnabled { save(graph) }
+            graph.recorder?.endTurn(ContextFacts(graph), isSaving: isEnabled)
+            if isEnabled { saveUnlessBusy(graph, in: nil) }
         }
     }
 
-    /// Saves what would be saved at the end of this turn, and throws if any of it is left unsaved.
+    /// Saves what would be saved at the end of this turn, or takes a place in the queue of writers for it.
+    func endTurn() {
+        guard isEnabled, let graph, graph.hasChanges else { return }
+        graph.recorder?.endTurn(ContextFacts(graph), isSaving: true)
+        saveUnlessBusy(graph, in: nil)
+    }
+
+    /// Saves what would be saved at the end of this turn, waiting if it has to. It throws if any of it is left unsaved.
     func saveNow() throws {
         guard isEnabled, let graph, graph.hasChanges else { return }
         isWaiting = false
-        save(graph)
+        graph.notifier.operation { if let busy = save(graph) { fail(busy) } }
         if graph.hasChanges, let failure { throw failure }
     }
 
-    private func save(_ graph: ObjectGraph) {
-        let isIdle: Bool = !graph.hasChanges
+    private func saveUnlessBusy(_ graph: ObjectGraph, in reserved: Turnstile.Ticket?) {
+        guard let database = graph.database else { return }
+        var isBusy: Bool = false
         // Observers hear of the save only once it is over, so their own edits belong to the next turn.
         graph.notifier.operation {
-            let (holdsBack, other): (PersistenceError?, PersistenceError?) = turns.save(graph)
-            if let holdsBack { return show(holdsBack) }
-            if let final = graph.errors.takeDroppedEdit() ?? other { return show(final, isFinal: true) }
-            if !isIdle || !isFailureFinal { show(nil) }
+            let ticket: Turnstile.Ticket? = reserved ?? database.writers.enterIfFree()
+            graph.access.inTurn(ticket, of: database, as: .whole(LockWait(mayWait: false))) {
+                isBusy = save(graph) != nil
+            }
+            isWaiting = isBusy
+        }
+        guard isBusy, !isQueued else { return }
+        isQueued = true
+        nonisolated(unsafe) let graph: ObjectGraph = graph
+        database.writers.reserveTurn { [self] ticket, failure in
+            defer { ticket?.leave() }
+            (isQueued, isWaiting) = (false, false)
+            guard isEnabled, graph.hasChanges else { return }
+            if let failure, failure.kind == .busy { fail(failure) }
+            saveUnlessBusy(graph, in: ticket)
         }
     }
 
+    /// Returns the error if the store was busy. It shows any other itself.
+    private func save(_ graph: ObjectGraph) -> PersistenceError? {
+        let isIdle: Bool = !graph.hasChanges
+        let (holdsBack, other): (PersistenceError?, PersistenceError?) = turns.save(graph)
+        if holdsBack?.kind == .busy { return holdsBack }
+        if let holdsBack {
+            show(holdsBack)
+        } else if let final = graph.errors.takeDroppedEdit() ?? other {
+            show(final, isFinal: true)
+        } else if !isIdle || !isFailureFinal {
+            show(nil)
+        }
+        return nil
+    }
+
+    private func fail(_ error: PersistenceError) {
+        graph?.errors.report(error)
+        show(error)
+    }
+
     /// Edited objects are left as they are, so that a conflict is still found.
-    private func follow() {
+    func follow() {
         guard let graph else { return }
         // The other writer may have removed what kept a turn from being saved.
         if failure != nil, !isFailureFinal { schedule() }
-        do { try Refresher(graph: graph).follow() } catch {
-            graph.errors.report(PersistenceError(error))
-            show(PersistenceError(error))
-        }
+        do { try Refresher(graph: graph).follow() } catch { fail(PersistenceError(error)) }
     }
 }

@@ -9,12 +9,15 @@ struct ChangeSetBuilder {
     let inserted: [Node]
     /// The stored nodes that are dirty and not deleted.
     let edited: [Node]
+    /// The unsaved nodes that need keys. Where an undo may bring one back, a deleted one needs its place among them too.
+    let keyed: [Node]
     private let graph: ObjectGraph
 
     init(_ graph: ObjectGraph, dirty: [Node], inserted: [Node], deletes: PendingDeletes) {
         self.graph = graph
         self.deletes = deletes
         self.inserted = deletes.isEmpty ? inserted : inserted.filter { !deletes.contains($0.tag) }
+        keyed = graph.recorder == nil ? self.inserted : inserted
         let isEdited: (Node) -> Bool = { $0.state == .stored && !deletes.contains($0.tag) }
         edited = dirty.allSatisfy(isEdited) ? dirty : dirty.filter(isEdited)
     }
@@ -32,14 +35,20 @@ struct ChangeSetBuilder {
     }
 
     private func addInserts(to changes: inout ChangeSet) throws {
-        changes.newKeys.reserveCapacity(inserted.count)
+        changes.newKeys.reserveCapacity(keyed.count)
+        for node in keyed {
+            guard let former = node.annotations?.restoredKey else {
+                changes.newKeys.append(node.key)
+                continue
+            }
+            if !deletes.contains(node.tag) { changes.restoredKeys += [node.key, former] }
+        }
         var offset: Int = 0
         for node in inserted {
             if changes.inserts.isEmpty || changes.inserts[offset].entity !== node.entity {
                 offset = changes.inserts.firstIndex { $0.entity === node.entity } ?? changes.inserts.count
                 if offset == changes.inserts.count { changes.inserts.append(ChangeSet.Inserts(entity: node.entity)) }
             }
-            changes.newKeys.append(node.key)
             try add(node, to: &changes.inserts[offset])
         }
     }

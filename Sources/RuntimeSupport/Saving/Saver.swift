@@ -15,26 +15,28 @@ struct Saver {
 
     /// Writes all the changes, or only those of a turn that depends on no other.
     func write(_ turn: Turn?) throws {
-        let dirty: [Node] = turn.map { graph.changes.dirty.filter($0.contains) } ?? graph.changes.dirty
         let hasDeletes: Bool = turn.map { !$0.pendingRoots(in: graph).isEmpty } ?? !graph.objects.deletes.isEmpty
         let refusal: PersistenceError? = graph.errors.refusal {
             $0.isManaged && !graph.objects.isDeleted($0) && turn?.contains($0) != false
         }
         if let refusal { throw refusal }
         try graph.notifier.operation {
-            let behind: [Node] = graph.freshness.editsAreBehind ? dirty : []
             let mayLeaveGarbage: Bool = hasDeletes || !graph.changes.inserted.isEmpty
-            if hasDeletes { graph.copies.freezeAll(in: graph) }
+            if hasDeletes || !graph.mapping.orphanRelationships.isEmpty { graph.copies.freezeAll(in: graph) }
+            var saved: (nodes: [Node], keys: SavedKeys?) = (dirty(in: turn), nil)
             do {
-                if hasDeletes || dirty.contains(where: \.hasChanges) { try commit(dirty, of: turn) }
+                if hasDeletes || saved.nodes.contains(where: \.hasChanges) { saved = try commit(turn, resolving: nil) }
             } catch let error as PersistenceError where error.kind == .conflict {
                 graph.freshness.editsAreBehind = true
-                throw error
+                guard graph.access.conflictPolicy != .fail else { throw error }
+                saved = try commit(turn, resolving: graph.access.conflictPolicy)
             }
+            let behind: [Node] = graph.freshness.editsAreBehind ? saved.nodes : []
             graph.positions.advance(.save)
             if hasDeletes { graph.notifier.notify(.hasChanges) }
             if hasDeletes, turn == nil { graph.errors.reset() }
-            forgetChanges(to: turn == nil ? nil : dirty)
+            forgetChanges(to: turn == nil ? nil : saved.nodes)
+            graph.recorder?.didSave(ContextFacts(graph, keys: saved.keys))
             Refresher(graph: graph).catchUp(behind)
             if mayLeaveGarbage || graph.objects.isOverweight { Loader(graph: graph).sweepIfDue() }
         }
@@ -55,36 +57,49 @@ struct Saver {
         graph.context?.releaseSavedObjects()
     }
 
-    private func commit(_ dirty: [Node], of turn: Turn?) throws {
-        guard let session = graph.session, let database = graph.database else { return }
-        var builder: ChangeSetBuilder!
-        var save: ChangeHub.Save?
-        database.hub.willSave()
-        defer { database.hub.didSave(save) }
-        let isDetailed: Bool = database.hub.wantsDetails
-        let receipt: Receipt = try session.commit { version in
-            builder = ChangeSetBuilder(
-                graph, dirty: dirty,
-                inserted: turn.map { graph.changes.inserted.filter($0.contains) } ?? graph.changes.inserted,
-                deletes: try deletes(of: turn, at: version))
-            var changes: ChangeSet = try builder.build()
-            changes.listsDeletedRows = isDetailed
-            return changes
+    private func dirty(in turn: Turn?) -> [Node] {
+        turn.map { graph.changes.dirty.filter($0.contains) } ?? graph.changes.dirty
+    }
+
+    /// Returns the nodes that were dirty, and the keys that new ones were given.
+    private func commit(_ turn: Turn?, resolving policy: ModelContext.ConflictPolicy?) throws -> ([Node], SavedKeys?) {
+        guard let session = graph.session, let database = graph.database else { return ([], nil) }
+        var result: (nodes: [Node], keys: SavedKeys?) = ([], nil)
+        try graph.access.write(to: database) { mode in
+            var builder: ChangeSetBuilder!
+            var stamps: (rows: [ChangeSet.Stamps], time: Double) = ([], 0)
+            let isDetailed: Bool = database.hub.wantsDetails
+            let receipt: Receipt = try session.commit(as: mode) { version in
+                if let policy { try ConflictResolver(graph: graph).resolve(by: policy) }
+                result.nodes = dirty(in: turn)
+                var deletes: PendingDeletes = try deletes(of: turn, at: version)
+                try Orphans(graph, session: session).add(to: &deletes, among: result.nodes)
+                builder = ChangeSetBuilder(
+                    graph, dirty: result.nodes,
+                    inserted: turn.map { graph.changes.inserted.filter($0.contains) } ?? graph.changes.inserted,
+                    deletes: deletes)
+                var changes: ChangeSet = try builder.build()
+                if graph.mapping.hasStamps { try Stamper(graph: graph).addStamps(to: &changes, deletes: deletes) }
+                (changes.listsDeletedRows, stamps) = (isDetailed, (changes.stamps, changes.time))
+                graph.recorder?.willCommit(ContextFacts(graph, deleting: deletes))
+                return changes
+            }
+            func ids(_ nodes: [Node]) -> Set<PersistentID> {
+                let changed: [Node] = (isDetailed ? nodes : []).filter(\.hasChanges)
+                return Set(changed.map { database.id(of: $0.entity.name, key: receipt.keys[$0.key]) })
+            }
+            let change = StoreChange(
+                inserted: ids(builder.inserted), updated: ids(builder.edited),
+                deleted: Set(receipt.deletedRows.map(database.id)), isExternal: false)
+            accept(builder, keys: receipt.keys, isWhole: turn == nil)
+            Stamper(graph: graph).show(stamps.rows, at: stamps.time)
+            Refresher(graph: graph).advance(to: receipt.before)
+            if graph.freshness.refreshedVersion == receipt.before { graph.freshness.refreshedVersion = receipt.after }
+            graph.freshness.see(receipt.after)
+            result.keys = receipt.keys
+            return ChangeHub.Save(change: change, writer: ObjectIdentifier(graph), scope: receipt.scope)
         }
-        func ids(_ nodes: [Node]) -> Set<PersistentID> {
-            Set((isDetailed ? nodes : []).filter(\.hasChanges).map { id($0.entity.name, receipt.keys[$0.key]) })
-        }
-        func id(_ entity: String, _ key: Int64) -> PersistentID {
-            PersistentID(store: database.store.identity, entity: entity, key: key)
-        }
-        let change = StoreChange(
-            inserted: ids(builder.inserted), updated: ids(builder.edited), deleted: Set(receipt.deletedRows.map(id)),
-            isExternal: false)
-        save = ChangeHub.Save(change: change, writer: ObjectIdentifier(graph), tables: receipt.tables)
-        accept(builder, keys: receipt.keys, isWhole: turn == nil)
-        Refresher(graph: graph).advance(to: receipt.before)
-        if graph.freshness.refreshedVersion == receipt.before { graph.freshness.refreshedVersion = receipt.after }
-        graph.freshness.see(receipt.after)
+        return result
     }
 
     private func deletes(of turn: Turn?, at version: StoreVersion) throws -> PendingDeletes {
@@ -118,10 +133,10 @@ struct Saver {
             for slot in node.entity.toManySlots { node.list(at: slot)?.epoch = epoch }
         }
         for node in saved.edited { node.clearEdits() }
-        guard !graph.objects.deletes.isEmpty else { return }
+        guard !graph.objects.deletes.isEmpty || !saved.deletes.isEmpty else { return }
         let deleter = Deleter(graph: graph)
-        // Another writer may have changed what the cascades reach.
-        let areAsPending: Bool = isWhole && graph.objects.deletes.version == saved.deletes.version
+        // Another writer may have changed what the cascades reach, and orphans may have joined them.
+        let areAsPending: Bool = isWhole && saved.deletes.isSame(as: graph.objects.deletes)
         if !areAsPending { deleter.outdate(graph.objects.deletes.groups + saved.deletes.groups) }
         for group in saved.deletes.groups {
             for key in group.keys { graph.objects.markDeleted(key, in: group.table) }
@@ -132,6 +147,9 @@ struct Saver {
         } else if !isWhole, !saved.deletes.isEmpty {
             graph.objects.withdrawDeletes(saved.deletes.groups)
             graph.objects.addDeletes { $0.version = nil }
+        }
+        for node in saved.keyed where node.state == .deleted {
+            graph.objects.markDeleted(node, as: keys[node.lastingKey])
         }
     }
 }

@@ -26,7 +26,7 @@ struct TurnSaver {
         turn.failure = hasChanges ? failure : nil
         if !turn.isEmpty { hold(turn, in: graph) }
         let reason: PersistenceError? = held.count > 1 && error.kind != .busy ? saveEach(in: graph) : error
-        if let reason { graph.errors.report(reason) }
+        if let reason, reason.kind != .busy { graph.errors.report(reason) }
         return (reason, hasChanges ? nil : failure)
     }
 
@@ -59,9 +59,9 @@ struct TurnSaver {
                 held.remove(at: offset)
                 continue
             }
+            if error.kind == .busy { return error }
             graph.errors.report(error)
             held[offset].error = error
-            if error.kind == .busy { return error }
         }
         // Two turns may swap unique values, which neither can save alone.
         let isDuplicate: (Turn) -> Bool = { $0.error?.kind == .uniqueViolation }

@@ -51,10 +51,21 @@ struct ChangeSet {
         var members: [Int64] = []
     }
 
-    /// The new rows, in the order in which they get their keys.
+    /// Rows in which an attribute takes the time of the save, whatever it holds. Some may be of entities that lack it.
+    struct Stamps {
+        let attribute: AttributeMap
+        let keys: [Int64]
+    }
+
+    /// The new rows, in the order in which they get their keys. A key that no insert has is used up all the same.
     var newKeys: [Int64] = []
+    /// The provisional key and the former one of each row that an undo brings back, in turn.
+    var restoredKeys: [Int64] = []
     var inserts: [Inserts] = []
     var updates: [Updates] = []
+    var stamps: [Stamps] = []
+    /// What the stamps are given, as a Date is stored.
+    var time: Double = 0
     var pairs: [Pairs] = []
     var orders: [Order] = []
     /// One group for each table, owners before what they cascade to.
@@ -68,7 +79,7 @@ struct ChangeSet {
     var rowCount: Int {
         let updated: Int = updates.reduce(0) { $0 + $1.keys.count }
         let paired: Int = pairs.reduce(0) { $0 + ($1.added.count + $1.removed.count) / 2 }
-        return deletes.reduce(newKeys.count + updated + paired) { $0 + $1.keys.count }
+        return deletes.reduce(newKeys.count + restoredKeys.count / 2 + updated + paired) { $0 + $1.keys.count }
     }
 }
 
@@ -93,13 +104,12 @@ struct Receipt {
     let before: StoreVersion
     let after: StoreVersion
     let keys: SavedKeys
-    /// The tables whose rows or links changed, by number.
-    let tables: Set<Int>
+    let scope: SaveScope
     /// Empty unless the change set asked for them.
     let deletedRows: [(entity: String, key: Int64)]
 }
 
-/// The keys that a store gave to new rows. They rise in the order of arrival, and need not be contiguous.
+/// The keys that a store gave to new rows. But for restored ones, they rise in the order of arrival.
 struct SavedKeys {
     /// No two provisional keys in a process are equal, whatever their tables.
     private var keys: KeyMap<Int64> = KeyMap()

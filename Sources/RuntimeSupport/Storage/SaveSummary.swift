@@ -1,15 +1,16 @@
 /// Which rows and lists one save changed, without their values. With it, another context reads again only those.
 final class SaveSummary: @unchecked Sendable {
-    /// The tables whose rows or links changed, by number.
-    private(set) var tables: Set<Int> = []
+    private(set) var scope: SaveScope = SaveScope()
     private(set) var updates: [ChangeSet.Updates] = []
-    let deletes: [KeyGroup]
+    private(set) var deletes: [KeyGroup]
     /// The stored owners whose lists gained, lost or moved a member. A key may come twice.
     private(set) var lists: [(relationship: RelationshipMap, owners: [Int64])] = []
     /// How many rows, pairs and holders there are.
-    let size: Int
+    private(set) var size: Int
+    /// Whether an undo has brought back deleted rows.
+    private(set) var restoresRows: Bool
 
-    /// Past this size, only `tables` is filled in. Reading everything again then costs about as much as the save did.
+    /// Past this size, only `scope` is filled in. Reading everything again then costs about as much as the save did.
     static let sizeLimit: Int = 20_000
 
     /// `holders` are the owners whose relationships held a row that is deleted, or whose sort key changes.
@@ -17,19 +18,21 @@ final class SaveSummary: @unchecked Sendable {
         size = holders.reduce(changes.rowCount + changes.orders.count) { $0 + $1.owners.count }
         let isDetailed: Bool = size <= SaveSummary.sizeLimit
         deletes = isDetailed ? changes.deletes : []
-        for group in changes.deletes { tables.insert(group.table.number) }
+        restoresRows = !changes.restoredKeys.isEmpty
+        for group in changes.deletes { scope.add(group.table) }
         for inserts in changes.inserts {
-            tables.insert(inserts.entity.tableNumber)
+            scope.add(inserts.entity.table)
             if isDetailed { addOwners(in: inserts.entity.links(in: inserts.values)) }
         }
-        for rows in changes.updates {
-            tables.insert(rows.entity.tableNumber)
+        for rows in changes.updates + changes.stamps.map(\.rows) where !rows.keys.isEmpty {
+            for slot in rows.slots { scope.add(rows.entity.table, rows.entity.properties[slot]) }
             guard isDetailed else { continue }
             updates.append(ChangeSet.Updates(entity: rows.entity, slots: rows.slots, keys: rows.keys))
             addOwners(in: rows.entity.links(in: rows.values + rows.expected, of: rows.slots))
         }
         for pairs in changes.pairs {
-            tables.formUnion([pairs.relationship.owner.tableNumber, pairs.relationship.destination.tableNumber])
+            scope.add(pairs.relationship.owner.table, pairs.relationship)
+            scope.add(pairs.relationship.destination.table, pairs.relationship)
             guard isDetailed else { continue }
             let ends: [Int64] = pairs.added + pairs.removed
             add(pairs.relationship, owners: ends.every(2, from: 0))
@@ -43,6 +46,16 @@ final class SaveSummary: @unchecked Sendable {
         for order in changes.orders where isDetailed { add(order.relationship, owners: [order.owner]) }
     }
 
+    /// Adds a later step of the same transaction. Call it only before other threads can see the summary.
+    func merge(_ later: SaveSummary) {
+        scope.merge(later.scope)
+        (size, restoresRows) = (size + later.size, restoresRows || later.restoresRows)
+        updates += later.updates
+        deletes += later.deletes
+        lists += later.lists
+        if size > SaveSummary.sizeLimit { (updates, deletes, lists) = ([], [], []) }
+    }
+
     /// The rows that were updated or deleted.
     var rows: [KeyGroup] { updates.map { KeyGroup(table: $0.entity.table, keys: $0.keys) } + deletes }
 
@@ -54,4 +67,9 @@ final class SaveSummary: @unchecked Sendable {
         guard let relationship, relationship.isToMany, !owners.isEmpty else { return }
         lists.append((relationship, owners.filter { !$0.isProvisional }))
     }
+}
+
+extension ChangeSet.Stamps {
+    /// The rows, without values.
+    var rows: ChangeSet.Updates { ChangeSet.Updates(entity: attribute.owner, slots: [attribute.slot], keys: keys) }
 }

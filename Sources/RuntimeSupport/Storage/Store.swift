@@ -9,11 +9,17 @@ protocol Store: AnyObject, Sendable {
     var identity: String { get }
     /// Whether another container or process can save to it.
     var isShared: Bool { get }
+    /// The same for all of this process's containers that share one write lock.
+    var lockName: String { get }
 
     func makeSession() -> any StoreSession
     func requireWritable() throws
-    /// How many saves all writers have made.
-    func countSaves() throws -> Int64?
+    /// A number that changes when another container or process has saved.
+    func countForeignSaves() throws -> Int64
+    /// Whether a transaction of this name has been committed.
+    func hasRun(_ name: String) throws -> Bool
+    /// Returns once no other process holds the write lock. The caller must have the container's turn.
+    func awaitWriteLock(_ wait: LockWait) throws
     /// All that was committed between two versions, or nil unless that is known to be only these saves of this container.
     func saves(from old: StoreVersion?, to new: StoreVersion) -> [SaveSummary]?
     /// The entities that once had a name.

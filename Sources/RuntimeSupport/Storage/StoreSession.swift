@@ -41,9 +41,46 @@ protocol StoreSession: AnyObject {
         each body: (_ owner: Int64, _ member: Int64) -> Void
     ) throws
 
-    /// Writes changes in one durable transaction, or nothing if it throws. `prepare` runs under the lock, where it may
-    /// read the store. It must change nothing, since a store may try again.
-    func commit(_ prepare: (StoreVersion) throws -> ChangeSet) throws -> Receipt
+    /// Writes changes, or nothing if it throws. `prepare` runs under the lock, where it may read the store. It may run
+    /// again, since a store may try again.
+    func commit(as mode: SaveMode, _ prepare: (StoreVersion) throws -> ChangeSet) throws -> Receipt
+
+    /// Runs `body` as one transaction, in which every call on this session takes part. What it throws is passed on as it is.
+    ///
+    /// - Parameter name: If the store has committed a transaction of this name, `body` does not run.
+    func writing(waiting wait: LockWait, once name: String?, _ body: () throws -> Void) throws
+
+    /// Runs `body` with every call on this session reading one state. What it throws is passed on as it is.
+    func snapshot(_ body: () throws -> Void) throws
+
+    /// Sets attributes of the saved rows that a query matches, as a step of `writing`. Returns their keys.
+    func update(_ entity: EntityMap, _ plan: QueryPlan, setting assignments: [Assignment]) throws -> (
+        keys: [Int64], summary: SaveSummary
+    )
+}
+
+/// How a writer waits for another process to give up the write lock.
+struct LockWait {
+    var mayWait: Bool = true
+    /// Whether the wait ends when the current task is cancelled.
+    var isCancellable: Bool = false
+    let start: ContinuousClock.Instant = .now
+}
+
+/// What a save is to the store.
+enum SaveMode {
+    /// A durable transaction of its own.
+    case whole(LockWait)
+    /// A part of the open transaction, which goes on if the save fails.
+    case step
+    /// The same, but the transaction ends next, and fails with it.
+    case lastStep
+}
+
+/// What an update gives to one attribute.
+struct Assignment {
+    let attribute: AttributeMap
+    let value: Term
 }
 
 /// Names a state of the store. Equal versions mean that nothing was committed between them.
@@ -56,6 +93,8 @@ struct StoreVersion: Equatable {
 
     let connection: Int64
     let data: UInt32
+    /// Changes when an undo brings back deleted rows.
+    var restorations: Int64 = 0
     /// Nil where the place is not known.
     var mark: Mark?
 

@@ -12,10 +12,14 @@ struct Path {
 
 /// A row that a query compares with. It is asked when the query runs, since a first save changes its key.
 protocol RowReference {
-    var entity: EntityMap { get }
-    var key: Int64 { get }
+    var entityName: String { get }
     /// The identity of the store that holds it.
     var store: String? { get }
+    /// The same for two references to one object, before its first save and after.
+    var identity: String { get }
+
+    /// It is negative where the reference can match no row.
+    func key(in mapping: SchemaMapping) -> Int64
 }
 
 /// A part of a query, before it is tied to a schema.
@@ -27,6 +31,8 @@ struct Term {
     }
 
     enum TextTest { case prefix, suffix, contains }
+    enum Operation: Int32 { case add, subtract, multiply }
+    enum NumberKind: Int32 { case integer, double, float, decimal }
 
     indirect enum Kind {
         /// Nil stands for a value that cannot be stored, such as NaN, which is equal to nothing.
@@ -44,6 +50,7 @@ struct Term {
         case rank(Term, among: [String])
         /// The members of a to-many for which a condition on the scope holds.
         case count(Path, slot: Int, scope: Int64, Term?)
+        case computed(Term, Operation, Term, as: NumberKind)
 
         case exists(Path, slot: Int, scope: Int64, Term?)
         case compare(Term, Comparison, Term)
@@ -81,11 +88,15 @@ struct Term {
                 1 + inner.depth
             case .count(let path, _, _, let test), .exists(let path, _, _, let test):
                 1 + max(path.slots.count, test?.depth ?? 0)
-            case .compare(let left, _, let right): 1 + max(left.depth, right.depth)
+            case .compare(let left, _, let right), .computed(let left, _, let right, _):
+                1 + max(left.depth, right.depth)
             case .all(let terms), .any(let terms): 1 + terms.reduce(0) { max($0, $1.depth) }
             }
         self.kind = depth > Term.depthLimit ? .tooDeep : kind
     }
+
+    /// The slot, if this is an attribute of the queried object itself.
+    var ownSlot: Int? { if case .attribute(let path, let slot) = kind, path.slots.isEmpty { slot } else { nil } }
 
     /// Chains are kept flat, so that their length adds nothing to the depth.
     var conjuncts: [Term] { if case .all(let terms) = kind { terms } else { [self] } }

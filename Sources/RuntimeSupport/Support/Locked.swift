@@ -38,3 +38,6 @@ extension Locked<Void> {
     /// A lock that the thread which holds it may take again. That is safe only because it guards no value.
     static func recursive() -> Locked { Locked((), kind: Int32(PTHREAD_MUTEX_RECURSIVE)) }
 }
+
+/// Tells the running thread from every other that is running.
+func currentThread() -> UInt { withUnsafeBytes(of: pthread_self()) { $0.load(as: UInt.self) } }

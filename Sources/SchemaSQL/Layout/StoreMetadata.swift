@@ -16,8 +16,10 @@ package struct StoreMetadata {
         case formerNames
         /// How many saves the store has seen.
         case revision
-        /// The highest key of any table that has been dropped.
+        /// The highest key that no row may get: of a table that has been dropped, or of a row that was never committed.
         case retiredKey
+        /// How many saves have brought back deleted rows under their old keys.
+        case restorations
     }
 
     package static let table: String = "_schemagen"

@@ -51,11 +51,16 @@ package final class Connection {
     }
 
     /// Opens a database in memory. Connections of one process that give the same name share it.
+    ///
+    /// They take no locks, since SQLite's would make readers wait for a whole write transaction. Changes stay in the
+    /// writer's cache until the commit, and the caller must let neither a read nor another write overlap with that.
     package convenience init(memoryNamed name: String) throws {
         let path: String = "the store in memory"
         let flags: Int32 = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI
-        try self.init(Connection.open("file:/\(name)?vfs=memdb", flags, as: path), path: path, closedDatabase: nil)
+        let handle: OpaquePointer = try Connection.open("file:/\(name)?vfs=memdb&nolock=1", flags, as: path)
+        try self.init(handle, path: path, closedDatabase: nil)
         try configure()
+        try executeScript("PRAGMA main.cache_spill = OFF")
     }
 
     private static func open(_ filename: String, _ flags: Int32, as path: String) throws -> OpaquePointer {
@@ -147,18 +152,14 @@ package final class Connection {
 
     /// Runs `body` under the write lock, and commits only if it returns. The lock is taken first, because a read
     /// that turns into a write fails at once instead of waiting its turn.
-    ///
-    /// `then` is told at once whether the transaction was committed, before any checkpoint.
-    package func writing<Result>(_ body: () throws -> Result, then: (Bool) -> Void = { _ in }) throws -> Result {
-        let result: Result
-        do { result = try transaction("BEGIN IMMEDIATE", body) } catch {
-            then(false)
-            throw error
-        }
-        then(true)
-        checkpointer.runIfDue(on: self)
+    package func writing<Result>(_ body: () throws -> Result) throws -> Result {
+        let result: Result = try transaction("BEGIN IMMEDIATE", body)
+        checkpointIfDue()
         return result
     }
+
+    /// Call it after a commit.
+    package func checkpointIfDue() { checkpointer.runIfDue(on: self) }
 
     private func transaction<Result>(_ begin: SQL, _ body: () throws -> Result) throws -> Result {
         try execute(begin)

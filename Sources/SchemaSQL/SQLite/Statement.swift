@@ -135,7 +135,7 @@ extension String {
 extension SQLValue {
     /// Copies an `sqlite3_value`.
     @inline(__always)
-    init(_ value: OpaquePointer?) {
+    package init(_ value: OpaquePointer?) {
         switch sqlite3_value_type(value) {
         case SQLITE_INTEGER: self = .integer(sqlite3_value_int64(value))
         case SQLITE_FLOAT: self = .real(sqlite3_value_double(value))
@@ -153,7 +153,7 @@ extension SQLValue {
     }
 
     /// Makes this the result of a function or of a virtual table's column.
-    func give(to context: OpaquePointer?) {
+    package func give(to context: OpaquePointer?) {
         switch self {
         case .null: sqlite3_result_null(context)
         case .integer(let integer): sqlite3_result_int64(context, integer)

@@ -1,5 +1,3 @@
-import Dispatch
-
 extension ModelContainer {
     /// Copies the store to a new file while others go on using it, making its folder if that is missing. The copy holds
     /// whole saves only, and ids from this store resolve in it.
@@ -14,7 +12,7 @@ extension ModelContainer {
     ///   save throws. A failure leaves no file behind.
     public func backUp(to url: URL) throws {
         let path: String = try url.storePath()
-        try finishAutosave()
+        try withAutosave { try $0.saveNow() }
         try database.store.backUp(to: path)
     }
 
@@ -23,10 +21,12 @@ extension ModelContainer {
     /// It rewrites the whole store while other writers wait, and needs free disk of up to twice the size that is left.
     /// On the main actor, it first saves the edits that the main context was about to save by itself.
     ///
-    /// - Throws: `readOnly`, `diskFull`, or `busy` if another connection holds a lock for 30 seconds. No data is lost.
+    /// - Throws: `readOnly`, `diskFull`, or `busy` if another connection holds a lock for too long. No data is lost.
     public func compact() throws {
         try database.store.requireWritable()
-        try finishAutosave()
+        try withAutosave { try $0.saveNow() }
+        let turn: Turnstile.Ticket = try database.writers.enter()
+        defer { turn.leave() }
         try database.store.compact()
     }
 
@@ -37,16 +37,4 @@ extension ModelContainer {
     /// for problem in try container.checkIntegrity() { print(problem.kind, problem) }
     /// ```
     public func checkIntegrity() throws -> [PersistenceError] { try database.store.checkIntegrity() }
-
-    private func finishAutosave() throws {
-        guard DispatchQueue.getSpecific(key: ModelContainer.mainQueueKey) != nil else { return }
-        try MainActor.assumeIsolated { try main?.graph.autosave?.saveNow() }
-    }
-
-    /// Tells a function that is not isolated whether it runs on the main actor. On Linux the thread would not tell.
-    private static let mainQueueKey: DispatchSpecificKey<Bool> = {
-        let key = DispatchSpecificKey<Bool>()
-        DispatchQueue.main.setSpecific(key: key, value: true)
-        return key
-    }()
 }

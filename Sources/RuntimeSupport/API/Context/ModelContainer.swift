@@ -1,3 +1,4 @@
+import Dispatch
 import SchemaStore
 
 /// An open store. Make one when the app starts and share it: any thread may use it.
@@ -8,7 +9,7 @@ import SchemaStore
 /// ```
 public final class ModelContainer: Sendable {
     let database: Database
-    @MainActor private(set) var main: ModelContext?
+    @MainActor private var main: ModelContext?
 
     /// Creates, opens or migrates the store in a file, making its folder if that is missing.
     ///
@@ -20,6 +21,7 @@ public final class ModelContainer: Sendable {
     ///   - schema: The generated type that is named after the schema.
     ///   - url: The store's file.
     ///   - policy: Whether a store of an earlier schema may be migrated.
+    ///   - busyTimeout: How long a save or a `write` waits for another process before it throws `busy`.
     ///   - progress: Called on this thread during a migration.
     ///   - trace: Called with each SQL statement, without its values, on the thread that runs it. It must not use the
     ///     context whose statement it is.
@@ -31,13 +33,14 @@ public final class ModelContainer: Sendable {
     ///   - `missingPlaceholderValue` if an external type has to conform to `PlaceholderProviding`.
     public init(
         for schema: (some PersistentSchema).Type, at url: URL, migrate policy: MigrationPolicy = .automatic,
-        progress: ((MigrationProgress) -> Void)? = nil, trace: (@Sendable (String) -> Void)? = nil
+        busyTimeout: Duration = .seconds(30), progress: ((MigrationProgress) -> Void)? = nil,
+        trace: (@Sendable (String) -> Void)? = nil
     ) throws {
         let path: String = try url.storePath()
-        database = try Database(schema._definition) { definition in
+        database = try Database(schema._definition, busyTimeout: busyTimeout) { definition in
             do {
                 return try SQLiteStore(
-                    definition, at: .file(path), mayMigrate: policy == .automatic,
+                    definition, at: .file(path), mayMigrate: policy == .automatic, busyTimeout: busyTimeout,
                     progress: progress.map { report in { report(MigrationProgress($0)) } }, trace: trace)
             } catch {
                 throw PersistenceError(error, opening: path)
@@ -56,8 +59,10 @@ public final class ModelContainer: Sendable {
     public init(for schema: (some PersistentSchema).Type, readOnly url: URL, trace: (@Sendable (String) -> Void)? = nil)
         throws
     {
-        database = try Database(schema._definition) {
-            try SQLiteStore($0, at: .readOnlyFile(url.storePath()), mayMigrate: false, progress: nil, trace: trace)
+        database = try Database(schema._definition, busyTimeout: .zero) {
+            try SQLiteStore(
+                $0, at: .readOnlyFile(url.storePath()), mayMigrate: false, busyTimeout: .zero, progress: nil,
+                trace: trace)
         }
     }
 
@@ -69,8 +74,10 @@ public final class ModelContainer: Sendable {
     ///
     /// - Throws: `missingPlaceholderValue` if an external type has to conform to `PlaceholderProviding`.
     public init(inMemoryFor schema: (some PersistentSchema).Type, trace: (@Sendable (String) -> Void)? = nil) throws {
-        database = try Database(schema._definition) {
-            try SQLiteStore($0, at: .memory(name: UUID().uuidString), mayMigrate: true, progress: nil, trace: trace)
+        database = try Database(schema._definition, busyTimeout: .zero) {
+            try SQLiteStore(
+                $0, at: .memory(name: UUID().uuidString), mayMigrate: true, busyTimeout: .zero, progress: nil,
+                trace: trace)
         }
     }
 
@@ -105,21 +112,18 @@ public final class ModelContainer: Sendable {
         }
     }
 
-    /// Runs work in a new context, off the caller's actor, and saves it unless the work throws.
-    ///
-    /// ```swift
-    /// let count = try await container.withBackgroundContext { try $0.delete(Book.where { $0.author == nil }) }
-    /// ```
-    ///
-    /// - Throws: What `work` throws, or what `ModelContext.save()` does. Unsaved changes are then discarded.
-    public func withBackgroundContext<Result: Sendable>(_ work: @Sendable (ModelContext) throws -> Result) async throws
-        -> Result
-    {
-        let context: ModelContext = ModelContext(self)
-        let result: Result = try work(context)
-        try context.save()
-        return result
+    /// Runs work on the main context's autosave, if there is one and the caller is on the main actor.
+    func withAutosave(_ work: (Autosave) throws -> Void) rethrows {
+        guard DispatchQueue.getSpecific(key: ModelContainer.mainQueueKey) != nil else { return }
+        if let autosave = MainActor.assumeIsolated({ main?.graph.autosave }) { try work(autosave) }
     }
+
+    /// Tells a function that is not isolated whether it runs on the main actor. On Linux the thread would not tell.
+    private static let mainQueueKey: DispatchSpecificKey<Bool> = {
+        let key = DispatchSpecificKey<Bool>()
+        DispatchQueue.main.setSpecific(key: key, value: true)
+        return key
+    }()
 }
 
 /// Whether opening a store may change it to fit the schema.

@@ -12,7 +12,7 @@ import SchemaStore
 public final class ModelContext: Observable {
     let graph: ObjectGraph
     /// The objects with unsaved changes. The graph cannot hold them, since they hold it.
-    @exclusivity(unchecked) private var changedObjects: [PersistentObject] = []
+    @exclusivity(unchecked) private var dirtyObjects: [PersistentObject] = []
 
     /// Makes an empty context.
     public convenience init(_ container: ModelContainer) {
@@ -58,6 +58,11 @@ public final class ModelContext: Observable {
     /// the next save with `wrongContext`.
     public func insert(_ model: PersistentObject) { UnitOfWork(graph: graph).apply(.insert, to: model) }
 
+    /// Adds objects, in their order.
+    public func insert(contentsOf models: some Sequence<some PersistentObject>) {
+        for model in models { insert(model) }
+    }
+
     /// Deletes an object and applies the delete rules, now and again at the save. The object stays readable.
     ///
     /// ```swift
@@ -69,7 +74,18 @@ public final class ModelContext: Observable {
     ///   - `deleteDenied` if a rule protects the object, or one that it cascades to;
     ///   - `ambiguousPosition` if it was read at a position of a list that an earlier delete has shifted;
     ///   - `wrongContext` if it belongs to another context.
-    public func delete(_ model: PersistentObject) throws { try Deleter(graph: graph).delete(model) }
+    public func delete(_ model: PersistentObject) throws { try Deleter(graph: graph).delete([model]) }
+
+    /// Deletes some objects as one delete: all of them or, if it throws, none.
+    ///
+    /// ```swift
+    /// try context.delete(author.books)
+    /// ```
+    ///
+    /// - Throws: What deleting one object throws.
+    public func delete(_ models: some Sequence<some PersistentObject>) throws {
+        try Deleter(graph: graph).delete(models.erased())
+    }
 
     /// Deletes all that a query matches as one delete, without loading it. The rules apply as they do to an object.
     ///
@@ -86,7 +102,7 @@ public final class ModelContext: Observable {
     /// Whether an object has been deleted. It serves for entities that have an attribute named `isDeleted`.
     public func isDeleted(_ model: PersistentObject) -> Bool { model.isDeletedObject }
 
-    /// Writes all changes in one durable transaction.
+    /// Writes all changes in one durable transaction. It blocks while it waits for other writers.
     ///
     /// ```swift
     /// do {
@@ -100,8 +116,9 @@ public final class ModelContext: Observable {
     /// - Throws: A `PersistenceError`. Nothing is written, and the edits stay, to be corrected or rolled back.
     ///   - `invalidValue`, `uniqueViolation`, `countViolation`, `missingRelationship`, `deleteDenied` or
     ///     `linkToDeletedObject` if the edits break a rule of the schema;
-    ///   - `conflict` if another writer has changed one of the same columns, or deleted an edited row;
-    ///   - `busy` if another writer holds the write lock for 30 seconds;
+    ///   - `conflict` if another writer has changed one of the same columns, or deleted an edited row, and the
+    ///     `conflictPolicy` is `fail`;
+    ///   - `busy` if another writer holds the store for longer than the container's `busyTimeout`;
     ///   - `readOnly`, `diskFull`, `cannotOpen` or `storeWasMigrated` if the store cannot be written;
     ///   - an earlier failure that a getter, a setter or `insert(_:)` could not throw, such as `editToMissingObject` or
     ///     `wrongContext`.
@@ -119,7 +136,10 @@ public final class ModelContext: Observable {
     ///
     /// After a conflict, the objects that were edited take the store's current values.
     public func rollback() {
-        Reverter(graph: graph).rollback()
+        graph.notifier.operation {
+            Reverter(graph: graph).rollback()
+            graph.recorder?.didRollBack(ContextFacts(graph))
+        }
         graph.autosave?.reset()
     }
 
@@ -210,37 +230,10 @@ public final class ModelContext: Observable {
         try object(for: id) as? Model
     }
 
-    /// Inserts a new object, unless the context or the store has one with the same unique key. Then that one takes
-    /// the new object's stored attributes, the to-ones that it has set, its to-many members and its place in one-way
-    /// relationships, and the new object is discarded. An `id` whose default is `random` stays as it is.
-    ///
-    /// A nil in a key of several properties matches nil. A key that is nil throughout matches nothing.
-    ///
-    /// ```swift
-    /// let ursula = try context.upsert(Author(name: "Ursula", email: "u@example.org"), by: \.email)
-    /// ```
-    ///
-    /// - Returns: The object that is in the context. Use it, and not `model`, from then on.
-    /// - Throws: A `PersistenceError`:
-    ///   - `invalidQuery` if the keys are not those of a unique constraint;
-    ///   - `uniqueViolation` if the key belongs to an object of another entity, such as a subclass;
-    ///   - `wrongContext` if there is a match and the new object is linked into another context;
-    ///   - `invalidValue` if one of its values cannot be stored.
-    @discardableResult
-    public func upsert<Model: PersistentObject>(_ model: Model, by keys: PartialKeyPath<Fields<Model>>...) throws
-        -> Model
-    {
-        let fields: Fields<Model> = Query().fields
-        let slots: [Int?] = keys.map { (fields[keyPath: $0] as? any KeyField)?.ownSlot }
-        let kept: PersistentObject = try Upsert(graph: graph, new: model).run(
-            among: graph.mapping.entity(of: Model.self), by: slots)
-        return unsafeDowncast(kept, to: Model.self)
-    }
-
-    func keepAlive(_ object: consuming PersistentObject) { changedObjects.append(object) }
+    func keepAlive(_ object: consuming PersistentObject) { dirtyObjects.append(object) }
 
     func releaseSavedObjects() {
-        changedObjects = graph.changes.dirty.isEmpty ? [] : changedObjects.filter(\.node.marks.isDirty)
+        dirtyObjects = graph.changes.dirty.isEmpty ? [] : dirtyObjects.filter(\.node.marks.isDirty)
     }
 
     private func delete(_ model: PersistentObject.Type, _ plan: QueryPlan) throws -> Int {
@@ -249,15 +242,20 @@ public final class ModelContext: Observable {
         try QueryRunner(graph: graph).scan(.keys, of: entity, plan) {
             if let key = $0.integer, key >= 0, key < .firstProvisionalKey * 2 { keys.append(key) }
         }
-        if !keys.isEmpty { try Deleter(graph: graph).delete(KeyGroup(table: entity.table, keys: keys)) }
+        if !keys.isEmpty { try Deleter(graph: graph).delete([KeyGroup(table: entity.table, keys: keys)]) }
         return keys.count
     }
 
-    private func object(for id: PersistentID) throws -> PersistentObject? {
+    func object(for id: PersistentID) throws -> PersistentObject? {
         guard let store = graph.database?.store, id.store == store.identity else {
             throw PersistenceError(.wrongContext, "\(id) is an id from another store", entity: id.entity)
         }
         guard id.key.isRowKey else { return nil }
+        // An undo may have brought it back.
+        for node in graph.recorder == nil ? [] : graph.changes.inserted
+        where node.lastingKey == id.key && node.entity.name == id.entity && !graph.objects.isDeleted(node) {
+            return graph.object(for: node)
+        }
         func find(in names: [String]) throws -> PersistentObject? {
             for entity in names.compactMap(graph.mapping.entity(named:)) {
                 var keys: [Int64] = [id.key]

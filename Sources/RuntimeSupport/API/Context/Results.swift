@@ -1,7 +1,7 @@
 /// The objects that match a query, kept up to date with the context's edits and with every save to the store.
 ///
-/// It is observable, and runs its query again only when it is next read. It belongs to its context's actor. In
-/// SwiftUI, give it to `List` or `ForEach`.
+/// It is observable, and runs its query again only when it is read after a change to something that the query names.
+/// It belongs to its context's actor. In SwiftUI, give it to `List` or `ForEach`.
 ///
 /// ```swift
 /// let books = container.mainContext.results(Book.order(by: \.title))
@@ -12,34 +12,45 @@
 /// A position names the object that stood there when the app last counted or iterated the list, so
 /// `for offset in offsets { try context.delete(books[offset]) }` deletes the chosen ones.
 public final class Results<Element: PersistentObject>: RandomAccessCollection, Observable {
-    private let query: LiveQuery
+    private let live: LiveQuery
     private var lastRead: ReadSequence = ReadSequence()
 
-    fileprivate init(_ query: LiveQuery) { self.query = query }
+    fileprivate init(_ live: LiveQuery) { self.live = live }
+
+    /// The query that the list follows. It is observable, and setting an equal one does nothing.
+    ///
+    /// ```swift
+    /// let books = container.mainContext.results(Book.all)
+    /// books.query = Book.where { $0.title.contains("sea", ignoringCase: true) }
+    /// ```
+    public var query: Query<Element> {
+        get { Query(plan: live.plan) }
+        set { live.plan = newValue.plan }
+    }
 
     /// Why the last run of the query failed. The list then keeps what it had.
     public var error: PersistenceError? {
         _ = presentCount
-        return query.failure
+        return live.failure
     }
 
     /// Always zero.
     public var startIndex: Int { 0 }
     /// The number of objects.
-    public var endIndex: Int { query.keys(followingOthers: lastRead.begins(with: .bounds)).count }
+    public var endIndex: Int { live.keys(followingOthers: lastRead.begins(with: .bounds)).count }
     /// The number of objects.
-    public var count: Int { query.keys(followingOthers: lastRead.begins(with: .count)).count }
+    public var count: Int { live.keys(followingOthers: lastRead.begins(with: .count)).count }
     /// Whether there are no objects.
-    public var isEmpty: Bool { query.keys(followingOthers: lastRead.begins(with: .emptiness)).isEmpty }
+    public var isEmpty: Bool { live.keys(followingOthers: lastRead.begins(with: .emptiness)).isEmpty }
 
     /// The object that stood at a position when the list was last counted or iterated. It may have been deleted since.
     ///
     /// A position that the list once had, and no longer has, gives a placeholder.
-    public subscript(position: Int) -> Element { unsafeDowncast(query.member(at: position), to: Element.self) }
+    public subscript(position: Int) -> Element { unsafeDowncast(live.member(at: position), to: Element.self) }
 
     /// The objects that are now in a range of positions.
     public subscript(bounds: Range<Int>) -> ArraySlice<Element> {
-        let (start, members): (Int, [PersistentObject]) = query.members(
+        let (start, members): (Int, [PersistentObject]) = live.members(
             in: bounds, followingOthers: lastRead.begins(with: .slice))
         return ArraySlice(members, from: start)
     }
@@ -66,22 +77,22 @@ public final class Results<Element: PersistentObject>: RandomAccessCollection, O
     /// The present position of the first object that passes a test.
     public func firstIndex(where test: (Element) throws -> Bool) rethrows -> Int? {
         let position: Int? = try members(after: .whole).firstIndex(where: test)
-        query.noteFound(position)
+        live.noteFound(position)
         return position
     }
 
     /// The last object that passes a test.
     public func last(where test: (Element) throws -> Bool) rethrows -> Element? { try reversed().first(where: test) }
 
-    private var presentCount: Int { query.keys(followingOthers: lastRead.begins(with: .whole)).count }
+    private var presentCount: Int { live.keys(followingOthers: lastRead.begins(with: .whole)).count }
 
     private func members(after read: ReadSequence.Read) -> [Element] {
-        query.members(followingOthers: lastRead.begins(with: read)).map { unsafeDowncast($0, to: Element.self) }
+        live.members(followingOthers: lastRead.begins(with: read)).map { unsafeDowncast($0, to: Element.self) }
     }
 
     private func member(atEnd isLast: Bool) -> Element? {
         _ = lastRead.begins(with: .whole)
-        return query.member(atEnd: isLast).map { unsafeDowncast($0, to: Element.self) }
+        return live.member(atEnd: isLast).map { unsafeDowncast($0, to: Element.self) }
     }
 }
 

@@ -12,11 +12,30 @@ import SchemaStore
 /// ```
 public struct PersistentID: Hashable, Sendable, Codable, CustomStringConvertible {
     let store: String
-    let entity: String
+    /// The name that the object's entity had in the schema when the id was handed out.
+    public let entity: String
     let key: Int64
 
     /// The entity and the row's `_id`.
     public var description: String { "\(entity)/\(key)" }
+
+    /// The whole id as text, for a URL, a notification or a drag. `init(text:)` reads it back.
+    public var text: String { "\(entity).\(key).\(store)" }
+}
+
+extension PersistentID {
+    /// Reads an id's `text`. It is nil for anything else.
+    public init?(text: String) {
+        let parts: [Substring.UTF8View] = text.utf8.split(
+            separator: UInt8(ascii: "."), omittingEmptySubsequences: false)
+        guard parts.count >= 3, let store = String(parts[parts.count - 1]), !store.isEmpty,
+            let key = String(parts[parts.count - 2]).flatMap({ Int64($0) }), key.isRowKey,
+            let entity = String(text.utf8.dropLast(store.utf8.count + parts[parts.count - 2].count + 2)),
+            !entity.isEmpty
+        else { return nil }
+        self.init(store: store, entity: entity, key: key)
+        guard self.text == text else { return nil }
+    }
 }
 
 /// The `id` of a model whose entity declares none. It does not change when the object is first saved, so a list on
@@ -25,7 +44,7 @@ public struct ModelID: Hashable, Sendable {
     private let store: String
     private let tag: Int64
 
-    fileprivate init(store: String, tag: Int64) {
+    init(store: String, tag: Int64) {
         self.store = store
         self.tag = tag
     }

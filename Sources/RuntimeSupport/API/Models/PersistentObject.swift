@@ -46,8 +46,7 @@ extension PersistentModel {
     /// A handle on the row that can cross tasks and launches. It is nil until the first save.
     public var persistentID: PersistentID? {
         node.access(node.lifeSlot, through: graph?.notifier)
-        guard !node.key.isProvisional, let store = graph?.database?.store else { return nil }
-        return PersistentID(store: store.identity, entity: node.entity.name, key: node.key)
+        return node.lastingKey.isProvisional ? nil : graph?.database?.id(of: node.entity.name, key: node.lastingKey)
     }
 
     /// The context that the object was inserted in or fetched from. It lasts for as long as the app holds the object.
@@ -61,6 +60,16 @@ extension PersistentModel {
     ///
     /// If the entity has an attribute of this name, ask `ModelContext.isDeleted(_:)`.
     public var isDeleted: Bool { isDeletedObject }
+
+    /// Throws what a save would throw because of this object, without saving. It also serves for one that is in no context.
+    ///
+    /// ```swift
+    /// do { try book.validate() } catch let error as PersistenceError { print(error.property ?? "", error) }
+    /// ```
+    ///
+    /// - Throws: `invalidValue`, `missingRelationship`, `countViolation`, `uniqueViolation`, `linkToDeletedObject`,
+    ///   `wrongContext` or `conflict`.
+    public func validate() throws { try Validator(graph: makeGraph()).validate(node) }
 }
 
 extension PersistentObject {

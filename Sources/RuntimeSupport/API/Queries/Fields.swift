@@ -37,9 +37,11 @@ extension Term.Kind {
 private struct ObjectReference: RowReference {
     let object: PersistentObject
 
-    var entity: EntityMap { object.node.entity }
-    var key: Int64 { object.node.key }
+    var entityName: String { object.node.entity.name }
     var store: String? { object.graph?.database?.store.identity }
+    var identity: String { String(UInt(bitPattern: ObjectIdentifier(object))) }
+
+    func key(in _: SchemaMapping) -> Int64 { object.node.key }
 }
 
 @_spi(V1)

@@ -1,13 +1,19 @@
-/// A field that can be part of a unique constraint.
+/// A field that an upsert can name.
 protocol KeyField {
     /// The slot, if the field is a property of the queried object itself.
     var ownSlot: Int? { get }
 }
 
 extension Field: KeyField {
-    var ownSlot: Int? {
-        if case .attribute(let path, let slot) = term.kind, path.slots.isEmpty { slot } else { nil }
-    }
+    var ownSlot: Int? { term.ownSlot }
+}
+
+extension StructuredField: KeyField {
+    var ownSlot: Int? { term.ownSlot }
+}
+
+extension ToManyField: KeyField {
+    var ownSlot: Int? { path.slots.isEmpty ? slot : nil }
 }
 
 extension Fields: KeyField {

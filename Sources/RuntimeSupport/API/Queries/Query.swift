@@ -72,6 +72,16 @@ public struct Query<Model: PersistentObject> {
     }
 }
 
+extension Query: Hashable {
+    /// Whether the two were written alike, with the same values and objects.
+    public static func == (left: Query, right: Query) -> Bool {
+        QueryShape(left.plan).tokens == QueryShape(right.plan).tokens
+    }
+
+    /// Hashes all that the query says.
+    public func hash(into hasher: inout Hasher) { hasher.combine(QueryShape(plan).tokens) }
+}
+
 extension PersistentModel {
     /// Every object of this model and its subclasses.
     public static var all: Query<Self> { Query() }

@@ -5,14 +5,17 @@ import SchemaStore
 final class ChangeWriter {
     private(set) var keys: SavedKeys = SavedKeys()
     private(set) var deletedRows: [(entity: String, key: Int64)] = []
+    /// The last key that it has given out.
+    private(set) var highestKey: Int64?
     private var changes: ChangeSet = ChangeSet()
     private let connection: Connection
 
     init(_ pooled: PooledConnection) { connection = pooled.connection }
 
-    func write(_ changes: ChangeSet) throws {
+    /// New rows get keys above `reserved`, and above all that the store has had.
+    func write(_ changes: ChangeSet, above reserved: Int64) throws {
         self.changes = changes
-        try assignKeys()
+        try assignKeys(above: reserved)
         if changes.listsDeletedRows { try listDeletedRows() }
         let counted: [(relationship: RelationshipMap, owners: [Int64])] = try ownersLosingDeletedMembers()
         for order in changes.orders where !order.owner.isProvisional { try prepare(order) }
@@ -20,13 +23,13 @@ final class ChangeWriter {
         // Deletes come first and inserts last, so that a unique value may pass from one row to another.
         for group in changes.deletes.reversed() { try rows.delete(group) }
         try rows.update(changes.updates)
+        for stamps in changes.stamps { try write(stamps) }
         try rows.insert(changes.inserts)
         for group in changes.deletes { try releaseLinks(to: group) }
         for pairs in changes.pairs { try rows.write(pairs) }
         for order in changes.orders { try write(order) }
         try checkOneToOnes()
         for (relationship, owners) in changes.counted + counted { try checkCounts(relationship, of: saved(owners)) }
-        try connection.execute("UPDATE _schemagen SET value = value + 1 WHERE key = 'revision'")
     }
 
     /// Call it before `write`, while the store still shows who holds the rows that are about to go or to sort otherwise.
@@ -48,7 +51,7 @@ final class ChangeWriter {
                 try addHolders(relationship, of: group.keys)
             }
         }
-        for rows in changes.updates where rows.entity.mapping.hasSortedRelationships {
+        for rows in changes.updates + changes.stamps.map(\.rows) where rows.entity.mapping.hasSortedRelationships {
             for case let attribute as AttributeMap in rows.slots.map({ rows.entity.properties[$0] }) {
                 for relationship in attribute.sortedRelationships { try addHolders(relationship, of: rows.keys) }
             }
@@ -81,9 +84,12 @@ final class ChangeWriter {
 
     private func saved(_ keys: [Int64]) -> [Int64] { keys.map { self.keys[$0] } }
 
-    private func assignKeys() throws {
+    private func assignKeys(above reserved: Int64) throws {
+        for offset in stride(from: 0, to: changes.restoredKeys.count, by: 2) {
+            keys.assign(changes.restoredKeys[offset + 1], to: changes.restoredKeys[offset])
+        }
         guard !changes.newKeys.isEmpty else { return }
-        var last: Int64 = max(0, try StoreMetadata(connection).highestKey())
+        var last: Int64 = max(reserved, try StoreMetadata(connection).highestKey())
         guard last < .firstProvisionalKey - 1 - Int64(changes.newKeys.count) else {
             throw PersistenceError(.invalidStoredValue, "another program has used up the store's range of _id values")
         }
@@ -91,6 +97,19 @@ final class ChangeWriter {
             last += 1
             keys.assign(last, to: provisional)
         }
+        highestKey = last
+        if !changes.inserts.contains(where: { $0.keys.last == changes.newKeys.last }) {
+            try StoreMetadata(connection).set(.retiredKey, to: .integer(last))
+        }
+    }
+
+    private func write(_ stamps: ChangeSet.Stamps) throws {
+        let owner: EntityMap = stamps.attribute.owner
+        try connection.execute(
+            """
+            UPDATE \(owner.table.quotedName) AS t0 SET \(stamps.attribute.column) = \(.real(changes.time)) \
+            WHERE _id IN \(keys: stamps.keys) AND +(\(owner.kindTest(on: "t0") ?? "1"))
+            """)
     }
 
     private func listDeletedRows() throws {
@@ -165,11 +184,6 @@ final class ChangeWriter {
         guard !owners.isEmpty,
             let count = try connection.value(relationship.brokenCount(among: owners.sorted(byRanks: owners))).integer
         else { return }
-        let isShort: Bool = count < relationship.declaration.minCount
-        throw PersistenceError(
-            .countViolation, at: relationship, rule: isShort ? "minCount" : "maxCount",
-            isShort
-                ? "would hold \(count), below its minCount of \(relationship.declaration.minCount)"
-                : "would hold more than its maxCount of \(relationship.declaration.maxCount ?? 0)")
+        throw PersistenceError(count: Int(count), breaking: relationship)
     }
 }

@@ -8,6 +8,10 @@ final class PooledConnection {
     let number: Int64 = nextSerialNumber()
     /// Set once a write has found the connection read-only, which it stays even if the file becomes writable.
     @exclusivity(unchecked) var isReadOnly: Bool = false
+    /// Set for a private copy of a store in memory, which never joins the pool.
+    @exclusivity(unchecked) var isCopy: Bool = false
+    /// What `schemagen_valid` goes by.
+    @exclusivity(unchecked) private(set) var checks: ValueChecks?
     private let definition: SchemaDefinition
     @exclusivity(unchecked) private var verified: StoreVersion?
     /// The store's count of saves at that version.
@@ -19,6 +23,7 @@ final class PooledConnection {
         self.connection = connection
         self.definition = definition
         try connection.addQueryFunctions()
+        try connection.addValidityFunction(of: self)
     }
 
     /// Runs a query, and returns the tables that it reaches through relationships.
@@ -63,35 +68,47 @@ final class PooledConnection {
         }
     }
 
-    /// Runs `body` under the write lock, with the version that it starts from. It must add one to the store's revision.
-    func writing(_ body: (StoreVersion) throws -> SaveSummary) throws -> (before: StoreVersion, after: StoreVersion) {
-        var (before, after): (StoreVersion?, StoreVersion?)
-        var (era, summary): (Int64?, SaveSummary?)
-        try connection.writing {
+    /// Call it once the write lock is taken. Returns the version that the save starts from. A throw gives up the lock.
+    func beginSave(check: () throws -> Void) throws -> StoreVersion {
+        do {
             var version: StoreVersion = try verify(begunIn: nil)
-            era = journal?.beginSave()
-            version.mark = era.map { StoreVersion.Mark(era: $0, revision: revision) }
-            before = version
-            summary = try body(version)
-        } then: { isCommitted in
-            if isCommitted {
-                revision &+= 1
-                after = StoreVersion(connection: number, data: connection.dataVersion)
-                after?.mark = era.map { StoreVersion.Mark(era: $0, revision: revision) }
-                verified = after
-            }
-            guard era != nil else { return }
-            journal?.endSave(isCommitted ? summary.map { ($0, revision) } : nil) {
-                connection.pollDataVersion() == after?.data
-            }
+            try check()
+            version.mark = journal?.beginSave(at: revision)
+            return version
+        } catch {
+            if connection.isInTransaction { _ = try? connection.execute("ROLLBACK") }
+            throw error
         }
-        return (before.unsafelyUnwrapped, after.unsafelyUnwrapped)
     }
 
-    /// A statement that fails on a missing table or column does so before the schema can be verified.
+    /// Call it as soon as the lock is given up, with nil unless one was added to the store's revision. Returns the version
+    /// that the save leaves.
+    func endSave(_ summary: SaveSummary?, from before: StoreVersion) -> StoreVersion {
+        var after: StoreVersion = before
+        if let summary {
+            revision &+= 1
+            after = StoreVersion(
+                connection: number, data: connection.dataVersion,
+                restorations: before.restorations + (summary.restoresRows ? 1 : 0),
+                mark: before.mark.map { StoreVersion.Mark(era: $0.era, revision: revision) })
+            verified = after
+        }
+        journal?.endSave(summary.map { ($0, revision) }) { connection.pollDataVersion() == after.data }
+        return after
+    }
+
+    /// Runs statements that call `schemagen_valid`, and throws what that refused.
+    func checking(_ checks: ValueChecks, _ body: () throws -> Void) throws {
+        self.checks = checks
+        defer { self.checks = nil }
+        do { try body() } catch { throw checks.failure ?? error }
+    }
+
     func explain(_ error: any Error) -> PersistenceError {
-        (error as? StoreError)?.kind == .sqlite && (try? wasMigrated()) == true
-            ? migratedError : PersistenceError(error)
+        guard let failure = error as? StoreError, failure.kind == .sqlite else { return PersistenceError(error) }
+        if failure.isOverflow { return PersistenceError(.invalidQuery, failure.message) }
+        // A statement that fails on a missing table or column does so before the schema can be verified.
+        return (try? wasMigrated()) == true ? migratedError : PersistenceError(error)
     }
 
     /// Takes the journal's era from before the snapshot began, if that is known.
@@ -100,6 +117,7 @@ final class PooledConnection {
         if let verified, verified == version { return verified }
         if try wasMigrated() { throw migratedError }
         revision = try StoreMetadata(connection).value(.revision).integer ?? 0
+        version.restorations = try StoreMetadata(connection).value(.restorations).integer ?? 0
         version.mark = era.flatMap { journal?.mark(at: revision, begunIn: $0) }
         verified = version
         return version

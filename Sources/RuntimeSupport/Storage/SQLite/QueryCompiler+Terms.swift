@@ -30,6 +30,12 @@ extension QueryCompiler {
                 sql: try nested(costing: Cost.subquery) {
                     "(SELECT count(*) FROM (\(try $0.members(path, slot: slot, scope: scope, test))))"
                 })
+        case .computed(let left, let operation, let right, let kind):
+            let sql: SQL = try nested(costing: Cost.call) {
+                let constants = SQL(raw: "\(operation.rawValue), \(kind.rawValue)")
+                return "schemagen_compute(\(try $0.number(left)), \(try $0.number(right)), \(constants))"
+            }
+            return Operand(sql: sql, type: kind == .decimal ? .scalar(.decimal) : nil)
         case .exists, .compare, .isIn, .among, .text, .overlaps, .all, .any, .not:
             return Operand(sql: try nested(costing: Cost.call) { "coalesce(\(try $0.condition(term)), 0)" })
         case .tooDeep:
@@ -56,7 +62,8 @@ extension QueryCompiler {
         case .text(let field, let test, let text): textTest(try operand(field).sql, test, text)
         case .overlaps(let field, let isArray, let values, let type):
             try overlap(of: field, isArray: isArray, with: values, as: type)
-        case .value, .row, .attribute, .key, .member, .length, .folded, .rank, .count, .tooDeep: try operand(term).sql
+        case .value, .row, .attribute, .key, .member, .length, .folded, .rank, .count, .computed, .tooDeep:
+            try operand(term).sql
         }
     }
 
@@ -74,6 +81,11 @@ extension QueryCompiler {
             }
             return "(NOT coalesce(\(try $0.condition(term)), 0))"
         }
+    }
+
+    /// NaN has no stored form, and must not pass for nil. The function refuses the blob that stands for it.
+    private mutating func number(_ term: Term) throws -> SQL {
+        if case .value(nil) = term.kind { "x''" } else { try operand(term).sql }
     }
 
     private mutating func call(_ function: SQL, on argument: Term) throws -> Operand {
@@ -154,10 +166,11 @@ extension QueryCompiler {
     }
 
     private func key(of row: any RowReference) throws -> Int64 {
-        guard row.key.isProvisional || row.store == store else {
-            let name: String = row.entity.name
+        let key: Int64 = row.key(in: entity.mapping)
+        guard key.isProvisional || row.store == store else {
+            let name: String = row.entityName
             throw PersistenceError(.wrongContext, "a query compares with a \(name) of another store", entity: name)
         }
-        return row.key
+        return key
     }
 }

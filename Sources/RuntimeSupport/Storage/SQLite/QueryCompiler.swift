@@ -70,14 +70,23 @@ struct QueryCompiler {
         try select("\(field.sql) AS _value", width: 1, needsOrder: plan.limit != nil || plan.offset > 0)
     }
 
-    @_optimize(size)
-    private mutating func select(_ columns: SQL, width: Int, needsOrder: Bool = true) throws -> SQL {
+    /// What a row of the query's own table, called `t0`, has to pass.
+    mutating func rowTest() throws -> SQL? {
         var test: SQL? = plan.conditions.isEmpty ? nil : try chain(plan.conditions, "AND")
         if let filters = plan.filters, !filters.isEmpty {
             let passes: SQL = try nested(costing: ExpressionNesting.Cost.call) { "+(\(try $0.chain(filters, "AND")))" }
             test = test.map { "\($0) AND \(passes)" } ?? passes
         }
         if let isKind = kindTest() { test = test.map { "\($0) AND \(isKind)" } ?? isKind }
+        return test
+    }
+
+    /// A statement that holds compiled expressions, with all that they refer to.
+    func completing(_ statement: SQL) -> SQL { nesting.completing(statement) }
+
+    @_optimize(size)
+    private mutating func select(_ columns: SQL, width: Int, needsOrder: Bool = true) throws -> SQL {
+        let test: SQL? = try rowTest()
         let keys: [Operand] = needsOrder ? try plan.order.map { try operand($0.term) } : []
         let directions: [SQL] = plan.order.map { $0.isDescending ? " DESC" : "" }
         // Any other index would only be SQLite's guess at a better start.
@@ -170,7 +179,7 @@ struct QueryCompiler {
             let (from, to): (SQL, SQL) = (.name(relationship.pairs.owner), .name(relationship.pairs.member))
             let pair: SQL = newAlias()
             // SQLite would list all the owner's pairs to find one.
-            let wanted: SQL? = test?.onlyRow(in: scope).map { "\(.integer($0.key))" }
+            let wanted: SQL? = test?.onlyRow(in: scope).map { "\(.integer($0.key(in: entity.mapping)))" }
             func select(from table: String, as name: SQL) -> SQL {
                 let sql: SQL = "SELECT \(name).\(to) FROM \(name: table) AS \(name) WHERE \(name).\(from) = \(owner)"
                 return wanted.map { "\(sql) AND \(name).\(to) = \($0)" } ?? sql

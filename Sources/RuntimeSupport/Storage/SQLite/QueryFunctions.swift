@@ -5,6 +5,7 @@ extension Connection {
     /// Defines what compiled queries call. SQLite's own JSON functions round decimals and cut text at a NUL.
     func addQueryFunctions() throws {
         try addDecimalFunctions()
+        try addArithmeticFunction()
         try addFunction("schemagen_fold", arguments: 1) { $0[0].text.map { .text($0.caseFolded) } ?? .null }
         try addFunction("schemagen_member", arguments: 3) { arguments in
             guard let member = arguments[0].json?[arguments[1].text ?? ""] else { return .null }

@@ -126,7 +126,7 @@ struct RowWriter {
             return PersistenceError(deletedByAnotherWriter: properties[0], key: key)
         }
         let changed: Int? = stored.indices.first { stored[$0] != update.of.expected[update.row * stored.count + $0] }
-        return PersistenceError(.conflict, at: properties[changed ?? 0], "was changed by another writer").inRow(key)
+        return PersistenceError(changedByAnotherWriter: properties[changed ?? 0], key: key)
     }
 
     /// Writes rows whose unique values are changing places. SQLite checks after each row, so they all leave the
@@ -161,11 +161,7 @@ extension StoreError {
         }
         for entity in mapping.entities {
             for (owner, properties) in entity.uniques where isBroken(properties) {
-                let names: String = properties.map(\.path.name).joined(separator: ", ")
-                return PersistenceError(
-                    .uniqueViolation,
-                    "\(owner.name).\(properties.count > 1 ? "(\(names))" : names) is unique, and two objects have the same value",
-                    entity: owner.name, property: names, rule: "unique")
+                return PersistenceError(duplicate: properties, of: owner)
             }
         }
         if let relationship = mapping.relationships.first(where: { !$0.isToMany && isBroken([$0]) }) {

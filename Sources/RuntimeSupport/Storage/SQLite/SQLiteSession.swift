@@ -1,7 +1,7 @@
 import SchemaStore
 
-/// The storage port on SQLite. It holds a connection only during a call. Between calls, the store keeps for it one that
-/// shows its unsaved changes.
+/// The storage port on SQLite. It holds a connection only during a call, which for a transaction is the whole of it.
+/// Between calls, the store keeps for it one that shows its unsaved changes.
 final class SQLiteSession: StoreSession {
     private let store: SQLiteStore
     private let number: Int64 = nextSerialNumber()
@@ -9,6 +9,8 @@ final class SQLiteSession: StoreSession {
     /// Whether it has left an overlay with the store.
     @exclusivity(unchecked) private var hasKeptOverlay: Bool = false
     @exclusivity(unchecked) private var held: PooledConnection?
+    /// Set during `writing`.
+    @exclusivity(unchecked) private var transaction: WriteTransaction?
     @exclusivity(unchecked) private var depth: Int = 0
     @exclusivity(unchecked) private var lastConnection: Int64 = 0
 
@@ -89,37 +91,86 @@ final class SQLiteSession: StoreSession {
         }
     }
 
-    func commit(_ prepare: (StoreVersion) throws -> ChangeSet) throws -> Receipt {
-        try store.requireWritable()
-        let pooled: PooledConnection = try hold()
-        defer { release() }
-        let writer = ChangeWriter(pooled)
+    func commit(as mode: SaveMode, _ prepare: (StoreVersion) throws -> ChangeSet) throws -> Receipt {
         var receipt: Receipt!
-        try withConnection { _ in
-            store.files?.prepareToWrite(pooled.connection)
+        try withWriter { writer, pooled in
+            var own: WriteTransaction?
+            if case .whole(let wait) = mode { own = try WriteTransaction(on: pooled, of: store, waiting: wait) }
+            guard let current = own ?? transaction else { preconditionFailure("a step needs a transaction") }
             do {
-                var tables: Set<Int> = []
-                let (before, after): (StoreVersion, StoreVersion) = try pooled.writing { version in
-                    try store.files?.checkAll(of: pooled.connection)
-                    let changes: ChangeSet = try prepare(version)
-                    let summary: SaveSummary = try writer.summary(of: changes)
-                    try pooled.connection.cachingPages(forRows: changes.rowCount) { try writer.write(changes) }
-                    tables = summary.tables
-                    return summary
-                }
+                try current.checkIsOpen()
+                let scope: SaveScope = try current.write(prepare(current.before), with: writer, as: mode).scope
                 receipt = Receipt(
-                    before: before, after: after, keys: writer.keys, tables: tables, deletedRows: writer.deletedRows)
-            } catch let error as StoreError where error.isUniqueViolation {
-                throw error.explainingDuplicate(in: store.definition.mapping())
-            } catch let error as StoreError where error.isForeignKeyViolation {
-                throw try writer.explainMissingRow()
-            } catch let error as StoreError where error.kind == .readOnly {
-                pooled.isReadOnly = true
-                forgetUnsavedChanges()
+                    before: current.before, after: try own?.commit() ?? current.before, keys: writer.keys, scope: scope,
+                    deletedRows: writer.deletedRows)
+            } catch {
+                own?.rollBack()
                 throw error
             }
         }
         return receipt
+    }
+
+    func writing(waiting wait: LockWait, once name: String?, _ body: () throws -> Void) throws {
+        _ = try hold()
+        defer {
+            transaction = nil
+            forgetUnsavedChanges()
+            release()
+        }
+        var isNew: Bool = true
+        do {
+            try withWriter { _, pooled in
+                transaction = try WriteTransaction(on: pooled, of: store, waiting: wait)
+                isNew = try name.flatMap { try transaction?.claim($0) } ?? true
+            }
+            if isNew { try body() }
+            try withWriter { _, _ in _ = try transaction?.commit() }
+        } catch {
+            try? withConnection { _ in transaction?.rollBack() }
+            throw error
+        }
+    }
+
+    func snapshot(_ body: () throws -> Void) throws {
+        held = try store.copyIfInMemory()
+        var failure: (any Error)?
+        defer { forgetUnsavedChanges() }
+        try reading { _ in
+            do { try body() } catch { failure = error }
+        }
+        if let failure { throw failure }
+    }
+
+    func update(_ entity: EntityMap, _ plan: QueryPlan, setting assignments: [Assignment]) throws -> (
+        keys: [Int64], summary: SaveSummary
+    ) {
+        guard let transaction else { preconditionFailure("an update needs a transaction") }
+        var result: (keys: [Int64], summary: SaveSummary)!
+        _ = try query(.keys, of: entity, plan, seeing: nil) { query, _ in
+            try withWriter { _, pooled in
+                try transaction.checkIsOpen()
+                result = try BulkUpdate(query, setting: assignments, on: pooled).run(in: transaction)
+            }
+            return []
+        }
+        return result
+    }
+
+    /// Runs statements that write, and says in the schema's terms why SQLite refused one.
+    private func withWriter(_ body: (ChangeWriter, PooledConnection) throws -> Void) throws {
+        try withConnection { pooled in
+            let writer = ChangeWriter(pooled)
+            do { try body(writer, pooled) } catch let error as StoreError {
+                if error.isUniqueViolation { throw error.explainingDuplicate(in: store.definition.mapping()) }
+                if error.isForeignKeyViolation { throw try writer.explainMissingRow() }
+                if error.kind == .readOnly {
+                    pooled.isReadOnly = true
+                    forgetUnsavedChanges()
+                }
+                throw error
+            }
+        }
     }
 
     /// Runs a query once the overlay has caught up and the query is planned. Returns the tables that it reaches.

@@ -17,6 +17,8 @@ final class SQLiteStore: Sendable {
     let identity: String
     /// Nil for a store in memory.
     let files: StoreFiles?
+    let contention: LockContention
+    let lockName: String
     private let location: Location
     private let trace: (@Sendable (String) -> Void)?
     private let journal: SaveJournal?
@@ -25,11 +27,11 @@ final class SQLiteStore: Sendable {
     private let idle: Locked<[PooledConnection]>
     /// A database in memory lasts only while some connection to it is open.
     private let keeper: Locked<Connection>?
-    /// Set for a store in memory, whose calls take turns. There SQLite before 3.40.1 lets a writer commit under a reader.
+    /// Set for a store in memory, whose connections take no locks. So each call on one takes its turn here.
     private let turns: Locked<Void>?
 
     init(
-        _ definition: SchemaDefinition, at location: Location, mayMigrate: Bool,
+        _ definition: SchemaDefinition, at location: Location, mayMigrate: Bool, busyTimeout: Duration,
         progress: ((MigratorProgress) -> Void)?, trace: (@Sendable (String) -> Void)?
     ) throws {
         self.definition = definition
@@ -50,6 +52,9 @@ final class SQLiteStore: Sendable {
             try migrator.run(mayMigrate: mayMigrate)
         }
         identity = try metadata.value(.identity).text ?? ""
+        // A copy of a store has its identity, and a store may have several paths.
+        lockName = identity + String(connection.fileNumber)
+        contention = LockContention(timeout: busyTimeout)
         journal =
             switch location {
             case .file(let path): SaveJournal(witness: try Connection(path: path, mode: .witness))
@@ -84,7 +89,7 @@ final class SQLiteStore: Sendable {
                 // The others may have been opened at the same bad moment.
                 idle = []
                 files?.forgetLog()
-            } else if idle.count < SQLiteStore.poolSize {
+            } else if idle.count < SQLiteStore.poolSize, !pooled.isCopy {
                 idle.append(pooled)
             }
         }
@@ -108,7 +113,7 @@ final class SQLiteStore: Sendable {
 
     /// Every use of a connection goes through here.
     func using(_ pooled: PooledConnection, _ body: (PooledConnection) throws -> Void) throws {
-        try takingTurn {
+        try takingTurn(on: pooled) {
             do {
                 try body(pooled)
                 try pooled.connection.checkReads()
@@ -124,6 +129,23 @@ final class SQLiteStore: Sendable {
         try using(pooled, body)
     }
 
+    /// A store in memory has no log in which to keep an old state for a reader, so there the reader gets a copy.
+    func copyIfInMemory() throws -> PooledConnection? {
+        guard turns != nil else { return nil }
+        var copy: PooledConnection?
+        try withConnection { source in
+            let connection: Connection = try Location.memory(name: UUID().uuidString).connect(.create)
+            try source.connection.backUp(to: connection)
+            connection.trace = trace
+            copy = try PooledConnection(connection, definition: definition, journal: nil)
+        }
+        copy?.isCopy = true
+        return copy
+    }
+
+    /// The key in `_schemagen` that records a `runOnce`.
+    static func key(ofRun name: String) -> SQLValue { .text("once:" + name) }
+
     private func connect() throws -> PooledConnection {
         try translatingErrors {
             let connection: Connection =
@@ -134,8 +156,8 @@ final class SQLiteStore: Sendable {
         }
     }
 
-    private func takingTurn(_ body: () throws -> Void) rethrows {
-        guard let turns else { return try body() }
+    private func takingTurn(on pooled: PooledConnection, _ body: () throws -> Void) rethrows {
+        guard let turns, !pooled.isCopy else { return try body() }
         try turns.withLock { _ in try body() }
     }
 }
@@ -149,10 +171,22 @@ extension SQLiteStore: Store {
         if case .readOnlyFile(let path) = location { throw PersistenceError(.readOnly, "\(path) was opened read-only") }
     }
 
-    func countSaves() throws -> Int64? {
-        var count: Int64?
-        try withConnection { count = try StoreMetadata($0.connection).value(.revision).integer }
-        return count
+    func countForeignSaves() throws -> Int64 {
+        var revision: Int64 = 0
+        try withConnection { revision = try StoreMetadata($0.connection).value(.revision).integer ?? 0 }
+        return journal?.countForeignSaves(at: revision) ?? revision
+    }
+
+    func hasRun(_ name: String) throws -> Bool {
+        var found: SQLValue = .null
+        try withConnection {
+            found = try $0.connection.value("SELECT 1 FROM _schemagen WHERE key = \(SQLiteStore.key(ofRun: name))")
+        }
+        return found != .null
+    }
+
+    func awaitWriteLock(_ wait: LockWait) throws {
+        try withConnection { try WriteTransaction(on: $0, of: self, waiting: wait).rollBack() }
     }
 
     func saves(from old: StoreVersion?, to new: StoreVersion) -> [SaveSummary]? {
@@ -190,7 +224,7 @@ extension SQLiteStore: Store {
     func compact() throws {
         try withConnection { pooled in
             try pooled.reading { _ in try files?.checkAll(of: pooled.connection) }
-            try pooled.connection.execute("VACUUM")
+            try contention.acquiring(on: pooled.connection, LockWait()) { try pooled.connection.execute("VACUUM") }
             try pooled.connection.checkpoint()
         }
     }

@@ -21,17 +21,27 @@ final class SaveJournal: Sendable {
         /// The witness's data version when the era last held.
         var seen: UInt32?
         var era: Int64 = 0
+        /// Set while one of the container's writers holds the write lock, so that nobody can commit.
+        var isLocked: Bool = false
         /// Set from before a commit until the witness has looked at it.
         var isSaving: Bool = false
         /// The saves that led to `revision`, oldest first.
         var saves: [SaveSummary] = []
         var revision: Int64 = 0
         var size: Int = 0
+        /// The latest revision that the container has seen, and how often that was not of its own making.
+        var foreign: (revision: Int64, count: Int64) = (-1, 0)
+
+        mutating func see(revision: Int64) {
+            if revision != foreign.revision { foreign = (revision, foreign.count + 1) }
+        }
 
         /// Says whether the store is as it was at the last look. If not, and no save explains it, the era is over.
         mutating func look() -> Bool {
             guard let witness else { return true }
             let present: UInt32? = witness.pollDataVersion()
+            // A long transaction may start the log again, which looks like a commit.
+            if isLocked { seen = present ?? seen }
             if present != nil, present == seen { return true }
             if !isSaving { (seen, era, saves, size) = (present, era + 1, [], 0) }
             return present == nil
@@ -54,15 +64,27 @@ final class SaveJournal: Sendable {
         return self.era == era ? StoreVersion.Mark(era: era, revision: revision) : nil
     }
 
-    /// Call it under the store's write lock, and `endSave` as soon as that is given up. Returns the era.
-    func beginSave() -> Int64 {
+    /// Call it once the write lock is taken, `willUnlock` just before that is given up, and `endSave` just after.
+    func beginSave(at revision: Int64) -> StoreVersion.Mark {
         wait { state in
             if state.isSaving { return false }
             _ = state.look()
-            state.isSaving = true
+            state.see(revision: revision)
+            state.isLocked = true
             return true
         }
-        return era
+        return StoreVersion.Mark(era: era, revision: revision)
+    }
+
+    func willUnlock() { state.withLock { ($0.isLocked, $0.isSaving) = (false, true) } }
+
+    /// A number that changes when another container or process has saved, given a revision that was just read.
+    func countForeignSaves(at revision: Int64) -> Int64 {
+        state.withLock { state in
+            // A revision that may be the container's own is left for the next look.
+            if !state.isSaving, revision > state.foreign.revision { state.see(revision: revision) }
+            return state.foreign.count
+        }
     }
 
     /// Takes nil after a save that failed. `isLatest` says whether nothing has been committed after the save.
@@ -70,6 +92,7 @@ final class SaveJournal: Sendable {
         state.withLock { state in
             state.isSaving = false
             guard let save else { return }
+            state.foreign.revision = save.revision
             let present: UInt32? = state.witness?.pollDataVersion()
             guard state.witness == nil || isLatest() else { return }
             (state.seen, state.revision) = (present, save.revision)

@@ -159,7 +159,8 @@ extension Term {
             inner.staysWithin(scopes)
         case .count(let path, _, let scope, let test), .exists(let path, _, let scope, let test):
             scopes.contains(path.scope) && test?.staysWithin(scopes + [scope]) != false
-        case .compare(let left, _, let right): left.staysWithin(scopes) && right.staysWithin(scopes)
+        case .compare(let left, _, let right), .computed(let left, _, let right, _):
+            left.staysWithin(scopes) && right.staysWithin(scopes)
         case .all(let terms), .any(let terms): terms.allSatisfy { $0.staysWithin(scopes) }
         }
     }

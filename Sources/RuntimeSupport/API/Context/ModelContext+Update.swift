@@ -1,0 +1,91 @@
+import SchemaStore
+
+extension Query {
+    /// The `$0` of an `update`. Its members are the model's stored attributes, which can be read as fields and assigned.
+    ///
+    /// An attribute that is read after it has been assigned has its new value, as in any Swift code.
+    @dynamicMemberLookup
+    public struct Assignments {
+        fileprivate let fields: Fields<Model>
+        /// By slot. It is nil for what is not an attribute of the object itself.
+        fileprivate var values: [(slot: Int?, value: Term)] = []
+
+        /// An attribute, as a field to compute with.
+        public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, Field<Value>>) -> Field<Value> {
+            get {
+                let field: Field<Value> = fields[keyPath: path]
+                return Field(values.last { $0.slot == field.term.ownSlot }?.value ?? field.term)
+            }
+            set { assign(newValue.term, to: fields[keyPath: path].term) }
+        }
+
+        /// Assigns one value to an attribute of every object.
+        @_disfavoredOverload
+        public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, Field<Value>>) -> Value {
+            @available(*, unavailable, message: "an update loads no values. Compute with fields, as in $0.stock += 1")
+            get { fatalError() }
+            set { assign(Term(.scalar(newValue)), to: fields[keyPath: path].term) }
+        }
+
+        /// Assigns one value, or nil, to an attribute of every object.
+        @_disfavoredOverload
+        public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, Field<Value>>) -> Value? {
+            @available(*, unavailable, message: "an update loads no values. Compute with fields, as in $0.stock += 1")
+            get { fatalError() }
+            set { assign(Term(.scalar(newValue)), to: fields[keyPath: path].term) }
+        }
+
+        /// Assigns one struct, array, dictionary or external value, or nil, to an attribute of every object.
+        public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, StructuredField<Value>>) -> Value? {
+            @available(*, unavailable, message: "an update loads no values, so it can only replace this as a whole")
+            get { fatalError() }
+            set {
+                let isNil: Bool =
+                    newValue.map { if case Optional<Any>.none = $0 as Any { true } else { false } } ?? true
+                assign(Term(.value(isNil ? .null : SQLValue(json: newValue))), to: fields[keyPath: path].term)
+            }
+        }
+
+        /// A to-one, to read its destination's fields.
+        public subscript<Other>(dynamicMember path: KeyPath<Fields<Model>, Fields<Other>>) -> Fields<Other> {
+            fields[keyPath: path]
+        }
+
+        /// A to-many, to count or test its members.
+        public subscript<Other>(dynamicMember path: KeyPath<Fields<Model>, ToManyField<Other>>) -> ToManyField<Other> {
+            fields[keyPath: path]
+        }
+
+        private mutating func assign(_ value: Term, to field: Term) {
+            values.removeAll { $0.slot == field.ownSlot }
+            values.append((field.ownSlot, value))
+        }
+    }
+}
+
+extension ModelContext {
+    /// Sets attributes of all the objects that a query matches, without loading them. It works only inside `write`.
+    ///
+    /// ```swift
+    /// try await container.write { context in
+    ///     try context.update(Book.where { $0.format == .ebook }) {
+    ///         $0.publishedYear += 1
+    ///         $0.format = .paperback
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// It first saves the context's changes. Objects in memory and live lists take the new values.
+    ///
+    /// - Returns: How many objects matched.
+    /// - Throws: What `save()` or `fetch(_:)` throws, or one of these, having updated nothing:
+    ///   - `wrongContext` outside `write`;
+    ///   - `invalidValue` or `uniqueViolation` if a new value breaks a rule of the schema;
+    ///   - `invalidQuery` if a computed number overflows.
+    @discardableResult
+    public func update<Model>(_ query: Query<Model>, _ assign: (inout Query<Model>.Assignments) -> Void) throws -> Int {
+        var assignments = Query<Model>.Assignments(fields: query.fields)
+        assign(&assignments)
+        return try Updater(graph: graph).update(Model.self, query.plan, setting: assignments.values)
+    }
+}

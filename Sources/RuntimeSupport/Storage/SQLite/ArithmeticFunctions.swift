@@ -1,0 +1,78 @@
+import SchemaIR
+import SchemaStore
+import SchemagenCSQLite
+
+// These run for each row of an update, so they read SQLite's own values and allocate nothing.
+extension Connection {
+    /// Defines `schemagen_compute(left, right, operation, kind)`, which computes as Swift does. SQL's own operators turn an
+    /// integer that overflows into a REAL, NaN into null, and a Decimal into floating point.
+    func addArithmeticFunction() throws {
+        try check(
+            sqlite3_create_function_v2(
+                handle, "schemagen_compute", 4, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nil,
+                { context, _, pointer in
+                    let values: UnsafeMutablePointer<OpaquePointer?> = pointer.unsafelyUnwrapped
+                    guard let operation = Term.Operation(rawValue: sqlite3_value_int(values[2])),
+                        let kind = Term.NumberKind(rawValue: sqlite3_value_int(values[3])),
+                        let result = operation.apply(to: SQLValue(values[0]), SQLValue(values[1]), as: kind)
+                    else {
+                        sqlite3_result_error(context, "a computed number overflows its type, or is NaN", -1)
+                        return sqlite3_result_error_code(context, SQLITE_RANGE)
+                    }
+                    result.give(to: context)
+                }, nil, nil, nil))
+    }
+
+    /// Defines `schemagen_valid(value, offset)`, which gives the value if it passes the connection's present `checks`.
+    func addValidityFunction(of pooled: PooledConnection) throws {
+        try check(
+            sqlite3_create_function_v2(
+                handle, "schemagen_valid", 2, SQLITE_UTF8, Unmanaged.passUnretained(pooled).toOpaque(),
+                { context, _, pointer in
+                    let values: UnsafeMutablePointer<OpaquePointer?> = pointer.unsafelyUnwrapped
+                    let passes: Bool? = Unmanaged<PooledConnection>.fromOpaque(sqlite3_user_data(context))
+                        ._withUnsafeGuaranteedRef {
+                            $0.checks?.passes(SQLValue(values[0]), at: Int(sqlite3_value_int(values[1])))
+                        }
+                    guard passes == true else { return sqlite3_result_error(context, "a value is not valid", -1) }
+                    sqlite3_result_value(context, values[0])
+                }, nil, nil, nil))
+    }
+}
+
+extension StoreError {
+    /// Whether `schemagen_compute` had no result.
+    var isOverflow: Bool { code == SQLITE_RANGE }
+}
+
+extension Term.Operation {
+    /// Nil if the result cannot be stored. It is null if either operand is.
+    @inline(__always)
+    fileprivate func apply(to left: SQLValue, _ right: SQLValue, as kind: Term.NumberKind) -> SQLValue? {
+        switch (left, right) {
+        case (.blob, _), (_, .blob): return nil
+        case (.null, _), (_, .null): return .null
+        case (.integer(let left), .integer(let right)) where kind == .integer:
+            let (result, overflows): (Int64, Bool) =
+                switch self {
+                case .add: left.addingReportingOverflow(right)
+                case .subtract: left.subtractingReportingOverflow(right)
+                case .multiply: left.multipliedReportingOverflow(by: right)
+                }
+            return overflows ? nil : .integer(result)
+        case (.real(let left), .real(let right)):
+            let result: Double = self == .add ? left + right : self == .subtract ? left - right : left * right
+            return result.isNaN ? nil : .real(kind == .float ? Double(Float(result)) : result)
+        default: return applyToDecimals(left, right)
+        }
+    }
+
+    @inline(never)
+    private func applyToDecimals(_ left: SQLValue, _ right: SQLValue) -> SQLValue? {
+        guard let left = left.text.flatMap(DecimalText.init), let right = right.text.flatMap(DecimalText.init) else {
+            return nil
+        }
+        let result: DecimalText = self == .add ? left + right : self == .subtract ? left - right : left * right
+        return result.decimal == nil ? nil : .text(result.description)
+    }
+}

@@ -1,0 +1,44 @@
+/// Runs an app's closure in a new context, as one transaction.
+struct Transaction {
+    let context: ModelContext
+    private let database: Database
+
+    private var graph: ObjectGraph { context.graph }
+
+    init(on container: ModelContainer) { (context, database) = (ModelContext(container), container.database) }
+
+    /// Commits unless `work` throws, or the task is cancelled and the wait `isCancellable`.
+    ///
+    /// - Parameter name: If the store has taken a write of this name, `work` does not run.
+    func write(
+        in ticket: Turnstile.Ticket, waiting wait: LockWait, once name: String?, _ work: (ModelContext) throws -> Void
+    ) throws {
+        func checkCancellation() throws { if wait.isCancellable { try Task.checkCancellation() } }
+        try graph.access.inTurn(ticket, of: database, as: .step) {
+            do {
+                try graph.session?.writing(waiting: wait, once: name) {
+                    try checkCancellation()
+                    try database.writers.holding { try work(context) }
+                    graph.access.mode = .turn(.lastStep)
+                    try context.save()
+                    try checkCancellation()
+                }
+            } catch {
+                graph.access.forgetSaves()
+                // Objects that have left the closure must not show what was taken back.
+                context.rollback()
+                try? context.refresh()
+                if (error as? PersistenceError)?.kind == .busy { try checkCancellation() }
+                throw error
+            }
+        }
+    }
+
+    /// Throws what a getter could not, since the result may rest on a relationship that read as empty.
+    func read(_ work: (ModelContext) throws -> Void) throws {
+        graph.access.mode = .readOnly
+        try graph.session?.snapshot { try work(context) }
+        try graph.errors.throwFailure()
+        if graph.hasChanges { try context.save() }
+    }
+}

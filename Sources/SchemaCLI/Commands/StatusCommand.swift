@@ -32,6 +32,7 @@ extension Command {
         var lines: [String] = [
             "Schema: \(schema.name)\(schema.version.map { ", version \($0)" } ?? ""), fingerprint \(schema.fingerprint)"
         ]
+        if schema.format > 1 { lines.append("Format: \(schema.format), which schemagen 1.0 cannot open") }
         if let gate {
             let names: [String] = gate.folder.releases.filter {
                 Revision($0).hasSameStores(as: store, in: gate.history)

@@ -117,6 +117,10 @@ extension Revision {
             guard try metadata.exists() else {
                 throw FileError("\(connection.path) is a SQLite database, but not a schemagen store")
             }
+            // Its schema would otherwise be called damaged, or be shown without the keys that this release does not know.
+            if let format = try metadata.value(.format).integer, format > Schema.latestFormat {
+                throw Refusal("\(connection.path) has store format \(format), which needs a newer release of schemagen")
+            }
             return Revision(
                 connection.path, schema: try metadata.schema(),
                 migrations: try metadata.migrations().map { AppliedMigration($0) })

@@ -11,6 +11,9 @@ import SchemaIR
 //     private let _BookDeclaration: SchemaDeclaration = .init(
 //         json: #"{"name":"Book","attributes":[...]}"#,
 //         model: Book.self)
+//
+// The one exception is the schema's format, in its settings. A merge that leaves it stale does no harm: the fingerprint
+// does not hold it, and a store's format is worked out from the declarations.
 extension SwiftEmitter {
     var mapping: String { "_\(index.schema.name)SchemaMapping" }
 
@@ -24,9 +27,7 @@ extension SwiftEmitter {
         code.line("/// Opens a store of these models: `ModelContainer(for: \(name).self, at: url)`.")
         code.open("\(access)nonisolated enum \(name): RuntimeSupport.PersistentSchema {")
         code.open("\(access)static let _definition: RuntimeSupport.SchemaDefinition = .init(")
-        var settings: Schema = history.schema
-        (settings.enums, settings.structs, settings.entities) = ([], [], [])
-        emitJSON(of: settings)
+        emitJSON(history.schema.settings)
         if !history.schema.externalTypes.isEmpty { code.line("hasExternalTypes: true,") }
         code.open("declarations: [")
         for global in globals { code.line(global + ",") }
@@ -112,13 +113,13 @@ extension SwiftEmitter {
         code.close("    \(label): \(SwiftText.name(declaration.swiftName)).self)")
     }
 
-    /// Writes the JSON of a schema, or that of the only declaration that it has under `section`.
-    private mutating func emitJSON(of schema: Schema, under section: String? = nil) {
-        func text(_ detail: Schema.Detail) -> String {
-            let json: JSON = schema.json(detail)
-            return (section.flatMap { json[$0]?.elements?.first } ?? json).text
-        }
-        let (identity, recorded): (String, String) = (text(.identity), text(.recorded))
+    /// Writes the JSON of the only declaration that a schema has under `section`.
+    private mutating func emitJSON(of schema: Schema, under section: String) {
+        emitJSON { schema.json($0)[section]?.elements?.first ?? .null }
+    }
+
+    private mutating func emitJSON(_ json: (Schema.Detail) -> JSON) {
+        let (identity, recorded): (String, String) = (json(.identity).text, json(.recorded).text)
         if identity != recorded { code.line("identity: \(SwiftText.rawLiteral(identity)),") }
         code.line("json: \(SwiftText.rawLiteral(recorded)),")
     }

@@ -14,9 +14,7 @@ package final class RecordedTexts {
 
     /// The text of `json(.recorded)`. With a base, a bare name stands for each declaration that is the same there.
     package func text(of schema: Schema, over base: Schema? = nil) -> String {
-        var settings: Schema = schema
-        (settings.enums, settings.structs, settings.entities) = ([], [], [])
-        var text: String = String(settings.json(.recorded).text.dropLast())
+        var text: String = String(schema.settings(.recorded).text.dropLast())
         let former: [[(name: String, text: String)]] = base.map(sections) ?? [[], [], []]
         for (offset, items) in sections(of: schema).enumerated() where !items.isEmpty {
             var texts: [String: String] = [:]

@@ -4,9 +4,9 @@ extension Schema {
     ///
     /// A bare name in place of a declaration stands for the one that `base` has.
     package init(json: JSON, over base: Schema? = nil) throws(MalformedJSON) {
-        let format: Int? = try json.optionalInteger("formatVersion")
-        guard format == Schema.formatVersion else {
-            throw MalformedJSON("schema format \(format ?? 0) is not the supported format \(Schema.formatVersion)")
+        let format: Int = try json.optionalInteger("formatVersion") ?? 0
+        guard format >= 1, format <= Schema.latestFormat else {
+            throw MalformedJSON("schema format \(format) is not a supported format, 1 to \(Schema.latestFormat)")
         }
         var names: [String: ValueType] = [:]
         for name in try json.texts("externalTypes") { names[name] = .external(name) }

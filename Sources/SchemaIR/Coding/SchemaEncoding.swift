@@ -1,6 +1,16 @@
 extension Schema {
-    /// The version of the JSON form. It rises only when an older reader would misread the newer form.
-    package static let formatVersion: Int = 1
+    /// The highest `format` that this release can read.
+    package static let latestFormat: Int = 2
+
+    /// The format of its JSON, and of its stores. It is 2 only if a key changes how rows are written, since release 1.0
+    /// ignores keys that it does not know, and refuses any format but 1.
+    package var format: Int {
+        for entity in entities {
+            for attribute in entity.attributes where attribute.isSetOnUpdate { return 2 }
+            for side in entity.relationships where side.deletesOrphans { return 2 }
+        }
+        return 1
+    }
 
     /// The keys of the lists of declarations, in order.
     package static let sections: [String] = ["enums", "structs", "entities"]
@@ -16,7 +26,14 @@ extension Schema {
         case identity
     }
 
-    package func json(_ detail: Detail) -> JSON { SchemaEncoder(detail: detail).encode(self) }
+    package func json(_ detail: Detail) -> JSON { SchemaEncoder(detail: detail).encode(self, formatOf: self) }
+
+    /// `json(_:)` without the `sections`, for those who put the whole together from parts.
+    package func settings(_ detail: Detail) -> JSON {
+        var settings: Schema = self
+        (settings.enums, settings.structs, settings.entities) = ([], [], [])
+        return SchemaEncoder(detail: detail).encode(settings, formatOf: self)
+    }
 
     /// A digest that is equal for two schemas exactly when a store made for one needs no change for the other.
     package var fingerprint: String { digest(of: json(.identity).text) }
@@ -46,9 +63,10 @@ package func digest(of text: String) -> String {
 private struct SchemaEncoder {
     let detail: Schema.Detail
 
-    func encode(_ schema: Schema) -> JSON {
+    func encode(_ schema: Schema, formatOf whole: Schema) -> JSON {
         JSON([
-            "formatVersion": .integer(Schema.formatVersion),
+            // An identity is only ever hashed. Generated code holds it in parts, which git merges, so no part may depend on another.
+            "formatVersion": .integer(detail == .identity ? 1 : whole.format),
             "schema": .string(schema.name),
             "version": schema.version.map(JSON.integer),
             "access": detail == .identity || schema.access == .internal ? nil : .string(schema.access.rawValue),

@@ -3,7 +3,7 @@ import SchemaIR
 /// The `_schemagen` table, in which a store says what it is.
 package struct StoreMetadata {
     package enum Key: String {
-        /// The version of the store's format.
+        /// The version of the store's format, which is that of its schema.
         case format
         /// A random text that tells this store's persistent ids from another's.
         case identity
@@ -21,7 +21,6 @@ package struct StoreMetadata {
     }
 
     package static let table: String = "_schemagen"
-    package static let formatVersion: Int64 = 1
 
     private let connection: Connection
 
@@ -46,13 +45,13 @@ package struct StoreMetadata {
     /// Makes the table in a new store. Call `stamp` next.
     package func create() throws {
         try connection.execute("CREATE TABLE _schemagen (key TEXT PRIMARY KEY, value ANY) STRICT, WITHOUT ROWID")
-        try set(.format, to: .integer(StoreMetadata.formatVersion))
         try set(.identity, to: connection.value("SELECT lower(hex(randomblob(16)))"))
         try set(.revision, to: .integer(0))
     }
 
     /// Records the schema that the tables now have, and the migrations that have been applied.
     package func stamp(_ schema: Schema, migrations: [String]) throws {
+        try set(.format, to: .integer(Int64(schema.format)))
         try set(.fingerprint, to: .text(schema.fingerprint))
         try set(.schema, to: .text(schema.json(.recorded).text))
         try set(.migrations, to: .text(JSON.strings(migrations).text))
@@ -73,9 +72,10 @@ package struct StoreMetadata {
         }
     }
 
-    /// Whether the store has this format, exactly this schema and exactly these migrations. It parses no schema.
+    /// Whether the store has a known format, exactly this schema and exactly these migrations. It parses no schema.
     package func matches(fingerprint: String, migrations: [String]) throws -> Bool {
-        try value(.format) == .integer(StoreMetadata.formatVersion) && value(.fingerprint) == .text(fingerprint)
+        guard let format = try value(.format).integer, format >= 1, format <= Schema.latestFormat else { return false }
+        return try value(.fingerprint) == .text(fingerprint)
             && Set(self.migrations()) == Set(migrations)
     }
 

@@ -159,7 +159,7 @@ package struct Migrator {
         guard let format = try metadata.value(.format).integer else {
             throw StoreError(.corruptStore, "\(connection.path): its record of its format is damaged")
         }
-        if format > StoreMetadata.formatVersion { throw newer("it has store format \(format)") }
+        if format > Schema.latestFormat { throw newer("it has store format \(format)") }
         let applied: [String] = try metadata.migrations()
         if let unknown = applied.first(where: { !known.contains($0) }) {
             throw newer("it has had the migration '\(unknown)'")

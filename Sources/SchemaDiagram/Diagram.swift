@@ -20,6 +20,7 @@ struct Diagram {
         let label: String
         /// How many objects it leads to.
         let count: String
+        /// How it is marked. One that deletes its orphans with their owner is marked as a cascade.
         let rule: DeleteRule
 
         var labelWithCount: String { "\(label) [\(count)]" }
@@ -69,6 +70,7 @@ struct Diagram {
                 let mark: String =
                     attribute.isTransient ? ", transient" : entity.uniques.contains([attribute.name]) ? ", unique" : ""
                 return "\(attribute.name): \(attribute.type.spelling)\(mark)"
+                    + (attribute.isSetOnUpdate ? ", set on update" : "")
             }
             boxes.append(
                 Box(
@@ -85,7 +87,7 @@ struct Diagram {
             var sides: [Owned<Relationship>] = [link.first]
             if let second = link.second {
                 let cascadesBack: Bool =
-                    second.property.deleteRule == .cascade && link.first.property.deleteRule != .cascade
+                    second.property.deletesWithOwner && !link.first.property.deletesWithOwner
                 sides.insert(second, at: link.kind == .manyToOne || cascadesBack ? 0 : 1)
             }
             guard let from = ids[sides[0].owner], let to = ids[sides[0].property.destination] else { continue }
@@ -100,8 +102,11 @@ struct Diagram {
 extension Diagram.Side {
     fileprivate init(_ side: Owned<Relationship>) {
         let relationship: Relationship = side.property
-        rule = relationship.deleteRule
-        label = "\(side.path) (\(rule.rawValue)\(relationship.order == .manual ? ", ordered" : ""))"
+        rule = relationship.deletesWithOwner ? .cascade : relationship.deleteRule
+        let traits: String =
+            (relationship.deletesOrphans ? ", deletes orphans" : "")
+            + (relationship.order == .manual ? ", ordered" : "")
+        label = "\(side.path) (\(relationship.deleteRule.rawValue)\(traits))"
         if !relationship.isToMany {
             count = relationship.isRequired ? "1" : "0..1"
         } else if relationship.minCount == 0, relationship.maxCount == nil {

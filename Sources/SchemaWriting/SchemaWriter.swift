@@ -135,6 +135,7 @@ private struct SchemaWriter {
         let bounds: Bounds = attribute.bounds
         let keys: [(String, String?)] = [
             ("default", attribute.defaultValue.map { values.text(of: $0, as: attribute.type) }),
+            ("onUpdate", attribute.isSetOnUpdate ? "now" : nil),
             ("min", bounds.min.map { values.text(of: .number($0), as: attribute.type) }),
             ("max", bounds.max.map { values.text(of: .number($0), as: attribute.type) }),
             ("minLength", bounds.minLength.map(String.init)), ("maxLength", bounds.maxLength.map(String.init)),
@@ -153,6 +154,7 @@ private struct SchemaWriter {
         let keys: [(String, String?)] = [
             ("inverse", inverse(of: side)),
             ("deleteRule", relationship.deleteRule == .nullify ? nil : relationship.deleteRule.rawValue),
+            ("deleteOrphans", relationship.deletesOrphans ? "true" : nil),
             ("ordered", relationship.order == .manual ? "true" : nil), ("orderBy", orderBy),
             ("minCount", relationship.minCount > 0 ? String(relationship.minCount) : nil),
             ("maxCount", relationship.maxCount.map(String.init)),

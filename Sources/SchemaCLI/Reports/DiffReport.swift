@@ -45,7 +45,7 @@ struct DiffReport {
         where change.kind == .uniqueAdded && conditions.contains(where: { $0.change.id == change.id }) {
             changes[offset].risk = .conditional
         }
-        changes += direct.diff.widerCascades
+        changes += direct.diff.widerCascades + direct.diff.formatChanges
         if old.map != nil, new.map != nil { changes += direct.diff.initializerChanges + direct.diff.mixinChanges }
         entries += changes.map { change in
             let source: SourceMap? = change.kind.isRemoval ? old.map ?? new.map : new.map

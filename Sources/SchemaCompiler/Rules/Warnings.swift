@@ -5,7 +5,7 @@ extension SchemaDraft {
     func warnOfLikelyMistakes() {
         let sides: [RelationshipDraft] = entities.flatMap(\.relationships).filter { $0.destination != nil }
         let cascades: [String?: [RelationshipDraft]] = Dictionary(
-            grouping: sides.filter { $0.deleteRule == .cascade }, by: \.destination)
+            grouping: sides.filter { $0.deleteRule == .cascade || $0.deletesOrphans }, by: \.destination)
         let holders: [String: Int] = holderCounts(sides)
         for side in sides {
             warnOfCascade(side)
@@ -28,7 +28,10 @@ extension SchemaDraft {
             side.warn(
                 .cascadeManyToMany,
                 "deleting one \(owner) deletes every \(destination) in '\(side.path)', even those that others share",
-                at: side.position(of: "deleteRule"), fix: "remove the rule, so that they are only unlinked",
+                at: side.position(of: "deleteRule"),
+                fix: side.deletesOrphans
+                    ? "remove the rule, since 'deleteOrphans' deletes those that no other \(owner) holds"
+                    : "remove the rule, so that they are only unlinked",
                 notes: [inverse.note("makes this a many-to-many")], remedies: [side.removing("deleteRule")])
         } else {
             side.warn(
@@ -71,7 +74,7 @@ extension SchemaDraft {
     }
 
     private func warnOfNoAction(_ side: RelationshipDraft) {
-        guard side.deleteRule == .noAction else { return }
+        guard side.deleteRule == .noAction, !side.deletesOrphans else { return }
         side.warn(
             .noAction,
             "'\(side.path)' leaves its destinations to the caller, and save() throws while one points at a deleted object",
@@ -90,8 +93,10 @@ extension SchemaDraft {
                 at: place, fix: "remove 'minCount', or choose another delete rule")
         }
         if let inverse = side.inverse, inverse.deleteRule != .nullify, inverse.deleteRule != .noAction { return }
+        // An object that loses its last owner is deleted, so it is never saved with none.
+        if side.inverse?.deletesOrphans == true, minCount == 1 { return }
         let effect: String = "fails when it leaves '\(side.path)' with fewer than \(minCount)"
-        if side.deleteRule != .cascade {
+        if side.deleteRule != .cascade, !side.deletesOrphans {
             side.warn(
                 .minCountBlocksDelete, "deleting one \(destination) \(effect)", at: place,
                 fix: "remove 'minCount', or say what should happen with a rule on the inverse",
@@ -99,7 +104,7 @@ extension SchemaDraft {
         } else if let other = cascades.first(where: { $0 !== side }) {
             side.warn(
                 .minCountBlocksDelete, "deleting one \(other.owner ?? "") \(effect)", at: place,
-                fix: "remove 'minCount', or the other cascade",
+                fix: "remove 'minCount', or the other \(other.deleteRule == .cascade ? "cascade" : "'deleteOrphans'")",
                 notes: [other.note("also deletes \(destination) objects")])
         }
     }

@@ -51,16 +51,15 @@ package struct DeletionExplanation {
         var pending: [Arrival] = [Arrival(entity: subject, route: nil, depth: 0)]
         var followed: Set<PropertyPath> = []
         while let arrival = pending.popLast() {
-            let cascades: [Owned<Relationship>] = sides(at: arrival).filter { $0.property.deleteRule == .cascade }
+            let cascades: [Owned<Relationship>] = sides(at: arrival).filter(\.property.deletesWithOwner)
             if let route = arrival.route {
                 guard followed.insert(route.path).inserted else { continue }
                 let indent: String = String(
                     repeating: "  ", count: min(arrival.depth - 1, DeletionExplanation.deepestIndent))
                 let repeats: Bool = cascades.contains { followed.contains($0.path) }
-                let sparing: String =
-                    route.property.inverse == nil ? ", unless a surviving \(route.owner) holds it there too" : ""
                 deletes.append(
-                    indent + destinations(of: route) + sparing + (repeats ? ", and from there on as above" : ""))
+                    indent + destinations(of: route) + sparing(by: route)
+                        + (repeats ? ", and from there on as above" : ""))
             }
             arrivals.append(arrival)
             pending += cascades.reversed().map {
@@ -70,12 +69,18 @@ package struct DeletionExplanation {
         return arrivals
     }
 
-    /// The relationships that such an object may have, but for a to-one that can only lead back to where it was reached.
+    private func sparing(by route: Owned<Relationship>) -> String {
+        if route.property.deleteRule != .cascade { return ", at the save, unless it has another owner by then" }
+        return route.property.inverse == nil ? ", unless a surviving \(route.owner) holds it there too" : ""
+    }
+
+    /// The relationships that such an object may have, but for one that can only lead back to where it was reached: a
+    /// to-one, or an orphan's list of owners.
     private func sides(at arrival: Arrival) -> [Owned<Relationship>] {
         let back: Owned<Relationship>? = arrival.route.flatMap { index.inverse(of: $0.property) }
         return kinds(of: arrival.entity).flatMap { entity in entity.relationships.map { Owned($0, owner: entity.name) }
         }
-        .filter { $0.path != back?.path || $0.property.isToMany }
+        .filter { $0.path != back?.path || $0.property.isToMany && arrival.route?.property.deleteRule == .cascade }
     }
 
     private func kinds(of entity: String) -> [Entity] {
@@ -105,6 +110,7 @@ package struct DeletionExplanation {
         switch side.property.deleteRule {
         case .cascade: return
         case .deny: blocks.append("any \(destination) in \(side.path) (deny)\(unlessDeleted(destination))")
+        case _ where side.property.deletesOrphans && inverse?.property.isToMany != true: return
         case .noAction where inverse?.property.isToMany == false:
             let name: String = inverse?.path.description ?? ""
             failsSave.append("while \(name) still points at a deleted \(side.owner) (\(side.path) is noAction)")
@@ -113,7 +119,10 @@ package struct DeletionExplanation {
                 inverse.map { $0.property.isToMany ? "\($0.path) loses the \(side.owner)" : "\($0.path) becomes nil" }
                 ?? "it is kept as it is"
             unlinks.append("\(destinations(of: side)): \(effect)")
-            if let inverse { describeCount(of: inverse) }
+            // An orphan is deleted, so it breaks no count by having no owner.
+            if let inverse, !side.property.deletesOrphans || inverse.property.minCount > 1 {
+                describeCount(of: inverse)
+            }
         }
     }
 

@@ -3,6 +3,12 @@ import SchemaIR
 /// Says in words what the schema asks of a property, for its doc comment and for an editor's hover.
 package enum PropertyNotes {
     package static func on(_ attribute: Attribute) -> [String] {
+        let update: String =
+            "A save that changes this object's row sets it to the time of the save, unless the app set it too."
+        return limits(of: attribute) + (attribute.isSetOnUpdate ? [update] : [])
+    }
+
+    private static func limits(of attribute: Attribute) -> [String] {
         let bounds: Bounds = attribute.bounds
         if bounds.isEmpty { return [] }
         let value: String? =
@@ -21,7 +27,10 @@ package enum PropertyNotes {
 
     package static func on(_ side: Relationship, of owner: Entity) -> [String] {
         let count: String? = size(side.minCount > 0 ? side.minCount : nil, side.maxCount, in: "object")
-        return [count, deletion(through: side, of: owner)].compactMap { $0 }
+        let orphans: String =
+            side.deletesOrphans
+            ? " Saving deletes an object that has left `\(side.swiftName)` and has no other owner." : ""
+        return [count, deletion(through: side, of: owner) + orphans].compactMap { $0 }
     }
 
     /// It reads nothing of the inverse, so that an edit to one entity leaves the code of the others as it is.
@@ -34,6 +43,7 @@ package enum PropertyNotes {
             return "\(start) also deletes \(held), unless another `\(owner.swiftName)` still holds \(them) here."
         case .cascade: return "\(start) also deletes \(held)."
         case .deny: return "\(start) throws if \(held) would be left behind."
+        case .nullify where side.deletesOrphans, .noAction where side.deletesOrphans: return "\(start) unlinks \(held)."
         case .noAction where side.inverse != nil:
             return
                 "\(start) leaves \(held) to the app. Saving throws while a to-one still points at the deleted object."

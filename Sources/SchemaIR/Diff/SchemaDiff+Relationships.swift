@@ -121,6 +121,10 @@ extension SchemaDiff {
                     .deleteRuleChanged, subject,
                     "the delete rule of \(subject) changes from \(before.deleteRule) to \(after.deleteRule)"))
         }
+        if before.deletesOrphans != after.deletesOrphans {
+            let tense: String = after.deletesOrphans ? "now" : "no longer"
+            found.append(SchemaChange(.deleteOrphansChanged, subject, "\(subject) \(tense) deletes orphans"))
+        }
         return found
     }
 

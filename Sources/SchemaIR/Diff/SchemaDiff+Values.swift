@@ -81,6 +81,10 @@ extension SchemaDiff {
     @_optimize(size)
     func valueChanges(from before: Attribute, to after: Attribute, _ subject: SchemaChange.Subject) -> [SchemaChange] {
         var found: [SchemaChange] = []
+        if before.isSetOnUpdate != after.isSetOnUpdate {
+            let tense: String = after.isSetOnUpdate ? "now" : "no longer"
+            found.append(SchemaChange(.onUpdateChanged, subject, "\(subject) is \(tense) set when its row changes"))
+        }
         let risk: Risk = matching.risk(from: before.type.unwrapped, to: after.type.unwrapped)
         if risk != .safe || matching.translate(before.type.unwrapped) != after.type.unwrapped {
             let effect: String =

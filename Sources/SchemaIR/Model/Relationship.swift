@@ -55,6 +55,9 @@ package struct Relationship: Declaration {
         set { fields = fields.with { $0.deletesOrphans = newValue } }
     }
 
+    /// Whether deleting the owner can delete destinations: at once by a cascade, or as orphans at the save.
+    package var deletesWithOwner: Bool { deleteRule == .cascade || deletesOrphans && deleteRule != .deny }
+
     package var isToMany: Bool { order != nil }
     package var isRequired: Bool { cardinality == .one }
 

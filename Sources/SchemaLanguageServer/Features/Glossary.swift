@@ -48,9 +48,12 @@ enum Glossary {
         "unique": "No two objects may have the same value. Nil never collides.",
         "indexed": "Gives the attribute an index.",
         "transient": "The value lives in memory, and is never saved.",
+        "onUpdate":
+            "`now` sets the date at each save that changes another column of its row, unless the app set it too.",
         "to": "`Entity` is required, `Entity?` is optional, and `[Entity]` is a to-many.",
         "inverse": "The destination's relationship that points back, or `none`.",
         "deleteRule": "What deleting the object that has this relationship does to the destinations.",
+        "deleteOrphans": "Saving deletes a destination that has lost its last owner here, and has no new one.",
         "ordered": "The to-many keeps the order that the app gives it.",
         "orderBy": "The destination's attributes that sort the to-many. A leading `-` is descending.",
         "minCount": "The fewest members that can be saved.",

@@ -39,7 +39,9 @@ struct SchemaCandidates {
         case "orderBy": return sortable(of: destination, withToOnes: false)
         case "unique" where context.kind == .entity, "indexes":
             return sortable(of: context.draft as? EntityDraft, withToOnes: true)
-        case "unique", "indexed", "transient", "ordered", "abstract", "snapshot": return Candidate.flags
+        case "unique", "indexed", "transient", "ordered", "abstract", "snapshot", "deleteOrphans":
+            return Candidate.flags
+        case "onUpdate": return Candidate.values(["now"])
         case "access": return Candidate.values(AccessLevel.allCases.map(\.rawValue))
         case "silence": return Candidate.values(Rule.warnings.map(\.id))
         default: return []
@@ -54,6 +56,9 @@ struct SchemaCandidates {
         case "minLength", "maxLength": return type?.hasLength ?? true
         case "ordered", "orderBy", "minCount", "maxCount":
             return (context.draft as? RelationshipDraft).map { $0.destination == nil || $0.isToMany } ?? true
+        case "onUpdate": return type.map { $0.scalar == .date } ?? true
+        case "deleteOrphans":
+            return (context.draft as? RelationshipDraft).map { $0.isToMany || $0.inverse?.isToMany != true } ?? true
         default: return true
         }
     }

@@ -86,9 +86,15 @@ let package: Package = Package(
         .target(
             name: "Version1Models", dependencies: ["RuntimeSupport"], path: "Tests/Fixtures/Version1",
             exclude: ["archive.store", "short-rows.store"], plugins: ["SchemagenPlugin"]),
+        // The same for store format 2.
+        .target(
+            name: "Version2Models", dependencies: ["RuntimeSupport"], path: "Tests/Fixtures/Version2",
+            exclude: ["planner.store"], plugins: ["SchemagenPlugin"]),
         .testTarget(
             name: "ReleaseTests",
-            dependencies: ["FirstContactsRelease", "Version1Models", "SchemaCLI", "SchemaTestSupport"],
+            dependencies: [
+                "FirstContactsRelease", "Version1Models", "Version2Models", "SchemaCLI", "SchemaTestSupport",
+            ],
             plugins: ["SchemagenPlugin"]),
         .testTarget(name: "LanguageServerTests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
         .testTarget(name: "SchemaCLITests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),

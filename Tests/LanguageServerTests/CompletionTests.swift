@@ -71,8 +71,12 @@ import Testing
         ("attributes:\n      n: { type: Int, ‸", "default min max \(common) unique indexed transient"),
         (
             "relationships:\n      a:\n        to: Author\n        d‸\n  Tag:",
-            "inverse deleteRule " + common
+            "inverse deleteRule deleteOrphans " + common
         ),
+        ("relationships:\n      a: { to: Author?, inverse: books, ‸", "deleteRule " + common),
+        ("relationships:\n      a: { to: [Author], deleteOrphans: ‸", "true false"),
+        ("attributes:\n      at: { type: Date, ‸", "default min max \(common) unique indexed transient onUpdate"),
+        ("attributes:\n      at: { type: Date, onUpdate: ‸", "now"),
     ]
 
     @Test(arguments: inEntity)

@@ -110,6 +110,21 @@ import Testing
         #expect(try editor(at: place).ask("hover").at("contents.value").string == expected)
     }
 
+    @Test(arguments: [
+        ("on‸Update", "sets the date at each save"), ("edited‸At", "sets it to the time of the save"),
+        ("delete‸Orphans", "has lost its last owner"), ("ali‸ases", "Saving deletes an object that has left `aliases`"),
+    ])
+    func aHoverSaysWhatASaveDoesByItself(place: String, words: String) throws {
+        let tag = """
+              Tag:
+                attributes: { editedAt: { type: Date, onUpdate: now } }
+                relationships: { aliases: { to: [Tag], inverse: none, deleteOrphans: true } }
+            """
+        let editor = try Editor(["B.schema.yaml": authors])
+        try editor.type(books + tag.replacing(place.replacing("‸", with: ""), with: place))
+        #expect(try #require(editor.ask("hover").at("contents.value").string).contains(words))
+    }
+
     @Test func anEntitysHoverSaysWhatADeleteDoesOnlyWhileThatIsCertain() throws {
         let sound = try editor(at: "‸Author?").ask("hover").at("contents.value").string ?? ""
         #expect(sound.hasPrefix("```swift\nclass Writer: PersistentModel\n```"))

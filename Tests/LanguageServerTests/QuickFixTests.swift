@@ -13,6 +13,14 @@ import Testing
             "A: { attributes: { size: Int }, indexes: [[-sise]] }", "Change to 'size'",
             "A: { attributes: { size: Int }, indexes: [[-size]] }"
         ),
+        (
+            "A: { attributes: { at: { type: Date, onUpdate: true } } }", "Set 'onUpdate: now' on A.at",
+            "A: { attributes: { at: { type: Date, onUpdate: now } } }"
+        ),
+        (
+            "A: { relationships: { a: { to: A?, deleteOrphans: true } } }", "Remove 'deleteOrphans' from A.a",
+            "A: { relationships: { a: { to: A? } } }"
+        ),
         ("A: { abstract: 'no' }", "Change to 'false'", "A: { abstract: 'false' }"),
         (
             "Cafétéria: { relationships: { a: Cafetéria? } }", "Change to 'Cafétéria'",

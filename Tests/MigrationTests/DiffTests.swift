@@ -35,6 +35,7 @@ struct DiffTests {
     private static let edits: [[String]] = [
         ["name: String", "name: String\n      age: Int?", "attribute-added:Item.age safe"],
         ["name: String", "name: String\n      age: Int", "attribute-added:Item.age conditional!"],
+        ["ordered: true }", "ordered: true, deleteOrphans: true }", "delete-orphans-changed:Shelf.items safe"],
         ["note: String?", "", "attribute-removed:Item.note destructive!"],
         ["note: String?", "memo: { type: 'String?', renamedFrom: note }", "attribute-renamed:Item.memo safe!"],
         [

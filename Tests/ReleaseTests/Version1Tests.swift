@@ -1,6 +1,7 @@
 import Foundation
 import RuntimeSupport
 import SchemaCLI
+import SchemaStore
 import SchemaTestSupport
 import Testing
 import Version1Models
@@ -44,5 +45,27 @@ struct Version1Tests {
         #expect(CommandLineTool.capture(["migrate", url.path, "--schema", schema]).output.contains("was migrated"))
         let context = ModelContext(try ModelContainer(for: ArchiveSchema.self, at: url))
         #expect(try context.fetch(Shelf.all).first?.items.map(\.title) == ["007", "a\0b"])
+    }
+
+    @Test func itsStoreGainsTheKeysOfFormatTwoWithAllItsRows() throws {
+        func read(_ query: String) throws -> [[SQLValue]] {
+            try Connection(path: url.path, mode: .readOnly).rows(SQL(raw: query))
+        }
+        func contents() throws -> [[[SQLValue]]] {
+            try ["sqlite_schema", "Shelf", "Item", #""Item.related""#].map { try read("SELECT * FROM \($0)") }
+        }
+        let formatQuery = "SELECT value FROM _schemagen WHERE key = 'format'"
+        let before = try contents()
+        #expect(before.allSatisfy { !$0.isEmpty })
+        #expect(try read(formatQuery) == [[.integer(1)]])
+        try FileManager.default.copyItem(at: Self.fixtures, to: folder.url.appending(path: "Version1"))
+        let schema = try folder.write(
+            "Version1/Archive.schema.yaml",
+            folder.read("Version1/Archive.schema.yaml")
+                .replacing("default: now", with: "default: now, onUpdate: now")
+                .replacing("deleteRule: cascade", with: "deleteRule: cascade, deleteOrphans: true"))
+        #expect(CommandLineTool.capture(["migrate", url.path, "--schema", schema]).output.contains("was migrated"))
+        #expect(try read(formatQuery) == [[.integer(2)]])
+        #expect(try contents() == before)
     }
 }

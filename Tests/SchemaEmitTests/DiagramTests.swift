@@ -56,6 +56,24 @@ import Testing
         #expect(dot.contains(" Item.shelf (nullify) &#91;1&#93; ") && !dot.contains("headlabel"))
     }
 
+    @Test func marksTheOwnerOfOrphansAndADateThatSavesSet() throws {
+        let schema = try Compiler.schema(
+            """
+            schema: S
+            entities:
+              Cover: { relationships: { post: { to: "Post?", inverse: cover } } }
+              Post:
+                attributes: { editedAt: { type: Date, onUpdate: now } }
+                relationships: { cover: { to: "Cover?", deleteOrphans: true } }
+            """)
+        let mermaid = DiagramFormat.mermaid.render([schema])
+        #expect(mermaid.contains("editedAt: Date, set on update\n"))
+        #expect(mermaid.contains(#"Post "0..1" *-- "0..1" Cover : <b>Post.cover (nullify, deletes orphans)</b>"#))
+        #expect(
+            DiagramFormat.dot.render([schema]).contains(
+                #""Post" -> "Cover" [arrowhead=none, dir=both, arrowtail=diamond"#))
+    }
+
     @Test func drawsOneLoopForAllOfAnEntitysLinksToItself() throws {
         let people = try Compiler.schema(
             """

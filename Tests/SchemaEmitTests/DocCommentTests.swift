@@ -30,6 +30,14 @@ import Testing
         ("B, inverse: none, deleteRule: noAction", "unlinks its `p`, and does not delete it."),
         ("[B], inverse: a, deleteRule: cascade", "also deletes its `p`."),
         ("B, inverse: none, deleteRule: cascade", "also deletes its `p`, unless another `A` still holds it here."),
+        (
+            "[B], inverse: a, deleteOrphans: true",
+            "unlinks its `p`. Saving deletes an object that has left `p` and has no other owner."
+        ),
+        (
+            "[B], inverse: a, deleteRule: cascade, deleteOrphans: true",
+            "also deletes its `p`. Saving deletes an object that has left `p` and has no other owner."
+        ),
         ("[B], inverse: a, deleteRule: deny", "throws if its `p` would be left behind."),
         (
             "[B], inverse: a, deleteRule: noAction",
@@ -39,6 +47,14 @@ import Testing
     func aDeleteRuleIsPutInWords(declaration: String, words: String) throws {
         let entities = "A: { relationships: { p: { to: \(declaration) } } }, B: { relationships: { a: 'A?' } }"
         #expect(try comment("entities: { \(entities) }") == ["Deleting this `A` " + words])
+    }
+
+    @Test func aDateThatSavesSetSaysSoAfterItsBounds() throws {
+        #expect(
+            try comment("entities: { A: { attributes: { p: { type: Date, min: 2020-01-01, onUpdate: now } } } }") == [
+                "Must be no earlier than 2020-01-01 when saved.",
+                "A save that changes this object's row sets it to the time of the save, unless the app set it too.",
+            ])
     }
 
     @Test func theUsersTextComesFirstAndStaysText() throws {

@@ -54,6 +54,46 @@ import Testing
                 """)
     }
 
+    @Test func orphansGoAtTheSaveWithTheirOwnRules() throws {
+        let schema = try Compiler.schema(
+            """
+            schema: Blog
+            entities:
+              Post:
+                relationships:
+                  tags: { to: [Tag], inverse: posts, deleteOrphans: true }
+                  cover: { to: "Cover?", inverse: post, deleteOrphans: true }
+                  pinned: { to: [Tag], inverse: none, deleteRule: deny }
+              Tag:
+                relationships:
+                  posts: { to: [Post], minCount: 1 }
+                  aliases: { to: [Alias], deleteRule: cascade }
+              Alias: { relationships: { tag: Tag, links: { to: [Link], deleteRule: deny } } }
+              Link: { relationships: { alias: Alias } }
+              Cover: { relationships: { post: Post } }
+            """)
+        #expect(
+            DeletionExplanation(deleting: "Post", in: schema).text == """
+                Deleting one Post
+
+                Deletes
+                  every Tag in Post.tags, at the save, unless it has another owner by then
+                    every Alias in Tag.aliases
+                  the Cover in Post.cover, at the save, unless it has another owner by then
+
+                Unlinks
+                  every Tag in Post.tags: Tag.posts loses the Post
+                  a deleted Tag from Post.pinned, in every Post that holds it
+
+                Is blocked by
+                  any Tag in Post.pinned (deny)
+
+                Makes save() throw
+                  if deleting an orphan is blocked by any Link in Alias.links (deny)
+
+                """)
+    }
+
     @Test func aRuleOnTheOtherSideDoesNotAct() throws {
         let text = DeletionExplanation(deleting: "Sale", in: try Compiler.schema(music)).text
         #expect(text.contains("Deletes\n  nothing") && text.contains("Is blocked by\n  nothing"))

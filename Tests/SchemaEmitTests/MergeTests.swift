@@ -30,7 +30,7 @@ import Testing
         [
             ("z: Int", "z: Int, m: [Point]"), ("a: Int, ", ""), ("z: Int", "z: { type: Int, min: 1, swiftName: y }"),
             ("none }", "none }, s: { to: 'Z?', inverse: none }"), ("r: { to: [Z], inverse: none }", ""),
-            ("{ attributes", "{ doc: Text, snapshot: true, attributes"),
+            ("{ attributes", "{ doc: Text, snapshot: true, attributes"), ("none }", "none, deleteOrphans: true }"),
         ].map { Edit(name: "entities." + name, old: $0, new: $1) }
     }
 

@@ -36,13 +36,29 @@ import Testing
         ("x: Int", "x: Int?"), ("x: Int", "x: { type: Int, unique: true }"), ("x: Int", "x: { type: Int, min: 0 }"),
         ("x: Int", "x: { type: Int, default: 1 }"), ("bs: [B]", "bs: { to: [B], ordered: true }"),
         ("bs: [B]", "bs: { to: [B], inverse: none }"), ("schema: S", "schema: S\nversion: 2"),
+        ("bs: [B]", "bs: { to: [B], deleteOrphans: true }"),
     ])
     func fingerprintFollowsWhatAStoreHolds(old: String, new: String) throws {
         #expect(try Compiler.schema(base.replacing(old, with: new)).fingerprint != Compiler.schema(base).fingerprint)
     }
 
     @Test(arguments: [
-        (#""formatVersion":1"#, #""formatVersion":2"#), (#""type":"Int""#, #""type":"Nope""#),
+        ("x: Int", "x: { type: Date, onUpdate: now }", 2), ("bs: [B]", "bs: { to: [B], deleteOrphans: true }", 2),
+        ("x: Int", "x: Date", 1), ("bs: [B]", "bs: { to: [B], deleteOrphans: false }", 1),
+        ("schema: S", "schema: S\nenums: { E: { cases: [b, a], ordered: true } }", 1),
+        ("schema: S", "schema: S\nmixins: { Unused: { attributes: { at: { type: Date, onUpdate: now } } } }", 1),
+    ])
+    func onlyAKeyThatChangesHowRowsAreWrittenRaisesTheFormat(old: String, new: String, format: Int) throws {
+        let schema = try Compiler.schema(base.replacing(old, with: new))
+        #expect(schema.format == format)
+        #expect(schema.json(.recorded)["formatVersion"] == .integer(format))
+        #expect(RecordedTexts().text(of: schema) == schema.json(.recorded).text)
+        #expect(try Schema(json: schema.json(.full)) == schema)
+    }
+
+    @Test(arguments: [
+        (#""formatVersion":1"#, #""formatVersion":3"#), (#""formatVersion":1"#, #""formatVersion":0"#),
+        (#""type":"Int""#, #""type":"Nope""#),
         (#""destination":"B""#, #""destination":"C""#), (#""inverse":"a""#, #""inverse":"b""#),
         (#""name":"A""#, #""name":"A","inherits":"A""#), (#""nullify""#, #""explode""#),
     ])

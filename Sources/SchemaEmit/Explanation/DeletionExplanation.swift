@@ -15,6 +15,7 @@ package struct DeletionExplanation {
     private let index: SchemaIndex
     private let subject: String
     private var oneWaysByDestination: [String: [Owned<Relationship>]] = [:]
+    /// The entities of the objects that go with the subject, by the moment that is being described.
     private var deleted: Set<String> = []
     private var described: Set<PropertyPath> = []
     private var describedOneWays: Set<PropertyPath> = []
@@ -30,8 +31,15 @@ package struct DeletionExplanation {
             oneWaysByDestination[link.first.property.destination, default: []].append(link.first)
         }
         let arrivals: [Arrival] = followCascades()
-        deleted = Set(arrivals.dropFirst().flatMap { index.family(of: $0.entity).map(\.name) })
-        for arrival in arrivals { describeEffects(at: arrival) }
+        let immediate: Set<PropertyPath> = immediateRoutes()
+        // Orphans go at the save. Until then they survive, so they do not lift a deny that the delete itself meets.
+        for isAtSave in [false, true] {
+            let wave: [Arrival] = arrivals.filter {
+                ($0.route.map { !immediate.contains($0.path) } ?? false) == isAtSave
+            }
+            deleted.formUnion(wave.filter { $0.route != nil }.flatMap { index.family(of: $0.entity).map(\.name) })
+            for arrival in wave { describeEffects(at: arrival, isAtSave: isAtSave) }
+        }
     }
 
     package var text: String {
@@ -69,6 +77,19 @@ package struct DeletionExplanation {
         return arrivals
     }
 
+    /// The cascades that the delete itself follows, with no orphan on the way.
+    private func immediateRoutes() -> Set<PropertyPath> {
+        var routes: Set<PropertyPath> = []
+        var pending: [Arrival] = [Arrival(entity: subject, route: nil, depth: 0)]
+        while let arrival = pending.popLast() {
+            for side in sides(at: arrival)
+            where side.property.deleteRule == .cascade && routes.insert(side.path).inserted {
+                pending.append(Arrival(entity: side.property.destination, route: side, depth: arrival.depth + 1))
+            }
+        }
+        return routes
+    }
+
     private func sparing(by route: Owned<Relationship>) -> String {
         if route.property.deleteRule != .cascade { return ", at the save, unless it has another owner by then" }
         return route.property.inverse == nil ? ", unless a surviving \(route.owner) holds it there too" : ""
@@ -87,16 +108,14 @@ package struct DeletionExplanation {
         index.lineage(of: entity).dropLast() + index.family(of: entity)
     }
 
-    private mutating func describeEffects(at arrival: Arrival) {
-        for side in sides(at: arrival) where described.insert(side.path).inserted { describe(side) }
+    private mutating func describeEffects(at arrival: Arrival, isAtSave: Bool) {
+        for side in sides(at: arrival) where described.insert(side.path).inserted { describe(side, isAtSave: isAtSave) }
         for holder in kinds(of: arrival.entity).flatMap({ oneWaysByDestination[$0.name] ?? [] })
         // A one-way cascade spares what it still holds, so it leaves no owner of its own without a member.
         where holder.path != arrival.route?.path && describedOneWays.insert(holder.path).inserted {
             let kind: String = holder.property.destination
             if holder.property.isRequired {
-                blocks.append(
-                    "any \(holder.owner) whose required \(holder.path) is a deleted \(kind)\(unlessDeleted(holder.owner))"
-                )
+                block(by: holder.owner, "whose required \(holder.path) is a deleted \(kind)", isAtSave: isAtSave)
             } else {
                 unlinks.append("a deleted \(kind) from \(holder.path), in every \(holder.owner) that holds it")
                 describeCount(of: holder)
@@ -104,12 +123,12 @@ package struct DeletionExplanation {
         }
     }
 
-    private mutating func describe(_ side: Owned<Relationship>) {
+    private mutating func describe(_ side: Owned<Relationship>, isAtSave: Bool) {
         let destination: String = side.property.destination
         let inverse: Owned<Relationship>? = index.inverse(of: side.property)
         switch side.property.deleteRule {
         case .cascade: return
-        case .deny: blocks.append("any \(destination) in \(side.path) (deny)\(unlessDeleted(destination))")
+        case .deny: block(by: destination, "in \(side.path) (deny)", isAtSave: isAtSave)
         case _ where side.property.deletesOrphans && inverse?.property.isToMany != true: return
         case .noAction where inverse?.property.isToMany == false:
             let name: String = inverse?.path.description ?? ""
@@ -123,6 +142,15 @@ package struct DeletionExplanation {
             if let inverse, !side.property.deletesOrphans || inverse.property.minCount > 1 {
                 describeCount(of: inverse)
             }
+        }
+    }
+
+    private mutating func block(by entity: String, _ place: String, isAtSave: Bool) {
+        let obstacle: String = "any \(entity) \(place)\(unlessDeleted(entity))"
+        if isAtSave {
+            failsSave.append("if deleting an orphan is blocked by " + obstacle)
+        } else {
+            blocks.append(obstacle)
         }
     }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Type-checks every module, the plugins and generated code as Apple platforms see them, as far as Linux can show it:
 # there FoundationEssentials cannot be imported, so all of Foundation is. Build the tool first.
+# SwiftUI is the stand-in in Tests/SwiftUIStandIn.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -20,10 +21,13 @@ check() {
         -I "$work" -I Sources/SchemagenCSQLite -I Sources/SchemagenCYaml "${@:3}" "${files[@]}"
 }
 
+# With this built, canImport(SwiftUI) is true.
+check SwiftUI Tests/SwiftUIStandIn
+
 # Each module comes after those that it imports.
 order=$(for folder in Sources/*; do
     echo "${folder##*/} ${folder##*/}"
-    { grep -rhoE 'import (Schema\w+|RuntimeSupport)$' "$folder" || true; } | sed "s/import \(.*\)/\1 ${folder##*/}/"
+    { grep -rhoE 'import (Schema\w+|\w+Support)$' "$folder" || true; } | sed "s/import \(.*\)/\1 ${folder##*/}/"
 done | tsort)
 for module in $order; do
     if [ -z "$(find "Sources/$module" -name module.modulemap)" ]; then check "$module" "$work/Sources/$module"; fi
@@ -41,3 +45,21 @@ for folder in Tests/LabModels Tests/LibraryModels Examples/Reading/Sources/readi
     .build/debug/schemagen generate "$work/$module" -o "$work/$module"
     check "$module" "$work/$module"
 done
+
+# check_app FOLDER. Under another package name, it sees only the public API.
+check_app() {
+    .build/debug/schemagen generate "$1" -o "$1"
+    check "${1##*/}" "$1" -parse-as-library -package-name app
+}
+
+cp -R Examples/Shelf/Sources/Shelf "$work/Shelf"
+check_app "$work/Shelf"
+
+# The guide's blocks make one app, with the example's schema. #Preview is a macro, so a function stands in for it.
+mkdir "$work/Guide"
+cp Examples/Shelf/Sources/Shelf/Shelf.schema.yaml "$work/Guide"
+awk '/^```swift$/ { printf "#sourceLocation(file: \"%s\", line: %d)\n", FILENAME, NR + 1; inside = found = 1; next }
+    /^```$/ { inside = 0 }
+    inside { sub(/^#Preview/, "@MainActor @ViewBuilder func preview" NR "() -> some View"); print }
+    END { exit !found }' docs/guides/swiftui.md >"$work/Guide/Guide.swift"
+check_app "$work/Guide"

@@ -25,7 +25,7 @@ jobs:
       - run: bash .ci/run
 
   macos:
-    name: Tests and the example, on macOS
+    name: Tests and the examples, on macOS
     runs-on: macos-26
     timeout-minutes: 60
     steps:
@@ -33,6 +33,8 @@ jobs:
       - run: brew install libyaml
       - run: Scripts/test.sh
       - run: Scripts/example.sh
+        if: ${{ !cancelled() }}
+      - run: Scripts/swiftpm.sh build --package-path Examples/Shelf
         if: ${{ !cancelled() }}
 
   devices:
@@ -51,6 +53,8 @@ jobs:
       # With -sdk in place of -destination, Xcode would build the plugin's tool for the device too.
       - name: The runtime
         run: xcodebuild build -scheme RuntimeSupport -destination "$DESTINATION" -skipPackagePluginValidation
+      - name: SwiftUI support
+        run: xcodebuild build -scheme SwiftUISupport -destination "$DESTINATION" -skipPackagePluginValidation
       - name: Models that the plugin generates
         if: matrix.platform == 'iOS'
         run: |

@@ -11,6 +11,7 @@ let package: Package = Package(
         .executable(name: "SchemagenGenerator", targets: ["SchemagenGenerator"]),
         .library(name: "RuntimeSupport", targets: ["RuntimeSupport"]),
         .library(name: "UndoSupport", targets: ["UndoSupport"]),
+        .library(name: "SwiftUISupport", targets: ["SwiftUISupport"]),
         .plugin(name: "SchemagenPlugin", targets: ["SchemagenPlugin"]),
         .plugin(name: "SchemagenCommand", targets: ["SchemagenCommand"]),
         .plugin(name: "SchemagenWritingCommand", targets: ["SchemagenWritingCommand"]),
@@ -37,6 +38,7 @@ let package: Package = Package(
                     condition: .when(platforms: [.macOS, .iOS, .macCatalyst, .tvOS, .watchOS, .visionOS])),
             ]),
         .target(name: "UndoSupport", dependencies: ["RuntimeSupport"]),
+        .target(name: "SwiftUISupport", dependencies: ["RuntimeSupport", "UndoSupport"]),
         // SwiftPM compiles a plugin's tool apart from the app, so a first build pays twice for a module that both have.
         .target(name: "SchemaGate", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaSQL"]),
         .target(name: "SchemaGeneration", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaGate"]),
@@ -113,7 +115,7 @@ let package: Package = Package(
         // The runtime's tests start this as another process, and kill it.
         .executableTarget(name: "StoreWorker", dependencies: ["LabModels"], path: "Tests/StoreWorker"),
         .testTarget(
-            name: "RuntimeTests", dependencies: ["LabModels", "LibraryModels", "SchemaTestSupport", "UndoSupport"],
+            name: "RuntimeTests", dependencies: ["LabModels", "LibraryModels", "SchemaTestSupport", "SwiftUISupport"],
             plugins: ["SchemagenPlugin"]),
     ],
     swiftLanguageModes: [.v6]

@@ -14,6 +14,14 @@ package final class History {
         package var opposite: Direction { self == .undo ? .redo : .undo }
     }
 
+    /// Is told the id of each step that the app's own edits add.
+    package struct Follower {
+        package weak var owner: AnyObject?
+        fileprivate let didAdd: (Int) -> Void
+
+        package init(owner: AnyObject, didAdd: @escaping (Int) -> Void) { (self.owner, self.didAdd) = (owner, didAdd) }
+    }
+
     private struct Stacks {
         var undo: [Step] = []
         var redo: [Step] = []
@@ -23,6 +31,16 @@ package final class History {
         subscript(direction: Direction) -> [Step] {
             get { direction == .undo ? undo : redo }
             _modify { if direction == .undo { yield &undo } else { yield &redo } }
+        }
+
+        /// What a save does by itself, such as deleting orphans, is taken back by whichever step is taken next.
+        mutating func extendNextSteps(by step: Step) {
+            guard !step.isEmpty, group?.append(step) == nil else { return }
+            for direction in [Direction.undo, .redo] {
+                guard var next = self[direction].popLast() else { continue }
+                next.append(step)
+                if !next.isEmpty { self[direction].append(next) }
+            }
         }
 
         mutating func rekey(by facts: ContextFacts) {
@@ -40,8 +58,8 @@ package final class History {
 
     private static let limit: Int = 100
 
-    /// Called with the id of each step that the app's own edits add. While it is set, every turn of the main actor is a step.
-    package var onNewStep: ((Int) -> Void)?
+    /// While there are any, every turn of the main actor is a step, saved or not.
+    package var followers: [Follower] = []
 
     private var stacks: Stacks = Stacks()
     /// What a rollback returns to.
@@ -144,7 +162,7 @@ package final class History {
     private func add(_ step: Step, in facts: ContextFacts) {
         guard !step.isEmpty else { return }
         facts.changingHistory { History.push(step, on: &stacks) }
-        onNewStep?(step.id)
+        for follower in followers { follower.didAdd(step.id) }
     }
 
     private static func push(_ step: Step, on stacks: inout Stacks) {
@@ -164,7 +182,7 @@ package final class History {
 
 extension History: ChangeRecorder {
     package func endTurn(_ facts: ContextFacts, isSaving: Bool) {
-        if isSaving || onNewStep != nil { endStep(in: facts) }
+        if isSaving || !followers.isEmpty { endStep(in: facts) }
     }
 
     package func willCommit(_ facts: ContextFacts) {
@@ -176,15 +194,12 @@ extension History: ChangeRecorder {
 
     package func didSave(_ facts: ContextFacts) {
         facts.changingHistory {
-            if !facts.hasCommitted {
-                endStep(in: facts)
-            } else if let (asSeen, whole) = committing.take() {
+            let written: (asSeen: FactChanges, whole: FactChanges?)? =
+                facts.hasCommitted ? committing.take() : read(facts).map { ($0, nil) }
+            if let (asSeen, whole) = written {
                 endStep(at: asSeen, in: facts)
-                // Orphans belong to the step that left them, or to a later one.
-                let orphans = Step(id: 0, from: whole == nil ? [:] : asSeen, to: whole ?? [:])
-                if stacks.group?.append(orphans) == nil, !stacks.undo.isEmpty {
-                    stacks.undo[stacks.undo.count - 1].append(orphans)
-                }
+                stacks.extendNextSteps(
+                    by: Step(id: 0, from: asSeen, to: (whole ?? asSeen).filter(\.key.outlastsSave)))
                 stacks.rekey(by: facts)
             } else {
                 stacks = Stacks()

@@ -12,11 +12,14 @@ extension ModelContext {
     ///
     /// While it is on, a delete copies the rows that it takes. Turning it off forgets all steps.
     public var isUndoEnabled: Bool {
-        get { observedHistory != nil }
+        get {
+            ContextFacts(of: self).observeRecorder()
+            return History.of(self) != nil
+        }
         set {
             let facts = ContextFacts(of: self)
             guard newValue != (facts.recorder != nil) else { return }
-            facts.changingHistory { facts.recorder = newValue ? History(facts) : nil }
+            facts.recorder = newValue ? History(facts) : nil
         }
     }
 

@@ -22,6 +22,8 @@ entities:
       lid: { to: "Ball?", inverse: lidOf, deleteRule: cascade }
       route: { to: [Ball], inverse: stops, ordered: true }
       parts: { to: [Part], inverse: whole, deleteRule: cascade }
+      tokens: { to: [Pin], inverse: holder, ordered: true, deleteOrphans: true }
+      stickers: { to: [Pin], inverse: none, deleteOrphans: true }
   Ball:
     inherits: Thing
     relationships:
@@ -30,6 +32,7 @@ entities:
       stops: { to: [Crate], ordered: true }
       marks: { to: [Pin], inverse: marked, deleteRule: noAction, silence: no-action }
       watched: { to: [Pin], inverse: none, deleteRule: cascade, silence: cascade-one-way }
+      badge: { to: "Pin?", inverse: badgeOf, deleteOrphans: true }
       labels: { to: [Pin], inverse: labelled, orderBy: weight }
   Pin:
     attributes:
@@ -38,6 +41,8 @@ entities:
       code: { type: "Int?", unique: true }
     relationships:
       crate: Crate?
+      holder: Crate?
+      badgeOf: Ball?
       marked: Ball?
       labelled: { to: [Ball], deleteRule: deny }
   Part:

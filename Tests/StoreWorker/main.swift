@@ -2,17 +2,10 @@ import Foundation
 import LabModels
 import RuntimeSupport
 
-// Usage: StoreWorker append|increment|fill|unprivileged|recover|bundle STORE [COUNT]
+// Usage: StoreWorker append|increment|fill|unprivileged|recover|bundle|book|write|once STORE [COUNT]
 
 let arguments = CommandLine.arguments
 let count = arguments.count > 3 ? Int(arguments[3]) ?? 0 : 0
-
-func say(_ line: String) { FileHandle.standardOutput.write(Data((line + "\n").utf8)) }
-
-func counter(in context: ModelContext) throws -> Counter {
-    guard let counter = try context.first(Counter.all) else { exit(2) }
-    return counter
-}
 
 /// One save that changes a row and adds three, so that half of it would show.
 func step(_ counter: Counter, in context: ModelContext) throws {
@@ -30,6 +23,12 @@ do {
         exit(0)
     }
     let container = try ModelContainer(for: LabSchema.self, at: url)
+    switch arguments[1] {
+    case "book": try await bookSeats(in: container, limit: count)
+    case "write": try await writeForever(in: container)
+    case "once": try await runEachOnce(in: container)
+    default: break
+    }
     let context = ModelContext(container)
     if arguments[1] == "recover" { context.insert(Counter(value: 0)) }
     let target = try counter(in: context)

@@ -3,6 +3,8 @@ import Foundation
 let groups: KeyValuePairs<String, @MainActor () throws -> Void> = [
     "chat": { try chat.run(atTenTimes: false) },
     "store": { try shop.run(atTenTimes: false) },
+    "writers": benchmarkWriters,
+    "undo": benchmarkUndo,
     "loops": benchmarkLoops,
     "steady": benchmarkSteadyCosts,
     "memory": benchmarkMemory,

@@ -171,11 +171,16 @@ struct DeleteRules {
     }
 
     /// Who holds a member by a link that is not saved.
-    func newHolders(_ relationship: RelationshipMap, of member: Node) -> [Int64] {
-        if let inverse = relationship.inverse { return unsavedLinks(inverse, of: member) }
-        return (graph.changes.newHolders(through: relationship)?[member.key] ?? []).filter { key in
-            dirtyOwner(key, of: relationship).map { unsavedLinks(relationship, of: $0).contains(member.key) } == true
+    func newHolders(_ relationship: RelationshipMap, of member: Int64) throws -> [Int64] {
+        var found: [Int64] = []
+        if let inverse = relationship.inverse {
+            found = dirtyOwner(member, of: inverse).map { unsavedLinks(inverse, of: $0) } ?? []
+        } else if graph.changes.newHolders(through: relationship)?[member] != nil {
+            found = try owners(relationship, of: [member]).map(\.owner)
         }
+        guard !found.isEmpty else { return [] }
+        try session.loadLinks(relationship, at: .member, [member]) { owner, _ in found.removeAll { $0 == owner } }
+        return found
     }
 
     /// Who holds each of some members through a one-way relationship. A pair may come twice.

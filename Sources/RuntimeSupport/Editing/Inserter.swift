@@ -6,7 +6,11 @@ struct Inserter {
         let node: Node = object.node
         if object.graph == nil, node.entity.mapping === graph.mapping { return insertUnlinked(object) }
         guard node.entity.mapping === graph.mapping, Adoption(graph: graph).adopt(object) else {
-            return refuse(node, .wrongContext, "belongs to another context or schema")
+            let text: String =
+                node.entity.mapping === graph.mapping
+                ? "belongs to another context"
+                : "is not a model of the schema \(graph.mapping.layout.index.schema.name)"
+            return refuse(node, .wrongContext, text)
         }
         if graph.objects.isDeleted(node), !Deleter(graph: graph).undelete(node) {
             return refuse(

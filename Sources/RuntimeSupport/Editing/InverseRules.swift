@@ -34,6 +34,10 @@ struct InverseRules {
         }
         let own: MemberList = listToChange(relationship, of: owner)
         let other: MemberList? = relationship.inverse.map { listToChange($0, of: member) }
+        // What was never a member must not become an orphan.
+        if relationship.deletesOrphans || relationship.inverse?.deletesOrphans == true {
+            _ = ListReader(graph, relationship, of: owner).load()
+        }
         if knownMembership(of: member, other, in: owner, own) == false { return }
         noteDeparture(of: member, from: relationship)
         noteDeparture(of: owner, from: relationship.inverse)

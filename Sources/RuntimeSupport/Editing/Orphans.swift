@@ -13,20 +13,17 @@ struct Orphans {
 
     /// Adds the orphans, and all that their delete rules take along.
     ///
-    /// - Parameter dirty: The objects that are being saved.
+    /// - Parameters:
+    ///   - dirty: The objects that are being saved.
+    ///   - onDenied: If it is given, it takes each orphan that cannot be deleted, and the others still are.
     @_optimize(size)
-    func add(to deletes: inout PendingDeletes, among dirty: [Node]) throws {
+    func add(to deletes: inout PendingDeletes, among dirty: [Node], onDenied: ((KeyGroup, any Error) -> Void)? = nil)
+        throws
+    {
         guard !graph.mapping.orphanRelationships.isEmpty else { return }
         var candidates: [[Int64]] = Array(repeating: [], count: graph.mapping.relationships.count)
         for node in dirty {
             for number in node.annotations?.departures ?? [] { candidates[number].append(node.key) }
-        }
-        for relationship in graph.mapping.orphanRelationships where !candidates[relationship.number].isEmpty {
-            // A saved object that has no owner in the store stays, as it would if it had not been linked and unlinked.
-            let keys: [Int64] = candidates[relationship.number]
-            var owned: [Int64] = keys.filter(\.isProvisional)
-            try rules.session.loadLinks(relationship, at: .member, keys) { owned.append($1) }
-            candidates[relationship.number] = owned
         }
         var deleted: [KeyGroup] = deletes.groups
         repeat {
@@ -38,7 +35,15 @@ struct Orphans {
                 let keys: [Int64] = try orphans(among: members.withoutRepeats(), of: relationship, deletes)
                 roots.merge([KeyGroup(table: relationship.destination.table, keys: keys)])
             }
-            deleted = roots.isEmpty ? [] : try rules.apply(to: roots, in: &deletes)
+            do { deleted = roots.isEmpty ? [] : try rules.apply(to: roots, in: &deletes) } catch {
+                guard let onDenied else { throw error }
+                deleted = []
+                for group in roots {
+                    for root in group.keys.map({ KeyGroup(table: group.table, keys: [$0]) }) {
+                        do { deleted.merge(try rules.apply(to: [root], in: &deletes)) } catch { onDenied(root, error) }
+                    }
+                }
+            }
         } while !deleted.isEmpty
     }
 
@@ -46,8 +51,12 @@ struct Orphans {
         -> [Int64]
     {
         let table: TableMap = relationship.destination.table
-        let members: [Int64] = members.filter { rules.survives($0, in: table, deletes) }
+        var members: [Int64] = members.filter { rules.survives($0, in: table, deletes) }
         guard !members.isEmpty else { return [] }
+        // A saved object that has no owner in the store stays, as it would if it had never been linked and unlinked.
+        var wereOwned: Set<Int64> = []
+        try rules.session.loadLinks(relationship, at: .member, members) { wereOwned.insert($1) }
+        members.removeAll { !$0.isProvisional && !wereOwned.contains($0) }
         var owned: Set<Int64> = []
         for (owner, member) in try rules.holders(relationship, of: members)
         where rules.survives(owner, in: relationship.owner.table, deletes) {
@@ -60,17 +69,16 @@ struct Orphans {
                 if node.originalKey(at: toOne.slot) != owner { owned.insert(member) }
             }
         }
-        return members.filter { !owned.contains($0) && !hasAnotherOwner($0, leaving: relationship, deletes) }
+        return try members.filter { try !owned.contains($0) && !hasAnotherOwner($0, leaving: relationship, deletes) }
     }
 
     /// Whether it has moved to another relationship that owns its members, as from a cart to an order.
-    private func hasAnotherOwner(_ key: Int64, leaving left: RelationshipMap, _ deletes: PendingDeletes) -> Bool {
-        guard left.inverse?.isRequired != true, let node = graph.objects.node(key, in: left.destination.table) else {
-            return false
-        }
-        return left.destination.table.incoming.contains { other in
-            guard other !== left, other.ownsMembers, node.entity.isKind(of: other.destination) else { return false }
-            return rules.newHolders(other, of: node).contains { rules.survives($0, in: other.owner.table, deletes) }
+    private func hasAnotherOwner(_ key: Int64, leaving left: RelationshipMap, _ deletes: PendingDeletes) throws -> Bool
+    {
+        guard left.inverse?.isRequired != true else { return false }
+        return try left.destination.table.incoming.contains { other in
+            guard other !== left, other.ownsMembers else { return false }
+            return try rules.newHolders(other, of: key).contains { rules.survives($0, in: other.owner.table, deletes) }
         }
     }
 }

@@ -25,7 +25,12 @@ package struct ContextFacts {
 
     package var recorder: (any ChangeRecorder)? {
         get { graph.recorder }
-        nonmutating set { graph.recorder = newValue }
+        nonmutating set {
+            changingHistory {
+                graph.recorder = newValue
+                graph.notifier.notify(.recorder)
+            }
+        }
     }
 
     /// While it stays the same, so do the unsaved changes.
@@ -81,6 +86,9 @@ package struct ContextFacts {
         graph.notifier.observe(.history)
     }
 
+    /// Has the current observer depend only on whether there is a recorder.
+    package func observeRecorder() { graph.notifier.observe(.recorder) }
+
     /// Logs a failure that no call can throw.
     package func report(_ error: any Error) { graph.errors.report(PersistenceError(error)) }
 
@@ -93,6 +101,7 @@ package struct ContextFacts {
                 try reader.addEdits()
                 try reader.addRows(deletes.groups, withColumns: true)
                 try reader.addLinks(of: deletes.groups)
+                reader.addDepartures()
                 try reader.addOrders()
             }
         }

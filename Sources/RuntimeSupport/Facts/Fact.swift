@@ -30,6 +30,9 @@ package struct Fact: Hashable {
         (self.key, self.member) = (key, member)
     }
 
+    /// Whether it is written to the store, and does not just end with the save.
+    package var outlastsSave: Bool { kind != .departure }
+
     var relationship: RelationshipMap? { property as? RelationshipMap }
     var life: Fact { Fact(life: key, in: table) }
 

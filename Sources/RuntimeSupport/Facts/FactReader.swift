@@ -68,6 +68,20 @@ struct FactReader {
         }
     }
 
+    /// The members of a deleted owner are still linked to it, and have left it all the same.
+    mutating func addDepartures() {
+        for (fact, change) in facts where change.after.isPresent && fact.kind != .departure {
+            guard let relationship = fact.relationship, let other = fact.destination(with: change.after) else {
+                continue
+            }
+            for (owning, owner, member) in [(relationship, fact, other), (relationship.inverse, other, fact)] {
+                guard let owning, owning.deletesOrphans, deletes.contains(owner.table.tag(owner.key)) else { continue }
+                facts[Fact(.departure, owning, of: member.key)] = FactChange(
+                    before: .absent, after: FactValue(content: .present))
+            }
+        }
+    }
+
     /// Call it last. It adds the order of each list that the other facts change.
     mutating func addOrders() throws {
         for (fact, change) in changes where fact.kind == .value || fact.kind == .pair {

@@ -1,5 +1,7 @@
 /// An open store, those who follow its saves, and those who wait for it. All the contexts of a container share it.
 final class Database: Sendable {
+    private struct Owner { weak var container: ModelContainer? }
+
     let definition: SchemaDefinition
     let store: any Store
     let hub: ChangeHub
@@ -8,6 +10,7 @@ final class Database: Sendable {
     /// which waits for the write lock keeps no reader waiting.
     let readers: Turnstile = Turnstile(capacity: 8)
     let workers: Turnstile = Turnstile(capacity: 8)
+    private let owner: Locked<Owner> = Locked(Owner())
 
     init(_ definition: SchemaDefinition, busyTimeout: Duration, open: (SchemaDefinition) throws -> any Store) throws {
         try definition.preparePlaceholders()
@@ -16,6 +19,11 @@ final class Database: Sendable {
         hub = ChangeHub(store)
         writers = WriteQueue(for: store, busyTimeout: busyTimeout)
     }
+
+    /// A context cannot keep its container, which keeps the main context. If the app has let go of it, this makes another.
+    var container: ModelContainer { owner.withLock { $0.container } ?? ModelContainer(self) }
+
+    func adopt(_ container: ModelContainer) { owner.withLock { $0.container = container } }
 
     func id(of entity: String, key: Int64) -> PersistentID {
         PersistentID(store: store.identity, entity: entity, key: key)

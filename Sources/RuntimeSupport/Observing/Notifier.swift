@@ -11,6 +11,8 @@ final class Notifier {
         case saveError
         /// What can be undone or redone has changed.
         case history
+        /// Undo has been turned on or off.
+        case recorder
     }
 
     /// Called when something has happened that the main context should save or show.

@@ -77,10 +77,14 @@ final class Autosave: @unchecked Sendable {
     }
 
     /// Saves what would be saved at the end of this turn, or takes a place in the queue of writers for it.
-    func endTurn() {
-        guard isEnabled, let graph, graph.hasChanges else { return }
+    ///
+    /// - Returns: False if it has to wait for another writer.
+    @discardableResult
+    func endTurn() -> Bool {
+        guard isEnabled, let graph, graph.hasChanges else { return true }
         graph.recorder?.endTurn(ContextFacts(graph), isSaving: true)
         saveUnlessBusy(graph, in: nil)
+        return !isWaiting
     }
 
     /// Saves what would be saved at the end of this turn, waiting if it has to. It throws if any of it is left unsaved.

@@ -30,9 +30,11 @@ struct Updater {
             let result: (keys: [Int64], summary: SaveSummary) = try session.update(entity, plan, setting: assignments)
             (keys, summary) = result
             var updated: Set<PersistentID> = []
-            try session.loadRows(database.hub.wantsDetails ? keys : [], of: entity.table) { row in
-                let name: String? = entity.table.isShared ? row[1].text : nil
-                updated.insert(database.id(of: name ?? entity.name, key: row.integer(at: 0)))
+            if database.hub.wantsDetails {
+                try session.loadRows(keys, of: entity.table) { row in
+                    let name: String? = entity.table.isShared ? row[1].text : nil
+                    updated.insert(database.id(of: name ?? entity.name, key: row.integer(at: 0)))
+                }
             }
             return ChangeHub.Save(
                 change: StoreChange(inserted: [], updated: updated, deleted: [], isExternal: false),

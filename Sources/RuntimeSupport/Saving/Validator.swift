@@ -4,22 +4,26 @@ import SchemaStore
 struct Validator {
     private let graph: ObjectGraph
     /// With the orphans that a save would delete.
-    private var deletes: PendingDeletes
-    /// Why those cannot be deleted.
-    private var orphanFailure: (any Error)?
+    private let deletes: PendingDeletes
+    /// The orphans that a rule protects, one by one.
+    private let denied: [(orphan: KeyGroup, error: any Error)]
 
     init(graph: ObjectGraph) {
-        (self.graph, deletes) = (graph, graph.objects.deletes)
-        guard let session = graph.session else { return }
-        do { try Orphans(graph, session: session).add(to: &deletes, among: graph.changes.dirty) } catch {
-            orphanFailure = error
+        var (deletes, denied): (PendingDeletes, [(KeyGroup, any Error)]) = (graph.objects.deletes, [])
+        if let session = graph.session {
+            // If the store cannot be read, each object's own checks say so.
+            try? Orphans(graph, session: session).add(to: &deletes, among: graph.changes.dirty) {
+                denied.append(($0, $1))
+            }
         }
+        (self.graph, self.deletes, self.denied) = (graph, deletes, denied)
     }
 
     /// The objects with changes, and those whose counts or links the changes break.
     @_optimize(size)
     func suspects() throws -> [PersistentObject] {
         var groups: [KeyGroup] = []
+        for (orphan, _) in denied { groups.merge([orphan]) }
         for node in graph.changes.dirty {
             groups.add(node.key, in: node.entity.table)
             for toOne in node.entity.toOnes where toOne.inverse?.hasCountLimit == true {
@@ -41,7 +45,7 @@ struct Validator {
     func validate(_ node: Node) throws {
         guard node.state != .deleted, !deletes.contains(node.tag) else { return }
         if let refusal = graph.errors.refusal(where: { $0 == node }) { throw refusal }
-        if let orphanFailure, node.annotations?.departures.isEmpty == false { throw orphanFailure }
+        for (orphan, error) in denied where orphan.table.tag(orphan.keys[0]) == node.tag { throw error }
         let changes: ChangeSet = try ChangeSetBuilder(
             graph, dirty: [node], inserted: node.state == .stored ? [] : [node], deletes: deletes
         ).build()

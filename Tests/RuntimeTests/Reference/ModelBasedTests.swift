@@ -1,22 +1,45 @@
 import Foundation
 import LabModels
+import SchemaStore
 import SchemaTestSupport
 import Testing
+import UndoSupport
 
 @testable import RuntimeSupport
 
 @Suite struct ModelBasedTests {
     /// Set SCHEMAGEN_STEPS for a longer run, and SCHEMAGEN_FIRST_SEED to pick where it starts.
     @Test func randomStepsAgreeWithTheReference() throws {
+        try forEachRun { run in
+            for _ in 0..<250 { try run.step() }
+            try run.finish()
+        }
+    }
+
+    @Test func undoingEveryStepGivesTheFirstStoreAgain() throws {
+        var counts: (steps: Int, restored: Int, orphans: Int) = (0, 0, 0)
+        try forEachRun { run in
+            for _ in 0..<70 { try run.step() }
+            try run.startUndo()
+            let first = try run.storedRows()
+            for _ in 0..<180 { try run.step() }
+            counts.steps += try run.undoEverything()
+            guard try run.storedRows() == first else {
+                throw Disagreement(description: "the rows differ from the first")
+            }
+            try run.finish()
+            (counts.restored, counts.orphans) = (counts.restored + run.restoredCount, counts.orphans + run.orphanCount)
+        }
+        #expect(counts.steps > 500 && counts.restored > 100 && counts.orphans > 10, "\(counts)")
+    }
+
+    private func forEachRun(_ body: (Run) throws -> Void) throws {
         let steps = ProcessInfo.processInfo.environment["SCHEMAGEN_STEPS"].flatMap(Int.init) ?? 20_000
         let first = ProcessInfo.processInfo.environment["SCHEMAGEN_FIRST_SEED"].flatMap(Int.init) ?? 0
         var failures = 0
         for seed in first..<first + steps / 250 where failures < 5 {
             let run = try Run(seed: seed)
-            do {
-                for _ in 0..<250 { try run.step() }
-                try run.finish()
-            } catch {
+            do { try body(run) } catch {
                 Issue.record("Seed \(seed): \(error)\n\(run.log.joined(separator: "\n"))")
                 failures += 1
             }
@@ -30,6 +53,8 @@ private struct Disagreement: Error, CustomStringConvertible {
 
 private final class Run {
     private(set) var log: [String] = []
+    /// How many saved objects an undo or a redo has brought back, and how many orphans saves have deleted.
+    private(set) var (restoredCount, orphanCount) = (0, 0)
     private let store: TestStore
     private let access = WebAccess.byName
     private var container: ModelContainer
@@ -37,6 +62,11 @@ private final class Run {
     private var random: SeededGenerator
     private var reference = Reference()
     private var saved = Reference()
+    /// Set while undo is on.
+    private var history: ReferenceHistory?
+    private var ids: [Int: PersistentID] = [:]
+    /// Some of the objects that are gone, in which an undo has to bring back their rows.
+    private var departed: [Int: any WebObject] = [:]
     private var held: [Int: any WebObject] = [:]
     private var copies: [(value: ListValue, relation: Reference.Relation, owner: Int, members: [Int])] = []
     private var results: Results<Thing>
@@ -60,7 +90,81 @@ private final class Run {
     }
 
     func step() throws {
-        switch random.number(in: -19...100) {
+        switch history == nil ? 100 : random.number(in: 1...100) {
+        case ...9: try move(isUndo: true)
+        case ...15: try move(isUndo: false)
+        case ...40:
+            log.append("group")
+            history?.endStep(at: reference)
+            try context.undoGroup { try act(random.number(in: -19...81)) }
+            history?.endStep(at: reference)
+        default: try act(random.number(in: -19...100))
+        }
+        try compareQuery()
+        guard random.chance(readChance) else { return }
+        try compareAll()
+        guard let history else { return }
+        try agree(
+            [context.canUndo, context.canRedo], [history.canUndo(reference), history.canRedo(reference)],
+            "canUndo and canRedo")
+    }
+
+    func startUndo() throws {
+        try save()
+        rollback()
+        log.append("turn on undo")
+        (context.isUndoEnabled, history) = (true, ReferenceHistory(reference))
+    }
+
+    /// Returns how many steps there were.
+    func undoEverything() throws -> Int {
+        var count = 0
+        while history?.canUndo(reference) == true {
+            try move(isUndo: true)
+            count += 1
+            if random.chance(30), reference.saved(over: saved) != nil { try save() }
+            if random.chance(readChance) { try compareAll() }
+        }
+        try agree(context.canUndo, false, "canUndo at the end")
+        try save()
+        return count
+    }
+
+    /// Every row and pair with its keys. Positions are left out, since only their order counts.
+    func storedRows() throws -> [[[SQLValue]]] {
+        try store.rows(
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('_schemagen', 'sqlite_sequence')"
+        )
+        .map { table in
+            let name = table[0].text!
+            let columns = try store.rows("SELECT name FROM pragma_table_info('\(name)')").map { $0[0].text! }
+                .filter { !$0.lowercased().contains("position") }
+            return try store.rows("SELECT \"\(columns.joined(separator: "\", \""))\" FROM \"\(name)\" ORDER BY 1, 2")
+        }
+    }
+
+    private func move(isUndo: Bool) throws {
+        log.append(isUndo ? "undo" : "redo")
+        try isUndo ? context.undo() : context.redo()
+        let before = reference
+        reference = history!.move(isUndo: isUndo, from: reference, stored: saved)
+        for serial in reference.objects.keys where before.objects[serial] == nil {
+            if saved.objects[serial] == nil, ids[serial] != nil { restoredCount += 1 }
+            guard let former = departed.removeValue(forKey: serial) else { continue }
+            try agree(try object(serial) === former, true, "whether \(serial) is the same object")
+        }
+        releaseDeleted()
+    }
+
+    private func releaseDeleted() {
+        for (serial, object) in held where reference.objects[serial] == nil {
+            held[serial] = nil
+            if history != nil, serial % 2 == 0 { departed[serial] = object }
+        }
+    }
+
+    private func act(_ number: Int) throws {
+        switch number {
         case ...(-14): try takeCopy()
         case ...(-6): try useCopy()
         case ...0: try workByPosition()
@@ -73,7 +177,7 @@ private final class Run {
         case ...81: try delete()
         case ...91: try save()
         case ...93: rollback()
-        case ...95: try reopen()
+        case ...95: if history == nil { try reopen() }
         case ...97:
             log.append("let go and sweep")
             held = held.filter { $0.key % 3 == log.count % 3 }
@@ -86,8 +190,6 @@ private final class Run {
             log.append("another writer")
             try store.tamper("PRAGMA synchronous = OFF; UPDATE _schemagen SET value = value + 1 WHERE key = 'revision'")
         }
-        try compareQuery()
-        if random.chance(readChance) { try compareAll() }
     }
 
     func finish() throws {
@@ -348,15 +450,30 @@ private final class Run {
         for (serial, object) in held {
             try agree(object.isDeleted, reference.objects[serial] == nil, "\(serial).isDeleted")
         }
-        held = held.filter { reference.objects[$0.key] != nil }
+        releaseDeleted()
+        // An undo never brings back a link that dangles.
+        for pin in reference.serials(of: [.pin]) where history != nil {
+            guard let ball = reference[pin, "marked"].first, reference.objects[ball] == nil else { continue }
+            try (object(pin) as! Pin).marked = nil
+            reference[pin, "marked"] = []
+        }
     }
 
     private func save() throws {
         log.append("save")
+        // Validating loads objects, so most saves come without it.
+        let invalid = random.chance(40) ? context.invalidObjects().map(\.error) : nil
         let result = Result { try context.save() }
-        try agree((try? result.get()) != nil, reference.canSave, "whether the save works (\(result))")
-        if reference.canSave {
-            (saved, hasDeletedByPosition) = (reference, false)
+        let expected = reference.saved(over: saved)
+        try agree((try? result.get()) != nil, expected != nil, "whether the save works (\(result))")
+        if let invalid {
+            try agree(invalid.isEmpty, expected != nil, "whether none is invalid (\(invalid), \(result))")
+        }
+        if let expected {
+            orphanCount += reference.objects.count - expected.objects.count
+            history?.didSave(reference, leaving: expected)
+            (reference, saved, hasDeletedByPosition) = (expected, expected, false)
+            releaseDeleted()
         } else if random.chance(50) {
             rollback()
         }
@@ -366,14 +483,15 @@ private final class Run {
         log.append("rollback")
         context.rollback()
         (reference, hasDeletedByPosition) = (saved, false)
-        held = held.filter { reference.objects[$0.key] != nil }
+        history?.didRollBack(to: saved)
+        releaseDeleted()
     }
 
     private func reopen() throws {
         log.append("reopen")
         container = try ModelContainer(for: WebSchema.self, at: store.url)
         (context, reference, held) = (ModelContext(container), saved, [:])
-        (copies, hasDeletedByPosition) = ([], false)
+        (copies, hasDeletedByPosition, history) = ([], false, nil)
         results = context.results(Thing.order(by: \.weight, .descending))
     }
 
@@ -394,6 +512,8 @@ private final class Run {
         for (serial, expected) in reference.objects.sorted(by: { $0.key < $1.key }) {
             let object = try object(serial)
             try agree([object.weight, object.code], [expected.weight, expected.code], "the values of \(serial)")
+            if let id = ids[serial] { try agree(object.persistentID, id, "the id of \(serial)") }
+            ids[serial] = object.persistentID
             for relation in Reference.relations where relation.owners.contains(expected.kind) {
                 let members = reference.shown(serial, relation)
                 // An orphan shows its last destination.

@@ -13,15 +13,18 @@ struct Reference {
         let shape: Shape
         var inverse: String?
         var rule: Rule = .nullify
+        var deletesOrphans = false
 
         var isToOne: Bool { shape == .one || shape == .required }
     }
 
-    struct Object {
+    struct Object: Equatable {
         let kind: Kind
         var weight = 0
         var code: Int?
         var links: [String: [Int]] = [:]
+        /// The relationships with `deleteOrphans` that it has left since the last save.
+        var departures: Set<String> = []
     }
 
     static let things: [Kind] = [.crate, .ball, .part]
@@ -50,6 +53,13 @@ struct Reference {
             name: "labels", owners: [.ball], targets: [.pin], shape: .byWeight(descending: false), inverse: "labelled"),
         Relation(name: "labelled", owners: [.pin], targets: [.ball], shape: .arrival, inverse: "labels", rule: .deny),
         Relation(name: "anchor", owners: [.part], targets: [.pin], shape: .required),
+        Relation(
+            name: "tokens", owners: [.crate], targets: [.pin], shape: .ordered, inverse: "holder", deletesOrphans: true),
+        Relation(name: "holder", owners: [.pin], targets: [.crate], shape: .one, inverse: "tokens"),
+        Relation(name: "stickers", owners: [.crate], targets: [.pin], shape: .arrival, deletesOrphans: true),
+        Relation(
+            name: "badge", owners: [.ball], targets: [.pin], shape: .one, inverse: "badgeOf", deletesOrphans: true),
+        Relation(name: "badgeOf", owners: [.pin], targets: [.ball], shape: .one, inverse: "badge"),
     ]
     static let byName = Dictionary(uniqueKeysWithValues: relations.map { ($0.name, $0) })
 
@@ -84,6 +94,11 @@ struct Reference {
     }
 
     mutating func unlink(_ owner: Int, _ relation: Relation, _ target: Int) {
+        guard self[owner, relation.name].contains(target) else { return }
+        if relation.deletesOrphans { objects[target]?.departures.insert(relation.name) }
+        if let inverse = relation.inverse, Reference.byName[inverse]!.deletesOrphans {
+            objects[owner]?.departures.insert(inverse)
+        }
         self[owner, relation.name].removeAll { $0 == target }
         if let inverse = relation.inverse { self[target, inverse].removeAll { $0 == owner } }
     }
@@ -111,6 +126,11 @@ struct Reference {
         guard denying.allSatisfy({ relation in doomed.allSatisfy { doomed.isSuperset(of: self[$0, relation.name]) } }),
             survivors.allSatisfy({ doomed.isDisjoint(with: self[$0, "anchor"]) })
         else { return false }
+        for relation in Reference.relations where relation.deletesOrphans {
+            for member in doomed.flatMap({ self[$0, relation.name] }) {
+                objects[member]?.departures.insert(relation.name)
+            }
+        }
         for serial in doomed { objects[serial] = nil }
         for serial in survivors {
             for relation in Reference.relations where relation.name != "marked" {
@@ -120,7 +140,42 @@ struct Reference {
         return true
     }
 
-    var canSave: Bool {
+    /// What saving this over an earlier state leaves, or nil if the save fails.
+    func saved(over stored: Reference) -> Reference? {
+        var result = self
+        let orphans = objects.keys.filter { serial in
+            let isRehomed = Reference.relations.contains { relation in
+                (relation.deletesOrphans || relation.rule == .cascade)
+                    && !holders(of: serial, relation.name).isSubset(of: stored.holders(of: serial, relation.name))
+            }
+            return !isRehomed
+                && objects[serial]!.departures.contains { name in
+                    holders(of: serial, name).isEmpty
+                        && (stored.objects[serial] == nil || !stored.holders(of: serial, name).isEmpty)
+                }
+        }
+        guard result.delete(orphans), result.isValid else { return nil }
+        for serial in result.objects.keys { result.objects[serial]?.departures = [] }
+        return result
+    }
+
+    /// The same for two that no app could tell apart.
+    var state: [Int: Object] {
+        var state = objects
+        for serial in objects.keys {
+            for relation in Reference.relations {
+                let members = shown(serial, relation)
+                state[serial]?.links[relation.name] = members.isEmpty ? nil : members
+            }
+        }
+        return state
+    }
+
+    private func holders(of member: Int, _ name: String) -> Set<Int> {
+        Set(objects.keys.filter { self[$0, name].contains(member) })
+    }
+
+    private var isValid: Bool {
         let codes = objects.values.compactMap { object in object.code.map { [object.kind == .pin ? 1 : 0, $0] } }
         return Set(codes).count == codes.count
             && objects.allSatisfy { serial, object in

@@ -1,8 +1,8 @@
 import Foundation
 import LabModels
-import RuntimeSupport
 import SchemaTestSupport
 import Testing
+import UndoSupport
 
 @Suite struct RivalContextTests {
     /// Two contexts edit objects that each read at some earlier time. Saves may fail, but the store must stay whole,
@@ -15,6 +15,10 @@ import Testing
             let container = try ModelContainer(inMemoryFor: WebSchema.self)
             var random = SeededGenerator(seed: seed)
             let rivals = [Rival(container), Rival(container)]
+            for rival in rivals where seed % 4 > 1 {
+                rival.context.conflictPolicy = random.pick([.fail, .mineWins, .theirsWin])
+                rival.context.isUndoEnabled = true
+            }
             var log: [String] = []
             for step in 0..<200 {
                 let number = random.number(in: 0...1)
@@ -53,7 +57,23 @@ private final class Rival {
         let relation = random.pick(Reference.relations)
         let (owner, target) = (pick(relation.owners, &random), pick(relation.targets, &random))
         let link = "\(owner?.serial ?? -1).\(relation.name) \(target?.serial ?? -1)"
-        switch random.number(in: 1...100) {
+        switch random.number(in: (context.isUndoEnabled ? -14 : 1)...100) {
+        case ...(-7):
+            let isUndo = random.chance(65)
+            do { try isUndo ? context.undo() : context.redo() } catch let error as PersistenceError {
+                #expect(error.kind == .conflict, "\(error)")
+                (context.isUndoEnabled, context.isUndoEnabled) = (false, true)
+                return "fail to undo or redo: \(error)"
+            }
+            return isUndo ? "undo" : "redo"
+        case ...(-2):
+            guard let object = context.changedObjects.randomElement(using: &random) else { return "nothing" }
+            context.rollback(object)
+            #expect(object.isDeleted || !context.changedObjects.contains(object))
+            return "roll back \((object as! any WebObject).serial)"
+        case ...0:
+            if let owner { try context.refresh(owner) }
+            return "refresh \(owner?.serial ?? -1)"
         case ...6:
             let made: any WebObject = random.pick([Crate(serial: serial), Ball(serial: serial), Pin(serial: serial)])
             held.append(made)
@@ -89,6 +109,7 @@ private final class Rival {
         } catch let error as PersistenceError {
             let expected: [PersistenceError.Kind] = [.conflict, .countViolation, .deleteDenied, .linkToDeletedObject]
             #expect(expected.contains(error.kind), "\(error)")
+            #expect(error.kind != .conflict || context.conflictPolicy == .fail, "\(error)")
             if error.kind == .conflict, random.chance(60) {
                 try context.refresh()
                 return "refresh after \(error)"

@@ -122,6 +122,11 @@ struct WebAccess {
         table["labels"] = many(\Ball.labels) { owner, least in owner.labels.any { $0.weight >= least } }
         table["labelled"] = many(\Pin.labelled) { owner, least in owner.labelled.any { $0.weight >= least } }
         table["anchor"] = required(\Part.anchor) { $0.anchor.weight >= $1 }
+        table["tokens"] = ordered(\Crate.tokens) { owner, least in owner.tokens.any { $0.weight >= least } }
+        table["holder"] = one(\Pin.holder) { $0.holder.weight >= $1 }
+        table["stickers"] = many(\Crate.stickers) { owner, least in owner.stickers.any { $0.weight >= least } }
+        table["badge"] = one(\Ball.badge) { $0.badge.weight >= $1 }
+        table["badgeOf"] = one(\Pin.badgeOf) { $0.badgeOf.weight >= $1 }
         return table
     }
 }

@@ -31,13 +31,13 @@ public final class ModelContainer: Sendable {
     ///   - `migrationRequired` if the store needs a migration and the policy is `.never`;
     ///   - `storeIsNewer`, `storeIsTooOld` or `storeWasAltered` if this release cannot migrate the store;
     ///   - `missingPlaceholderValue` if an external type has to conform to `PlaceholderProviding`.
-    public init(
+    public convenience init(
         for schema: (some PersistentSchema).Type, at url: URL, migrate policy: MigrationPolicy = .automatic,
         busyTimeout: Duration = .seconds(30), progress: ((MigrationProgress) -> Void)? = nil,
         trace: (@Sendable (String) -> Void)? = nil
     ) throws {
         let path: String = try url.storePath()
-        database = try Database(schema._definition, busyTimeout: busyTimeout) { definition in
+        let database = try Database(schema._definition, busyTimeout: busyTimeout) { definition in
             do {
                 return try SQLiteStore(
                     definition, at: .file(path), mayMigrate: policy == .automatic, busyTimeout: busyTimeout,
@@ -46,6 +46,7 @@ public final class ModelContainer: Sendable {
                 throw PersistenceError(error, opening: path)
             }
         }
+        self.init(database)
     }
 
     /// Opens a store that exists, to read it. It writes no file, so the store may lie in the app's bundle or on a
@@ -56,14 +57,17 @@ public final class ModelContainer: Sendable {
     /// ```
     ///
     /// - Throws: `cannotOpen` if the file is missing, and `migrationRequired` if it has an earlier schema.
-    public init(for schema: (some PersistentSchema).Type, readOnly url: URL, trace: (@Sendable (String) -> Void)? = nil)
+    public convenience init(
+        for schema: (some PersistentSchema).Type, readOnly url: URL, trace: (@Sendable (String) -> Void)? = nil
+    )
         throws
     {
-        database = try Database(schema._definition, busyTimeout: .zero) {
+        let database = try Database(schema._definition, busyTimeout: .zero) {
             try SQLiteStore(
                 $0, at: .readOnlyFile(url.storePath()), mayMigrate: false, busyTimeout: .zero, progress: nil,
                 trace: trace)
         }
+        self.init(database)
     }
 
     /// Creates an empty store in memory, for tests and previews. It lasts as long as anything uses it.
@@ -73,12 +77,20 @@ public final class ModelContainer: Sendable {
     /// ```
     ///
     /// - Throws: `missingPlaceholderValue` if an external type has to conform to `PlaceholderProviding`.
-    public init(inMemoryFor schema: (some PersistentSchema).Type, trace: (@Sendable (String) -> Void)? = nil) throws {
-        database = try Database(schema._definition, busyTimeout: .zero) {
+    public convenience init(
+        inMemoryFor schema: (some PersistentSchema).Type, trace: (@Sendable (String) -> Void)? = nil
+    ) throws {
+        let database = try Database(schema._definition, busyTimeout: .zero) {
             try SQLiteStore(
                 $0, at: .memory(name: UUID().uuidString), mayMigrate: true, busyTimeout: .zero, progress: nil,
                 trace: trace)
         }
+        self.init(database)
+    }
+
+    init(_ database: Database) {
+        self.database = database
+        database.adopt(self)
     }
 
     /// The context for screens. It saves by itself soon after an edit, shows a failure in `saveError`, and takes in
@@ -109,6 +121,16 @@ public final class ModelContainer: Sendable {
                 continuation.yield(save.change)
             }
             continuation.onTermination = { _ in withExtendedLifetime(subscription) {} }
+        }
+    }
+
+    /// Saves the edits that the main context was about to save by itself. If another writer has the store, it blocks for
+    /// at most the given time, and then leaves them to the autosave.
+    @MainActor
+    package func finishAutosave(within limit: Duration) {
+        let deadline: ContinuousClock.Instant = .now + limit
+        while main?.graph.autosave?.endTurn() == false, .now < deadline {
+            _ = DispatchSemaphore(value: 0).wait(timeout: .now() + .milliseconds(5))
         }
     }
 

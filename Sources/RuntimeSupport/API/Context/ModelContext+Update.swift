@@ -19,9 +19,11 @@ extension Query {
             set { assign(newValue.term, to: fields[keyPath: path].term) }
         }
 
-        /// Assigns one value to an attribute of every object.
+        // No overload gives a plain number, or the compiler would choose that number's own `+=`.
+
+        /// Assigns one case to an attribute of every object. It lets `.none` find a case of that name.
         @_disfavoredOverload
-        public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, Field<Value>>) -> Value {
+        public subscript<Value: CaseIterable>(dynamicMember path: KeyPath<Fields<Model>, Field<Value>>) -> Value {
             @available(*, unavailable, message: "an update loads no values. Compute with fields, as in $0.stock += 1")
             get { fatalError() }
             set { assign(Term(.scalar(newValue)), to: fields[keyPath: path].term) }

@@ -25,6 +25,9 @@ public final class ModelContext: Observable {
         graph.context = self
     }
 
+    /// The container whose store it uses.
+    public var container: ModelContainer { graph.database.unsafelyUnwrapped.container }
+
     /// Whether there is anything to save. It is observable.
     public var hasChanges: Bool {
         graph.notifier.observe(.hasChanges)

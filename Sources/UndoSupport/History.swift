@@ -43,10 +43,10 @@ package final class History {
             }
         }
 
-        mutating func rekey(by facts: ContextFacts) {
-            for offset in undo.indices { undo[offset].rekey(by: facts) }
-            for offset in redo.indices { redo[offset].rekey(by: facts) }
-            group?.rekey(by: facts)
+        mutating func rekey(by savedKey: (Int64) -> Int64) {
+            for offset in undo.indices { undo[offset].rekey(by: savedKey) }
+            for offset in redo.indices { redo[offset].rekey(by: savedKey) }
+            group?.rekey(by: savedKey)
         }
     }
 
@@ -72,14 +72,14 @@ package final class History {
     private var lastID: Int = 0
 
     /// Edits that are already there cannot be undone.
-    init(_ facts: ContextFacts) { startAgain(facts) }
+    init(_ context: RecordedContext) { startAgain(context) }
 
-    package static func of(_ context: ModelContext) -> History? { ContextFacts(of: context).recorder as? History }
+    package static func of(_ context: ModelContext) -> History? { RecordedContext(context).recorder as? History }
 
-    func canMove(_ direction: Direction, in facts: ContextFacts) -> Bool {
+    func canMove(_ direction: Direction, in context: RecordedContext) -> Bool {
         if direction == .undo, !stacks.undo.isEmpty { return true }
         if direction == .redo, stacks.redo.isEmpty { return false }
-        let hasEdits: Bool = stacks.group?.isEmpty == false || (try? openStep(in: facts).isEmpty) == false
+        let hasEdits: Bool = stacks.group?.isEmpty == false || (try? openStep(in: context).isEmpty) == false
         return hasEdits == (direction == .undo)
     }
 
@@ -87,81 +87,81 @@ package final class History {
     ///
     /// - Parameter id: If it is given, no other step is taken, and a step that fails is dropped.
     @discardableResult
-    package func move(_ direction: Direction, only id: Int? = nil, in facts: ContextFacts) throws -> Bool {
+    package func move(_ direction: Direction, only id: Int? = nil, in context: RecordedContext) throws -> Bool {
         guard groupDepth == 0 else {
             throw PersistenceError(.wrongContext, "undo and redo cannot run inside undoGroup")
         }
         var hasMoved: Bool = false
-        try facts.changingHistory {
-            endStep(in: facts)
+        try context.changingHistory {
+            endStep(in: context)
             guard let step = stacks[direction].last, step.id == id ?? step.id else { return }
             if id != nil { stacks[direction].removeLast() }
-            try facts.revert(step.changes)
+            try FactWriter.revert(step.changes, in: context)
             if id == nil { stacks[direction].removeLast() }
             hasMoved = true
-            guard let changes = read(facts) else { return }
+            guard let changes = read(context) else { return }
             let opposite = Step(id: step.id, from: boundary.changes, to: changes)
             if !opposite.isEmpty { stacks[direction.opposite].append(opposite) }
             if changes.isEmpty {
-                facts.discardEdits()
+                context.discardEdits()
                 savedStacks = stacks
             }
-            boundary = Difference(changes: changes, editCount: facts.editCount)
+            boundary = Difference(changes: changes, editCount: context.editCount)
         }
         return hasMoved
     }
 
-    func beginGroup(in facts: ContextFacts) {
-        if groupDepth == 0 { endStep(in: facts) }
+    func beginGroup(in context: RecordedContext) {
+        if groupDepth == 0 { endStep(in: context) }
         groupDepth += 1
     }
 
-    func endGroup(in facts: ContextFacts) {
-        endStep(in: facts)
+    func endGroup(in context: RecordedContext) {
+        endStep(in: context)
         groupDepth -= 1
         guard groupDepth == 0 else { return }
         if let saved = savedStacks.group.take() { History.push(saved, on: &savedStacks) }
-        if let group = stacks.group.take() { add(group, in: facts) }
+        if let group = stacks.group.take() { add(group, in: context) }
     }
 
     /// The edits since the last boundary.
-    private func openStep(in facts: ContextFacts) throws -> Step {
-        guard boundary.editCount != facts.editCount else { return Step(id: 0, from: [:], to: [:]) }
-        return Step(id: 0, from: boundary.changes, to: try changes(in: facts))
+    private func openStep(in context: RecordedContext) throws -> Step {
+        guard boundary.editCount != context.editCount else { return Step(id: 0, from: [:], to: [:]) }
+        return Step(id: 0, from: boundary.changes, to: try changes(in: context))
     }
 
-    private func changes(in facts: ContextFacts) throws -> FactChanges {
-        for known in [boundary, latest] where known?.editCount == facts.editCount { return known?.changes ?? [:] }
-        let changes: FactChanges = try facts.changes()
-        latest = Difference(changes: changes, editCount: facts.editCount)
+    private func changes(in context: RecordedContext) throws -> FactChanges {
+        for known in [boundary, latest] where known?.editCount == context.editCount { return known?.changes ?? [:] }
+        let changes: FactChanges = try FactReader.changes(in: context)
+        latest = Difference(changes: changes, editCount: context.editCount)
         return changes
     }
 
     /// A row that cannot be read cannot be restored either, and no earlier step is safe to take without it.
-    private func read(_ facts: ContextFacts) -> FactChanges? {
-        do { return try changes(in: facts) } catch {
-            facts.report(error)
-            facts.changingHistory { (stacks, savedStacks) = (Stacks(), Stacks()) }
+    private func read(_ context: RecordedContext) -> FactChanges? {
+        do { return try changes(in: context) } catch {
+            context.report(error)
+            context.changingHistory { (stacks, savedStacks) = (Stacks(), Stacks()) }
             return nil
         }
     }
 
-    private func endStep(in facts: ContextFacts) {
-        guard boundary.editCount != facts.editCount, let changes = read(facts) else { return }
-        endStep(at: changes, in: facts)
+    private func endStep(in context: RecordedContext) {
+        guard boundary.editCount != context.editCount, let changes = read(context) else { return }
+        endStep(at: changes, in: context)
     }
 
-    private func endStep(at changes: FactChanges, in facts: ContextFacts) {
+    private func endStep(at changes: FactChanges, in context: RecordedContext) {
         lastID += 1
         let step = Step(id: lastID, from: boundary.changes, to: changes)
-        (boundary, latest) = (Difference(changes: changes, editCount: facts.editCount), nil)
-        if groupDepth == 0 { return add(step, in: facts) }
+        (boundary, latest) = (Difference(changes: changes, editCount: context.editCount), nil)
+        if groupDepth == 0 { return add(step, in: context) }
         if stacks.group?.append(step) == nil { stacks.group = step }
     }
 
-    private func add(_ step: Step, in facts: ContextFacts) {
+    private func add(_ step: Step, in context: RecordedContext) {
         guard !step.isEmpty else { return }
-        facts.changingHistory { History.push(step, on: &stacks) }
+        context.changingHistory { History.push(step, on: &stacks) }
         for follower in followers { follower.didAdd(step.id) }
     }
 
@@ -173,45 +173,45 @@ package final class History {
     }
 
     /// Takes the context as it now is for the last boundary.
-    private func startAgain(_ facts: ContextFacts) {
-        (boundary, latest) = (Difference(changes: [:], editCount: facts.editCount &- 1), nil)
-        boundary = Difference(changes: read(facts) ?? [:], editCount: facts.editCount)
+    private func startAgain(_ context: RecordedContext) {
+        (boundary, latest) = (Difference(changes: [:], editCount: context.editCount &- 1), nil)
+        boundary = Difference(changes: read(context) ?? [:], editCount: context.editCount)
         savedStacks = stacks
     }
 }
 
 extension History: ChangeRecorder {
-    package func endTurn(_ facts: ContextFacts, isSaving: Bool) {
-        if isSaving || !followers.isEmpty { endStep(in: facts) }
+    package func endTurn(in context: RecordedContext, isSaving: Bool) {
+        if isSaving || !followers.isEmpty { endStep(in: context) }
     }
 
-    package func willCommit(_ facts: ContextFacts) {
-        do { committing = (try changes(in: facts), try facts.changesWithOrphans()) } catch {
-            facts.report(error)
+    package func willCommit(in context: RecordedContext, deleting deletes: [KeyGroup]?) {
+        do { committing = (try changes(in: context), try deletes.map { try FactReader.changes(in: context, deleting: $0) }) } catch {
+            context.report(error)
             committing = nil
         }
     }
 
-    package func didSave(_ facts: ContextFacts) {
-        facts.changingHistory {
+    package func didSave(in context: RecordedContext, savedKey: ((Int64) -> Int64)?) {
+        context.changingHistory {
             let written: (asSeen: FactChanges, whole: FactChanges?)? =
-                facts.hasCommitted ? committing.take() : read(facts).map { ($0, nil) }
+                savedKey != nil ? committing.take() : read(context).map { ($0, nil) }
             if let (asSeen, whole) = written {
-                endStep(at: asSeen, in: facts)
+                endStep(at: asSeen, in: context)
                 stacks.extendNextSteps(
-                    by: Step(id: 0, from: asSeen, to: (whole ?? asSeen).filter(\.key.outlastsSave)))
-                stacks.rekey(by: facts)
+                    by: Step(id: 0, from: asSeen, to: (whole ?? asSeen).filter { $0.key.kind != .departure }))
+                if let savedKey { stacks.rekey(by: savedKey) }
             } else {
                 stacks = Stacks()
             }
-            startAgain(facts)
+            startAgain(context)
         }
     }
 
-    package func didRollBack(_ facts: ContextFacts) {
-        facts.changingHistory {
+    package func didRollBack(in context: RecordedContext) {
+        context.changingHistory {
             stacks = savedStacks
-            startAgain(facts)
+            startAgain(context)
         }
     }
 }

@@ -13,21 +13,21 @@ extension ModelContext {
     /// While it is on, a delete copies the rows that it takes. Turning it off forgets all steps.
     public var isUndoEnabled: Bool {
         get {
-            ContextFacts(of: self).observeRecorder()
+            RecordedContext(self).observeRecorder()
             return History.of(self) != nil
         }
         set {
-            let facts = ContextFacts(of: self)
-            guard newValue != (facts.recorder != nil) else { return }
-            facts.recorder = newValue ? History(facts) : nil
+            let recorded = RecordedContext(self)
+            guard newValue != (recorded.recorder != nil) else { return }
+            recorded.recorder = newValue ? History(recorded) : nil
         }
     }
 
     /// Whether there is a step to undo. It is observable.
-    public var canUndo: Bool { observedHistory?.canMove(.undo, in: ContextFacts(of: self)) ?? false }
+    public var canUndo: Bool { observedHistory?.canMove(.undo, in: RecordedContext(self)) ?? false }
 
     /// Whether a step has been undone, and nothing has been edited since. It is observable.
-    public var canRedo: Bool { observedHistory?.canMove(.redo, in: ContextFacts(of: self)) ?? false }
+    public var canRedo: Bool { observedHistory?.canMove(.redo, in: RecordedContext(self)) ?? false }
 
     /// Takes back the last step, if there is one, by ordinary edits that the next save writes.
     ///
@@ -36,12 +36,12 @@ extension ModelContext {
     /// - Throws: A `PersistenceError`, having changed nothing:
     ///   - `conflict` if another writer has changed the same values, or has edited or linked an object that would go;
     ///   - `wrongContext` if undo is off, or inside `undoGroup(_:)`.
-    public func undo() throws { try requireHistory().move(.undo, in: ContextFacts(of: self)) }
+    public func undo() throws { try requireHistory().move(.undo, in: RecordedContext(self)) }
 
     /// Makes again the last step that was undone, if there is one.
     ///
     /// - Throws: What `undo()` throws.
-    public func redo() throws { try requireHistory().move(.redo, in: ContextFacts(of: self)) }
+    public func redo() throws { try requireHistory().move(.redo, in: RecordedContext(self)) }
 
     /// Makes one step of all the edits and saves in a closure, even if it throws. A group inside another is part of that.
     ///
@@ -52,14 +52,14 @@ extension ModelContext {
     /// }
     /// ```
     public func undoGroup<Result>(_ edits: () throws -> Result) rethrows -> Result {
-        let (history, facts): (History?, ContextFacts) = (History.of(self), ContextFacts(of: self))
-        history?.beginGroup(in: facts)
-        defer { history?.endGroup(in: facts) }
+        let (history, recorded): (History?, RecordedContext) = (History.of(self), RecordedContext(self))
+        history?.beginGroup(in: recorded)
+        defer { history?.endGroup(in: recorded) }
         return try edits()
     }
 
     private var observedHistory: History? {
-        ContextFacts(of: self).observe()
+        RecordedContext(self).observeHistory()
         return History.of(self)
     }
 

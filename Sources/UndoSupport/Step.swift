@@ -1,5 +1,3 @@
-import RuntimeSupport
-
 /// What one undo takes back: each fact that changed, with its values before and after.
 struct Step {
     /// An undo and the redo that it makes possible have the same one.
@@ -12,9 +10,7 @@ struct Step {
     init(id: Int, from earlier: FactChanges, to later: FactChanges) {
         var changes: FactChanges = later
         for (fact, change) in earlier {
-            var step: FactChange = change
-            (step.before, step.after) = (change.after, later[fact]?.after ?? change.before)
-            changes[fact] = step
+            changes[fact] = Fact.Change(before: change.after, after: later[fact]?.after ?? change.before)
         }
         self.id = id
         self.changes = changes.filter { !$0.value.isIdle }
@@ -25,16 +21,16 @@ struct Step {
 
     mutating func append(_ later: Step) {
         for (fact, change) in later.changes {
-            var whole: FactChange = changes[fact] ?? change
+            var whole: Fact.Change = changes[fact] ?? change
             whole.after = change.after
             changes[fact] = whole.isIdle ? nil : whole
         }
         hasNewRows = hasNewRows || later.hasNewRows
     }
 
-    mutating func rekey(by facts: ContextFacts) {
+    mutating func rekey(by savedKey: (Int64) -> Int64) {
         guard hasNewRows else { return }
-        changes = facts.rekeyed(changes)
+        changes = changes.rekeyed { key, _ in savedKey(key) }
         hasNewRows = changes.hasNewRows
     }
 }

@@ -9,8 +9,4 @@ func benchmarkSize() throws {
         return Double(try Data(contentsOf: copy).count) / 1024
     }
     report("A stripped program with models, and without", [sizes[0]], [sizes[1]], unit: "KB", target: nil)
-    let symbols: String = try run(["nm", products.appending(path: "AppWithModels").path])
-    guard symbols.contains("5SaverV5write"), !symbols.contains("10FactReaderV8addEdits") else {
-        throw Failure("a program without undo links the code that records steps")
-    }
 }

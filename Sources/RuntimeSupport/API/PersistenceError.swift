@@ -98,7 +98,7 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
     }
 
     /// An error whose text is the property's path and then `explanation`.
-    init(_ kind: Kind, at property: Property, rule: String? = nil, _ explanation: String) {
+    package init(_ kind: Kind, at property: Property, rule: String? = nil, _ explanation: String) {
         self.init(
             kind, "\(property.path) \(explanation)", entity: property.path.entity, property: property.path.name,
             rule: rule)

@@ -1,5 +1,5 @@
 /// A change to the order of a list.
-enum Reordering {
+package enum Reordering {
     /// Moves one member, so that it ends up at the position.
     case move(from: Int, to: Int)
     /// Moves members to just before the one that is now at the position.
@@ -13,7 +13,7 @@ enum Reordering {
 
     /// Returns the keys that it moved. A position past the end is a programming error, unless it is below `formerCount`.
     /// Then nothing moves from there, and what was to go there goes to the end.
-    func apply(to keys: inout [Int64], formerCount: Int) -> [Int64] {
+    package func apply(to keys: inout [Int64], formerCount: Int) -> [Int64] {
         let count: Int = keys.count
         func isPastTheEnd(_ position: Int) -> Bool {
             precondition((0..<max(count, formerCount)).contains(position), "Index out of range")

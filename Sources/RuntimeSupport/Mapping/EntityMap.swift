@@ -2,7 +2,7 @@ import SchemaIR
 import SchemaStore
 
 /// An entity, with its inherited properties.
-final class EntityMap {
+package final class EntityMap {
     let declaration: Entity
     let name: String
     let model: PersistentObject.Type
@@ -14,7 +14,7 @@ final class EntityMap {
     @exclusivity(unchecked) private(set) var attributes: [AttributeMap] = []
     @exclusivity(unchecked) private(set) var relationships: [RelationshipMap] = []
     @exclusivity(unchecked) private(set) var toOnes: [RelationshipMap] = []
-    @exclusivity(unchecked) private(set) var toManys: [RelationshipMap] = []
+    @exclusivity(unchecked) package private(set) var toManys: [RelationshipMap] = []
     /// Copies that count no references, for the paths that run once for each row.
     @exclusivity(unchecked) private(set) var tableNumber: Int = 0
     @exclusivity(unchecked) private(set) var slotCount: Int = 0
@@ -35,7 +35,7 @@ final class EntityMap {
     }
 
     /// The stored attributes and then the to-ones: what a row holds.
-    var columns: [Property] { attributes + toOnes }
+    package var columns: [Property] { attributes + toOnes }
 
     /// Takes every property, in the order of the slots.
     func define(_ all: [Property]) {

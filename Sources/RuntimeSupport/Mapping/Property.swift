@@ -2,7 +2,7 @@ import SchemaIR
 import SchemaStore
 
 /// An attribute or a relationship. Its slot is the same in every entity that inherits it.
-class Property {
+package class Property {
     final let path: PropertyPath
     final let slot: Int
     /// The entity that declares it.
@@ -13,9 +13,13 @@ class Property {
     /// Whether an index keeps the column unique by itself.
     final let isUnique: Bool
     /// What live queries know it by. The tables have the first numbers, and the whole schema's properties the rest.
-    final let topic: Int
+    package final let topic: Int
     /// An index on a Decimal has the order of its text.
     @exclusivity(unchecked) final var sortsAsStored: Bool = true
+
+    package final var table: TableMap { owner.table }
+    /// Whether it has `onUpdate`.
+    package final var isStamp: Bool { (self as? AttributeMap)?.declaration.isSetOnUpdate == true }
 
     init(path: PropertyPath, slot: Int, of owner: EntityMap, hasColumn: Bool) {
         self.path = path

@@ -2,19 +2,19 @@ import SchemaIR
 import SchemaStore
 
 /// A relationship, which is one side of a link.
-final class RelationshipMap: Property {
+package final class RelationshipMap: Property {
     let declaration: Relationship
     /// Counts the relationships of the whole schema.
     let number: Int
-    let isToMany: Bool
+    package let isToMany: Bool
     let isRequired: Bool
-    let isOrdered: Bool
-    let deletesOrphans: Bool
+    package let isOrdered: Bool
+    package let deletesOrphans: Bool
     let pairs: PairColumns
     /// Whether this is the side that writes the rows of a join table.
-    let writesPairs: Bool
+    package let writesPairs: Bool
     @exclusivity(unchecked) private(set) unowned(unsafe) var destination: EntityMap!
-    @exclusivity(unchecked) private(set) unowned(unsafe) var inverse: RelationshipMap?
+    @exclusivity(unchecked) package private(set) unowned(unsafe) var inverse: RelationshipMap?
     @exclusivity(unchecked) private(set) var sortKeys: [(attribute: AttributeMap, isDescending: Bool)] = []
 
     init(_ relationship: Relationship, path: PropertyPath, slot: Int, of owner: EntityMap, number: Int) {
@@ -29,6 +29,8 @@ final class RelationshipMap: Property {
         writesPairs = pairs.isJoin && pairs.owner == Column.source
         super.init(path: path, slot: slot, of: owner, hasColumn: !relationship.isToMany)
     }
+
+    package var destinationTable: TableMap { destination.table }
 
     /// For a to-many that is read from its members' column, the to-one that the column belongs to.
     var foreignKey: RelationshipMap? { isToMany && !pairs.isJoin ? inverse : nil }

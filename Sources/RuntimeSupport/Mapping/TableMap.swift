@@ -1,9 +1,9 @@
 import SchemaStore
 
 /// The table that a root entity shares with its descendants.
-final class TableMap {
-    let number: Int
-    let name: String
+package final class TableMap {
+    package let number: Int
+    package let name: String
     let layout: Table
     /// The root first, and parents before their children.
     let family: [EntityMap]
@@ -15,9 +15,9 @@ final class TableMap {
     /// The same in SQL, for a table that is called `t0`. It is too slow to spell out for each query.
     @exclusivity(unchecked) private(set) var selection: SQL
     /// The relationships that the family declares.
-    var outgoing: [RelationshipMap] = []
+    package var outgoing: [RelationshipMap] = []
     /// The relationships that point at the family.
-    var incoming: [RelationshipMap] = []
+    package var incoming: [RelationshipMap] = []
     /// The family's attributes that have `onUpdate`.
     var stamps: [AttributeMap] = []
 
@@ -42,7 +42,7 @@ final class TableMap {
 
     /// One number for a key of this table that no key of another table has.
     @inline(__always)
-    func tag(_ key: Int64) -> Int64 { key.tagged(table: number) }
+    package func tag(_ key: Int64) -> Int64 { key.tagged(table: number) }
 }
 
 extension Int64 {
@@ -52,6 +52,6 @@ extension Int64 {
     @inline(__always)
     func tagged(table: Int) -> Int64 { Int64(truncatingIfNeeded: table &+ 1) &<< 49 | self }
 
-    var isProvisional: Bool { self >= .firstProvisionalKey }
-    var isRowKey: Bool { self >= 0 && self < .firstProvisionalKey }
+    package var isProvisional: Bool { self >= .firstProvisionalKey }
+    package var isRowKey: Bool { self >= 0 && self < .firstProvisionalKey }
 }

@@ -90,7 +90,7 @@ extension [KeyGroup] {
 
     /// Adds one row.
     @inline(never)
-    mutating func add(_ key: Int64, in table: TableMap) { merge([KeyGroup(table: table, keys: [key])]) }
+    package mutating func add(_ key: Int64, in table: TableMap) { merge([KeyGroup(table: table, keys: [key])]) }
 
     /// The rows whose tagged keys pass a test.
     func filtered(_ isKept: (Int64) -> Bool) -> [KeyGroup] {

@@ -71,7 +71,7 @@ final class Autosave: @unchecked Sendable {
         Task { @MainActor in
             (isScheduled, isWaiting) = (false, isQueued)
             graph.notifier.operation { graph.positions.advance(.save) }
-            graph.recorder?.endTurn(ContextFacts(graph), isSaving: isEnabled)
+            graph.recorder?.endTurn(in: RecordedContext(graph), isSaving: isEnabled)
             if isEnabled { saveUnlessBusy(graph, in: nil) }
         }
     }
@@ -82,7 +82,7 @@ final class Autosave: @unchecked Sendable {
     @discardableResult
     func endTurn() -> Bool {
         guard isEnabled, let graph, graph.hasChanges else { return true }
-        graph.recorder?.endTurn(ContextFacts(graph), isSaving: true)
+        graph.recorder?.endTurn(in: RecordedContext(graph), isSaving: true)
         saveUnlessBusy(graph, in: nil)
         return !isWaiting
     }

@@ -36,7 +36,7 @@ struct Saver {
             if hasDeletes { graph.notifier.notify(.hasChanges) }
             if hasDeletes, turn == nil { graph.errors.reset() }
             forgetChanges(to: turn == nil ? nil : saved.nodes)
-            graph.recorder?.didSave(ContextFacts(graph, keys: saved.keys))
+            graph.recorder?.didSave(in: RecordedContext(graph), savedKey: saved.keys.map { keys in { keys[$0] } })
             Refresher(graph: graph).catchUp(behind)
             if mayLeaveGarbage || graph.objects.isOverweight { Loader(graph: graph).sweepIfDue() }
         }
@@ -81,7 +81,10 @@ struct Saver {
                 var changes: ChangeSet = try builder.build()
                 if graph.mapping.hasStamps { try Stamper(graph: graph).addStamps(to: &changes, deletes: deletes) }
                 (changes.listsDeletedRows, stamps) = (isDetailed, (changes.stamps, changes.time))
-                graph.recorder?.willCommit(ContextFacts(graph, deleting: deletes))
+                // A save of one turn leaves the deletes of the others pending.
+                graph.recorder?.willCommit(
+                    in: RecordedContext(graph),
+                    deleting: deletes.isSame(as: graph.objects.deletes) ? nil : deletes.groups + graph.objects.deletes.groups)
                 return changes
             }
             func ids(_ nodes: [Node]) -> Set<PersistentID> {

@@ -118,10 +118,10 @@ protocol StoredRow: AnyObject {
     func finish()
 }
 
-enum LinkEnd { case owner, member }
+package enum LinkEnd { case owner, member }
 
 /// Rows of one table, by key.
-struct KeyGroup {
-    let table: TableMap
-    var keys: [Int64]
+package struct KeyGroup {
+    package let table: TableMap
+    package var keys: [Int64]
 }

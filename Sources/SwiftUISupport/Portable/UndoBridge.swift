@@ -36,11 +36,11 @@ package final class UndoBridge {
     /// A menu item cannot throw, so a step that conflicts is logged and dropped.
     private func move(_ direction: History.Direction, step: Int) {
         guard let context, let history = History.of(context) else { return }
-        let facts = ContextFacts(of: context)
+        let recorded = RecordedContext(context)
         do {
-            if try history.move(direction, only: step, in: facts) { register(direction.opposite, step: step) }
+            if try history.move(direction, only: step, in: recorded) { register(direction.opposite, step: step) }
         } catch {
-            facts.report(error)
+            recorded.report(error)
         }
     }
 }

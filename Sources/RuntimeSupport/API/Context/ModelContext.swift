@@ -141,7 +141,7 @@ public final class ModelContext: Observable {
     public func rollback() {
         graph.notifier.operation {
             Reverter(graph: graph).rollback()
-            graph.recorder?.didRollBack(ContextFacts(graph))
+            graph.recorder?.didRollBack(in: RecordedContext(graph))
         }
         graph.autosave?.reset()
     }

@@ -21,43 +21,47 @@ private func rename(_ email: String, in context: ModelContext) throws -> Int {
     return author.name.utf8.count
 }
 
-/// Blocks until some asynchronous work is over.
-private func waiting(for work: @escaping @Sendable () async throws -> Int) throws -> Int {
-    nonisolated(unsafe) var result: Result<Int, any Error> = .success(0)
-    let done = DispatchSemaphore(value: 0)
-    Task.detached {
-        do { result = .success(try await work()) } catch { result = .failure(error) }
-        done.signal()
-    }
-    done.wait()
-    return try result.get()
-}
-
 extension Database {
     fileprivate func updateAll() throws -> Int {
         try execute("BEGIN IMMEDIATE; UPDATE Book SET year = year + 1, isInPrint = 0 WHERE year > 0; COMMIT")
         return 0
     }
 
-    fileprivate func renameOneByOne(_ rows: [AuthorRow]) throws -> Int {
+    /// Returns the work of one transaction, with its statements prepared.
+    fileprivate func renaming() throws -> (String) throws -> Int {
         let (begin, commit): (OpaquePointer?, OpaquePointer?) = (try prepare("BEGIN IMMEDIATE"), try prepare("COMMIT"))
         let select: OpaquePointer? = try prepare("SELECT _id, name, email FROM Author WHERE email = ?")
         let update: OpaquePointer? = try prepare("UPDATE Author SET name = ? WHERE _id = ?")
-        var checksum: Int = 0
-        for row in rows.prefix(transactionCount) {
+        return { [self] email in
             try run(begin)
-            bind(row.email, to: select, at: 1)
-            guard sqlite3_step(select) == SQLITE_ROW else { throw Failure("no \(row.email)") }
+            bind(email, to: select, at: 1)
+            guard sqlite3_step(select) == SQLITE_ROW else { throw Failure("no \(email)") }
             let (key, name): (Int64, String) = (sqlite3_column_int64(select, 0), text(select, 1) + "!")
             sqlite3_reset(select)
             bind(name, to: update, at: 1)
             sqlite3_bind_int64(update, 2, key)
             try run(update)
             try run(commit)
-            checksum += name.utf8.count
+            return name.utf8.count
         }
-        return checksum
     }
+}
+
+/// Awaits one transaction after another.
+private func awaitingEach(of rows: [AuthorRow], _ write: @escaping @Sendable (String) async throws -> Int) throws -> Int {
+    let emails: [String] = rows.prefix(transactionCount).map(\.email)
+    nonisolated(unsafe) var result: Result<Int, any Error> = .success(0)
+    let done = DispatchSemaphore(value: 0)
+    Task.detached {
+        do {
+            var checksum: Int = 0
+            for email in emails { checksum += try await write(email) }
+            result = .success(checksum)
+        } catch { result = .failure(error) }
+        done.signal()
+    }
+    done.wait()
+    return try result.get()
 }
 
 private var comparisons: [Comparison<[AuthorRow]>] {
@@ -80,17 +84,27 @@ private var comparisons: [Comparison<[AuthorRow]>] {
                 try rows.prefix(transactionCount).reduce(0) { sum, row in
                     try sum + container.write { try rename(row.email, in: $0) }
                 }
-            }, baseline: { database, rows in { try database.renameOneByOne(rows) } }),
+            },
+            baseline: { database, rows in
+                let rename: (String) throws -> Int = try database.renaming()
+                return { try rows.prefix(transactionCount).reduce(0) { try $0 + rename($1.email) } }
+            }),
         Comparison(
-            name: "The same with `await`", target: 1.5, fixture: filled,
+            name: "The same with `await`, and by hand on a serial queue", target: 1.5, fixture: filled,
             ours: inContainer { container, rows in
-                let emails: [String] = rows.prefix(transactionCount).map(\.email)
-                return try waiting {
-                    var checksum: Int = 0
-                    for email in emails { checksum += try await container.write { try rename(email, in: $0) } }
-                    return checksum
+                try awaitingEach(of: rows) { email in try await container.write { try rename(email, in: $0) } }
+            },
+            baseline: { database, rows in
+                nonisolated(unsafe) let rename: (String) throws -> Int = try database.renaming()
+                let queue = DispatchQueue(label: "baseline")
+                return {
+                    try awaitingEach(of: rows) { email in
+                        try await withCheckedThrowingContinuation { continuation in
+                            queue.async { continuation.resume(with: Result { try rename(email) }) }
+                        }
+                    }
                 }
-            }, baseline: { database, rows in { try database.renameOneByOne(rows) } }),
+            }),
     ]
 }
 

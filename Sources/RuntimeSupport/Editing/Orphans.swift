@@ -47,6 +47,7 @@ struct Orphans {
         } while !deleted.isEmpty
     }
 
+    @_optimize(size)
     private func orphans(among members: [Int64], of relationship: RelationshipMap, _ deletes: PendingDeletes) throws
         -> [Int64]
     {

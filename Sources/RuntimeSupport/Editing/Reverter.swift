@@ -2,6 +2,7 @@
 struct Reverter {
     let graph: ObjectGraph
 
+    @_optimize(size)
     func rollback() {
         graph.notifier.operation {
             let behind: [Node] = graph.freshness.editsAreBehind ? graph.changes.dirty : []
@@ -47,6 +48,7 @@ struct Reverter {
     }
 
     /// The links that have come back may change what the other deletes take. If they deny one, the save says so.
+    @_optimize(size)
     private func withdrawDeletes(of node: Node, and leaving: Dependents) {
         let (objects, deleter): (IdentityMap, Deleter) = (graph.objects, Deleter(graph: graph))
         guard !objects.deletes.isEmpty else { return }
@@ -87,6 +89,7 @@ struct Reverter {
     }
 
     /// Takes an unsaved node out of the context. It keeps its links, but for those that a stored object has forgotten.
+    @_optimize(size)
     private func detach(_ node: Node) {
         for relationship in node.entity.relationships where relationship.inverse != nil {
             if relationship.isToMany {

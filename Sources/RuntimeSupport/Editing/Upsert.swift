@@ -10,6 +10,7 @@ struct Upsert {
     private var node: Node { new.node }
 
     /// Looks among the objects of `entity`, and returns the one that is in the context.
+    @_optimize(size)
     func run(among entity: EntityMap, by slots: [Int?]) throws -> PersistentObject {
         let name: String = node.entity.name
         guard let unique = node.entity.uniques.first(where: { Set($0.properties.map(\.slot)) == Set(slots) }) else {
@@ -57,6 +58,7 @@ struct Upsert {
     }
 
     /// Another object that has the same values.
+    @_optimize(size)
     func match(among entity: EntityMap, by keys: [Property]) throws -> PersistentObject? {
         // A to-one that is nil because its link was refused would match the wrong one.
         guard !keys.contains(where: { new.graph?.errors.hasRefusedLink($0, of: node) == true }) else { return nil }

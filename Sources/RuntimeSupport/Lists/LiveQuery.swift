@@ -115,6 +115,7 @@ final class LiveQuery {
     func noteFound(_ position: Int?) { positions.noteFound(position) }
 
     /// The member that a position names.
+    @_optimize(size)
     func member(at position: Int) -> PersistentObject {
         guard let entity else { preconditionFailure("Index out of range") }
         let table: TableMap = entity.table

@@ -75,6 +75,7 @@ struct Refresher {
         do { try refresh(nodes, .unedited) } catch { graph.errors.report(PersistenceError(error)) }
     }
 
+    @_optimize(size)
     private func refresh(_ nodes: [Node], _ policy: RowReader.Policy) throws {
         var stored: [[Node]] = Array(repeating: [], count: graph.mapping.tables.count)
         for node in nodes where node.state == .stored { stored[node.entity.table.number].append(node) }
@@ -139,6 +140,7 @@ struct Refresher {
     }
 
     /// Returns the nodes whose rows cannot be read.
+    @_optimize(size)
     private func refresh(_ nodes: [Node], of table: TableMap, _ policy: RowReader.Policy) throws -> [(
         node: Node, error: any Error
     )] {
@@ -162,6 +164,7 @@ struct Refresher {
         return unreadable
     }
 
+    @_optimize(size)
     private func outdate(_ save: SaveSummary) {
         for rows in save.updates {
             let links: [Int] = rows.slots.filter { rows.entity.properties[$0] is RelationshipMap }

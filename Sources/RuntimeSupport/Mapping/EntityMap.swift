@@ -38,6 +38,7 @@ package final class EntityMap {
     package var columns: [Property] { attributes + toOnes }
 
     /// Takes every property, in the order of the slots.
+    @_optimize(size)
     func define(_ all: [Property]) {
         properties = all
         attributes = all.compactMap { $0 as? AttributeMap }.filter { !$0.declaration.isTransient }

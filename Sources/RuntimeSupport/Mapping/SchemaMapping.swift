@@ -23,6 +23,7 @@ public final class SchemaMapping: @unchecked Sendable {
     private var declarations: [String: SchemaDeclaration] = [:]
 
     /// Parses the schema. The definition's declarations can belong to one mapping only.
+    @_optimize(size)
     public init(_ definition: SchemaDefinition) {
         guard let schema = try? Schema(json: JSON(parsing: definition.json)) else {
             preconditionFailure("The generated code was edited or is damaged. Generate it again.")
@@ -88,6 +89,7 @@ public final class SchemaMapping: @unchecked Sendable {
     }
 
     /// The entity's parent has its properties already.
+    @_optimize(size)
     private func addProperties(to entity: EntityMap) {
         let attributes: [String: Attribute] = entity.declaration.attributes.byName()
         let declared: [String: Relationship] = entity.declaration.relationships.byName()

@@ -32,6 +32,7 @@ struct Stamper {
     }
 
     /// Call it once the save has succeeded.
+    @_optimize(size)
     func show(_ stamps: [ChangeSet.Stamps], at time: Double) {
         let work = UnitOfWork(graph: graph)
         for rows in stamps {

@@ -38,6 +38,7 @@ struct Turn {
     }
 
     /// The rows that the turn has to do with.
+    @_optimize(size)
     func footprint(in graph: ObjectGraph) -> Footprint {
         var footprint = Footprint()
         let pending: [KeyGroup] = pendingRoots(in: graph)

@@ -84,6 +84,7 @@ struct Validator {
         }
     }
 
+    @_optimize(size)
     private func checkForConflict(_ edits: ChangeSet.Updates) throws {
         let (properties, key): ([Property], Int64) = (edits.slots.map { edits.entity.properties[$0] }, edits.keys[0])
         var failure: PersistenceError? = PersistenceError(deletedByAnotherWriter: properties[0], key: key)

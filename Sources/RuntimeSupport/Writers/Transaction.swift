@@ -10,6 +10,7 @@ struct Transaction {
     /// Commits unless `work` throws, or the task is cancelled and the wait `isCancellable`.
     ///
     /// - Parameter name: If the store has taken a write of this name, `work` does not run.
+    @_optimize(size)
     func write(
         in ticket: Turnstile.Ticket, waiting wait: LockWait, once name: String?, _ work: (ModelContext) throws -> Void
     ) throws {

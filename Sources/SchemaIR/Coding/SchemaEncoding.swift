@@ -63,6 +63,7 @@ package func digest(of text: String) -> String {
 private struct SchemaEncoder {
     let detail: Schema.Detail
 
+    @_optimize(size)
     func encode(_ schema: Schema, formatOf whole: Schema) -> JSON {
         JSON([
             // An identity is only ever hashed. Generated code holds it in parts, which git merges, so no part may depend on another.
@@ -85,6 +86,7 @@ private struct SchemaEncoder {
         ])
     }
 
+    @_optimize(size)
     private func encode(_ entity: Entity) -> JSON {
         JSON([
             "inherits": entity.parent.map(JSON.string),

@@ -48,6 +48,7 @@ extension SchemaDiff {
     }
 
     /// Whether no store of the old schema can break the constraint.
+    @_optimize(size)
     private func alreadyHolds(_ keys: [String], of entity: Entity) -> Bool {
         let exposed: [String] = matching.formerEntities(within: entity.name).filter { name in
             !keys.contains { startsDistinct($0, of: entity, in: name) }
@@ -65,6 +66,7 @@ extension SchemaDiff {
     }
 
     /// Whether the property is new to an old entity's objects, and starts as nil or as a random value in each.
+    @_optimize(size)
     private func startsDistinct(_ name: String, of entity: Entity, in oldEntity: String) -> Bool {
         let former: [String] =
             old.storedAttributes(of: oldEntity).map(\.property.name)

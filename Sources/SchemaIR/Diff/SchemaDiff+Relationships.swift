@@ -1,4 +1,5 @@
 extension SchemaDiff {
+    @_optimize(size)
     func relationshipChanges() -> [SchemaChange] {
         let added: [String: [Relationship]] = additions(in: matching.relationships)
         let origins: [PropertyPath?: [PropertyMatch<Relationship>]] = Dictionary(
@@ -135,6 +136,7 @@ extension SchemaDiff {
 
     /// Two relationships that had links of their own can be paired only if they agree. An inverse that comes or goes
     /// is a change of its own.
+    @_optimize(size)
     private func inverseChange(
         from before: Relationship, to after: Relationship, inverseOrigins: [PropertyMatch<Relationship>],
         _ subject: SchemaChange.Subject

@@ -96,6 +96,7 @@ extension SchemaDiff {
         return change
     }
 
+    @_optimize(size)
     private func fieldChanges(from oldStruct: StructType, to newStruct: StructType) -> [SchemaChange] {
         let pairs: [(old: Attribute?, new: Attribute?)] = matching.fields(of: oldStruct.name)
         return pairs.flatMap { before, after -> [SchemaChange] in

@@ -55,6 +55,7 @@ package struct IntermediateSchema {
     }
 
     /// What only the store has, unless the migration itself removes it or its name is taken.
+    @_optimize(size)
     private func extras<Item: Declaration>(_ stored: [Item], _ names: NameMap, _ target: [Item], _ recorded: [Item]?)
         -> [Item]
     {

@@ -136,6 +136,7 @@ package struct MigrationApplicability: Sendable {
     }
 
     /// A store from before an optional property lacks it too, and there nil is its true value.
+    @_optimize(size)
     private func removals(in recorded: SchemaDiff, start: SchemaMatching) -> [Evidence] {
         recorded.changes.compactMap { change in
             guard change.kind.isRemoval, change.subject.section == .entities else { return nil }

@@ -1,5 +1,6 @@
 extension Schema {
     /// The schema without whatever the changes with these ids remove.
+    @_optimize(size)
     package func omitting(_ ids: Set<String>) -> Schema {
         if ids.isEmpty { return self }
         @inline(never)
@@ -81,6 +82,7 @@ extension Migration {
 }
 
 extension SchemaIndex {
+    @_optimize(size)
     fileprivate func withResolvedKeys(_ original: Entity) -> Entity {
         var entity: Entity = original
         func isColumn(_ name: String) -> Bool {

@@ -59,6 +59,7 @@ package struct StoreLayout: Sendable {
     }
 
     /// Siblings may reuse a name, with any type. Then each of their columns is called `Entity.name`.
+    @_optimize(size)
     private mutating func nameColumns(of root: Entity) {
         guard index.hasChildren(root.name) else { return }
         let paths: [PropertyPath] = index.family(of: root.name).flatMap { entity in
@@ -121,6 +122,7 @@ package struct StoreLayout: Sendable {
     }
 
     /// The index for one of an entity's unique constraints or indexes, whose keys name properties.
+    @_optimize(size)
     package func tableIndex(_ keys: [SortKey], isUnique: Bool, of entity: Entity) -> TableIndex {
         let paths: [PropertyPath] =
             index.attributes(of: entity.name).map(\.path) + index.relationships(of: entity.name).map(\.path)
@@ -135,6 +137,7 @@ package struct StoreLayout: Sendable {
             entities: coversOthers ? index.family(of: entity.name).map(\.name) : [])
     }
 
+    @_optimize(size)
     private func joinTable(_ link: Link) -> Table {
         let name: String = link.first.path.description
         var columns: [Column] = [(Column.source, link.first.owner), (Column.target, link.first.property.destination)]

@@ -19,6 +19,7 @@ private final class RepairGuard {
 
 extension Connection {
     /// Runs one of the author's statements, and gives the tables that it or its triggers can write to.
+    @_optimize(size)
     package func runRepair(_ text: String, in layout: StoreLayout) throws -> Set<String> {
         let watcher: RepairGuard = RepairGuard()
         sqlite3_set_authorizer(

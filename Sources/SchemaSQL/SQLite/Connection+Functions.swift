@@ -71,6 +71,7 @@ extension Connection {
     }
 
     /// Defines an aggregate of one argument, which can be a window function too.
+    @_optimize(size)
     func addAggregate(_ name: String, _ make: @escaping () -> any Aggregate) throws {
         try check(
             sqlite3_create_window_function(

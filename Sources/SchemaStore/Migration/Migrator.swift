@@ -124,6 +124,7 @@ package struct Migrator {
     }
 
     /// Decides again, because another process may have done the work while this one waited.
+    @_optimize(size)
     private func migrateUnderLock(mayMigrate: Bool, after first: State) throws -> [MigrationStep] {
         var taken: [MigrationStep] = []
         switch try state(mayMigrate: mayMigrate, reusing: first) {

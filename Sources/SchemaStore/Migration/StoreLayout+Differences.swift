@@ -42,6 +42,7 @@ extension StoreLayout {
 }
 
 extension Table {
+    @_optimize(size)
     fileprivate func columnDifferences(in connection: Connection) throws -> [String] {
         var real: [String: [SQLValue]] = [:]
         let query: SQL = """

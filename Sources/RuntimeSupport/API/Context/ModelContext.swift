@@ -249,6 +249,7 @@ public final class ModelContext: Observable {
         return keys.count
     }
 
+    @_optimize(size)
     func object(for id: PersistentID) throws -> PersistentObject? {
         guard let store = graph.database?.store, id.store == store.identity else {
             throw PersistenceError(.wrongContext, "\(id) is an id from another store", entity: id.entity)

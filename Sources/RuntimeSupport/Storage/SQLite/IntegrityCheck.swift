@@ -37,6 +37,7 @@ struct IntegrityCheck {
         return found
     }
 
+    @_optimize(size)
     private func rowProblems(in table: TableMap) throws -> [PersistenceError] {
         var found: [(error: PersistenceError, keys: [Int64])] = []
         try connection.forEachRow("SELECT \(table.selection) FROM \(name: table.name) AS t0") { row in

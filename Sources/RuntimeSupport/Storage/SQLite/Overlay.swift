@@ -124,6 +124,7 @@ final class Overlay {
         return outdated
     }
 
+    @_optimize(size)
     private func mirror(_ row: UnsavedChanges.Row) throws {
         let table: TableMap = row.entity.table
         let tag: Int64 = table.tag(row.key)
@@ -176,6 +177,7 @@ final class Overlay {
             """)
     }
 
+    @_optimize(size)
     private func hide(_ group: KeyGroup) throws {
         let tags: [Int64] = group.keys.map(group.table.tag)
         tablesWithDeletes.insert(group.table.number)
@@ -191,6 +193,7 @@ final class Overlay {
         try connection.execute("DELETE FROM \(name: Overlay.rows(of: group.table)) WHERE _id IN \(keys: group.keys)")
     }
 
+    @_optimize(size)
     private func insertStatement(for entity: EntityMap) throws -> Statement {
         if let statement = inserts[ObjectIdentifier(entity)] { return statement }
         let name: String = Overlay.rows(of: entity.table)

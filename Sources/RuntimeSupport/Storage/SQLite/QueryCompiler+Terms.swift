@@ -12,6 +12,7 @@ extension QueryCompiler {
 
     private typealias Cost = ExpressionNesting.Cost
 
+    @_optimize(size)
     mutating func operand(_ term: Term) throws -> Operand {
         switch term.kind {
         case .value(let value): return Operand(sql: "\(value ?? .null)")

@@ -46,6 +46,7 @@ struct QueryCompiler {
         scopes = [Scope(number: plan.scope, alias: "t0", entity: entity)]
     }
 
+    @_optimize(size)
     mutating func compile(_ output: QueryOutput) throws -> SQL {
         switch output {
         case .rows: return try select(entity.table.selection, width: entity.table.columnNames.count)
@@ -140,6 +141,7 @@ struct QueryCompiler {
     }
 
     /// Selects from a table through the unsaved changes. The test stands in each branch, so that each can use its indexes.
+    @_optimize(size)
     private func source(
         _ table: TableMap, as alias: SQL, select columns: SQL, unsaved: SQL? = nil, where test: SQL?,
         reading rows: Rows = .present, byKey: Bool = false

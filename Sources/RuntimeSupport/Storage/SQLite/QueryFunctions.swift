@@ -3,6 +3,7 @@ import SchemaStore
 
 extension Connection {
     /// Defines what compiled queries call. SQLite's own JSON functions round decimals and cut text at a NUL.
+    @_optimize(size)
     func addQueryFunctions() throws {
         try addDecimalFunctions()
         try addArithmeticFunction()

@@ -40,6 +40,7 @@ struct QueryPlanner {
         return planner.prober.reachedTables
     }
 
+    @_optimize(size)
     private mutating func improve(
         _ plan: inout QueryPlan, for output: QueryOutput, of entity: EntityMap, at version: StoreVersion
     ) throws -> QueryCompiler.Rows {
@@ -66,6 +67,7 @@ struct QueryPlanner {
     }
 
     /// Asks for the rows that have the first sort key's greatest value, which an index gives in the order of arrival.
+    @_optimize(size)
     private func startAtGreatest(_ plan: inout QueryPlan, of entity: EntityMap) throws {
         let whole = QueryPlan(scope: plan.scope, conditions: plan.conditions, filters: plan.filters)
         let greatest: SQLValue = try prober.value(.extreme(plan.order[0].term, isGreatest: true), whole, of: entity)
@@ -110,6 +112,7 @@ struct QueryPlanner {
     }
 
     /// Replaces conditions through relationships by keys, up to the first that gives the rows' own.
+    @_optimize(size)
     private mutating func startFromFarEnds(_ plan: inout QueryPlan, of entity: EntityMap, bound: Int) throws {
         let scope: Int64 = plan.scope
         var steps: [(slot: Int, rest: Term)?] = plan.conditions.map { $0.throughToOne(of: entity, in: scope) }
@@ -134,6 +137,7 @@ struct QueryPlanner {
     }
 
     /// The rows that pass a test of a to-many, or one of several tests.
+    @_optimize(size)
     private mutating func keys(passing term: Term, in scope: Int64, of entity: EntityMap, bound: Int) throws -> [Int64]?
     {
         if let (slot, inner, test) = term.throughToMany(in: scope) {
@@ -187,6 +191,7 @@ struct QueryPlanner {
     }
 
     /// Has a limited query read an index in its own order, if that would be over after about so many rows.
+    @_optimize(size)
     private mutating func startInOrder(_ plan: inout QueryPlan, of entity: EntityMap, isOrdered: Bool, bound: Int)
         throws
         -> Bool

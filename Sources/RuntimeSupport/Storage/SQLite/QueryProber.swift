@@ -65,6 +65,7 @@ struct QueryProber {
     }
 
     /// Who holds any of some members, as the unsaved changes have it. The owners may be deleted, and may come twice.
+    @_optimize(size)
     func owners(_ relationship: RelationshipMap, of members: [Int64], bound: Int) throws -> [Int64]? {
         let (owner, member): (SQL, SQL) = (.name(relationship.pairs.owner), .name(relationship.pairs.member))
         func select(from table: String) -> SQL {

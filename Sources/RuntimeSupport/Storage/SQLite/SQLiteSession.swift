@@ -142,6 +142,7 @@ final class SQLiteSession: StoreSession {
         if let failure { throw failure }
     }
 
+    @_optimize(size)
     func update(_ entity: EntityMap, _ plan: QueryPlan, setting assignments: [Assignment]) throws -> (
         keys: [Int64], summary: SaveSummary
     ) {

@@ -30,6 +30,7 @@ final class SQLiteStore: Sendable {
     /// Set for a store in memory, whose connections take no locks. So each call on one takes its turn here.
     private let turns: Locked<Void>?
 
+    @_optimize(size)
     init(
         _ definition: SchemaDefinition, at location: Location, mayMigrate: Bool, busyTimeout: Duration,
         progress: ((MigratorProgress) -> Void)?, trace: (@Sendable (String) -> Void)?
@@ -199,6 +200,7 @@ extension SQLiteStore: Store {
         return names
     }
 
+    @_optimize(size)
     func rows(_ query: [RawQueryPart]) throws -> (columns: [String], rows: [[SQLValue]]) {
         var result: (columns: [String], rows: [[SQLValue]]) = ([], [])
         // A connection of its own, so that no PRAGMA or BEGIN can outlast the call.

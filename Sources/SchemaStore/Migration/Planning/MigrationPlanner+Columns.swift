@@ -45,6 +45,7 @@ extension MigrationPlanner {
         return move
     }
 
+    @_optimize(size)
     private func joinMove(_ table: Table, of link: Link) -> TableMove {
         let former: Owned<Relationship>? = relationshipMatches[link.first.path]?.compactMap(\.old).first
         var move: TableMove = TableMove(
@@ -207,6 +208,7 @@ extension MigrationPlanner {
         }
     }
 
+    @_optimize(size)
     private func canAlter(_ move: TableMove, successors: [String: String]) -> Bool {
         guard let before = move.predecessor, move.batches.allSatisfy({ $0.table == before.name }) else { return false }
         if before.isJoin {

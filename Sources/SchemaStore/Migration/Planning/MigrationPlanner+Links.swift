@@ -29,6 +29,7 @@ extension MigrationPlanner {
         .filter { !$0.fates.isRetargeted }
     }
 
+    @_optimize(size)
     func planTransfer(of link: Link) {
         let isDecided: Bool = [link.first, link.second].contains { $0.map { isSet($0.path) } ?? false }
         let (firsts, seconds): ([Origin], [Origin]) = (origins(of: link.first), origins(of: link.second))
@@ -43,6 +44,7 @@ extension MigrationPlanner {
         }
     }
 
+    @_optimize(size)
     private func isCarried(_ link: Link, firsts: [Origin], seconds: [Origin]) -> Bool {
         guard firsts.count == 1, seconds.count <= 1, let first = firsts.first?.side else { return false }
         let isWhole: Bool = (firsts + seconds).allSatisfy {
@@ -132,6 +134,7 @@ extension MigrationPlanner {
     }
 
     /// For each old entity whose to-one the author sets, a query for the owners and their destinations.
+    @_optimize(size)
     private func decisions(for side: Owned<Relationship>) -> [(entity: String, query: SQL)] {
         guard isSet(side.path) else { return [] }
         return matching.formerEntities(within: side.owner).compactMap { entity in

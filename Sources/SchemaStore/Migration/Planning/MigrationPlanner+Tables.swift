@@ -113,6 +113,7 @@ extension MigrationPlanner {
     }
 
     /// An index stays only if it and the values in it stay as they are. An UPDATE could trip over a unique one.
+    @_optimize(size)
     private func keptIndexes(of move: TableMove) -> Set<TableIndex> {
         guard move.isInPlace, let before = move.predecessor else { return [] }
         let steady: Set<String> = Set(

@@ -29,6 +29,7 @@ final class MigrationPlanner {
     var transfers: [PropertyPath: LinkTransfer] = [:]
     var plan: MigrationPlan
 
+    @_optimize(size)
     init(_ step: MigrationStep, enumOrders: [String: [String]], after previous: StoreLayout?) {
         self.step = step
         self.enumOrders = enumOrders

@@ -28,6 +28,7 @@ extension StoreLayout {
     }
 
     /// Every check of an entity's own properties.
+    @_optimize(size)
     package func checks(of entity: Entity) -> [RowCheck] {
         let values: [RowCheck?] = entity.attributes.filter { !$0.isTransient }
             .map { valueCheck(of: Owned($0, owner: entity.name)) }
@@ -93,6 +94,7 @@ extension StoreLayout {
     }
 
     /// The check of an attribute's type and bounds. It is nil where the column's definition ensures them.
+    @_optimize(size)
     func valueCheck(of attribute: Owned<Attribute>) -> RowCheck? {
         let table: String = table(of: attribute.owner)
         let value: SQL = .column(column(of: attribute.path), of: table)
@@ -110,6 +112,7 @@ extension StoreLayout {
     }
 
     /// The common types are judged in SQL, which is several times quicker than calling back for each row.
+    @_optimize(size)
     private func suspicion(of value: SQL, for attribute: Attribute) -> SQL? {
         if case .enumeration(let name) = attribute.type.unwrapped {
             return "\(value) NOT IN (\(SQL.texts(index.enums[name]?.cases.map(\.name) ?? [])))"

@@ -109,6 +109,7 @@ package final class PlanRunner {
         }
     }
 
+    @_optimize(size)
     private func alter(_ alterations: [Alteration], of plan: MigrationPlan) throws {
         var rest: [Alteration] = alterations
         if Alteration.isSlow(alterations.count, among: plan.new.tables.count) {
@@ -132,6 +133,7 @@ package final class PlanRunner {
         throw StoreError(.sqlite, "\(connection.path) was not migrated, because afterwards \(difference)")
     }
 
+    @_optimize(size)
     private func repair(_ text: String, of plan: MigrationPlan) throws {
         var written: Set<String> = []
         try attributing("the repair '\(text)'", in: plan) { written = try connection.runRepair(text, in: plan.old) }
@@ -177,6 +179,7 @@ package final class PlanRunner {
         try metadata.set(.retiredKey, to: .integer(metadata.highestKey()))
     }
 
+    @_optimize(size)
     private func recordFormerNames(_ entities: NameMap) throws {
         let before: [String: [String]] = try metadata.formerNames()
         var names: [String: [String]] = before.mapValues { $0.compactMap { entities.newNames[$0] } }

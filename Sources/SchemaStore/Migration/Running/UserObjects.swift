@@ -44,6 +44,7 @@ struct UserObjects {
         }
     }
 
+    @_optimize(size)
     func restore() throws {
         if isEmpty { return }
         for object in suspended {

@@ -105,7 +105,7 @@ let package: Package = Package(
         .testTarget(
             name: "ImportTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"], exclude: ["Fixtures"]),
         .testTarget(
-            name: "GeneratedCodeTests", dependencies: ["RuntimeSupport", "SchemaEmit", "SchemaTestSupport"],
+            name: "GeneratedCodeTests", dependencies: ["UndoSupport", "SchemaEmit", "SchemaTestSupport"],
             exclude: ["Fixtures"]),
         .target(
             name: "LabModels", dependencies: ["RuntimeSupport"], path: "Tests/LabModels", plugins: ["SchemagenPlugin"]),

@@ -186,7 +186,11 @@ extension History: ChangeRecorder {
     }
 
     package func willCommit(in context: RecordedContext, deleting deletes: [KeyGroup]?) {
-        do { committing = (try changes(in: context), try deletes.map { try FactReader.changes(in: context, deleting: $0) }) } catch {
+        do {
+            committing = (
+                try changes(in: context), try deletes.map { try FactReader.changes(in: context, deleting: $0) }
+            )
+        } catch {
             context.report(error)
             committing = nil
         }

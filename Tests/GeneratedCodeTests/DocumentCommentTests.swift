@@ -10,6 +10,7 @@ import Testing
 /// Each block has a scope of its own, and may use the names in `given` without declaring them.
 struct DocumentCommentTests {
     private static let given = """
+        import UndoSupport
         var url: URL { fatalError() }
         var container: ModelContainer { fatalError() }
         var context: ModelContext { fatalError() }
@@ -33,7 +34,7 @@ struct DocumentCommentTests {
     @Test func examplesInDocCommentsCompile() async throws {
         var example = DocumentPage.Example(line: 1, declarations: [Self.given])
         var count = 0
-        for path in Repository.files(in: "Sources/RuntimeSupport", suffix: ".swift") {
+        for path in ["Runtime", "Undo"].flatMap({ Repository.files(in: "Sources/\($0)Support", suffix: ".swift") }) {
             for block in blocks(in: try Repository.read(path)) {
                 example.add(block.code, from: path, at: block.line, isScoped: true)
                 count += 1

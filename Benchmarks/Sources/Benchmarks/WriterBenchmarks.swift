@@ -48,7 +48,8 @@ extension Database {
 }
 
 /// Awaits one transaction after another.
-private func awaitingEach(of rows: [AuthorRow], _ write: @escaping @Sendable (String) async throws -> Int) throws -> Int {
+private func awaitingEach(of rows: [AuthorRow], _ write: @escaping @Sendable (String) async throws -> Int) throws -> Int
+{
     let emails: [String] = rows.prefix(transactionCount).map(\.email)
     nonisolated(unsafe) var result: Result<Int, any Error> = .success(0)
     let done = DispatchSemaphore(value: 0)

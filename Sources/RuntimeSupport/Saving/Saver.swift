@@ -86,7 +86,8 @@ struct Saver {
                 // A save of one turn leaves the deletes of the others pending.
                 graph.recorder?.willCommit(
                     in: RecordedContext(graph),
-                    deleting: deletes.isSame(as: graph.objects.deletes) ? nil : deletes.groups + graph.objects.deletes.groups)
+                    deleting: deletes.isSame(as: graph.objects.deletes)
+                        ? nil : deletes.groups + graph.objects.deletes.groups)
                 return changes
             }
             func ids(_ nodes: [Node]) -> Set<PersistentID> {

@@ -88,7 +88,9 @@ struct FactReader {
                 for (side, owner, member) in [(relationship, fact, other), (relationship.inverse, other, fact)] {
                     guard let side else { continue }
                     if side.isOrdered, isChanged { orders.insert(Fact(.order, side, of: owner.key)) }
-                    if side.deletesOrphans, isLinked, deletes.contains(owner.tag) { addDeparture(of: member.key, from: side) }
+                    if side.deletesOrphans, isLinked, deletes.contains(owner.tag) {
+                        addDeparture(of: member.key, from: side)
+                    }
                 }
             }
         }

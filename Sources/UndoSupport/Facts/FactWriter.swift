@@ -93,7 +93,8 @@ struct FactWriter {
 
     /// Whether a fact is about a row whose life changes in a certain way, or leads to one.
     private func touches(_ fact: Fact, _ value: Fact.Value, where isMeant: (Fact.Change) -> Bool) -> Bool {
-        changes[fact.life].map(isMeant) == true || fact.destination(with: value).flatMap { changes[$0] }.map(isMeant) == true
+        changes[fact.life].map(isMeant) == true
+            || fact.destination(with: value).flatMap { changes[$0] }.map(isMeant) == true
     }
 
     private func conflict(over fact: Fact) -> PersistenceError {
@@ -153,12 +154,14 @@ struct FactWriter {
 
     /// Moves only the members that the change had moved or removed, so another writer's moves stay.
     private func restoreOrder(_ fact: Fact, _ change: Fact.Change) throws {
-        guard let toMany = fact.relationship, !goes(fact.life), let owner = try rows.row(fact.key, in: fact.table) else {
+        guard let toMany = fact.relationship, !goes(fact.life), let owner = try rows.row(fact.key, in: fact.table)
+        else {
             return
         }
         let (wanted, left): ([Int64], Set<Int64>) = (change.before.members, Set(change.after.members))
         var stayed: [Int64] = change.after.members.filter(Set(wanted).contains)
-        let moved: [Int64] = Reordering.arrange(wanted).apply(to: &stayed, formerCount: 0) + wanted.filter { !left.contains($0) }
+        let moved: [Int64] =
+            Reordering.arrange(wanted).apply(to: &stayed, formerCount: 0) + wanted.filter { !left.contains($0) }
         if !moved.isEmpty { editor.move(moved, asIn: wanted, in: toMany, of: owner) }
     }
 

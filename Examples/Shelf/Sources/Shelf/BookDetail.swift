@@ -4,7 +4,6 @@ import SwiftUISupport
 /// Edits the main context's own objects, so each change is saved by itself.
 struct BookDetail: View {
     @Bindable var book: Book
-    let container: ModelContainer
     @Environment(\.modelContext) private var context: ModelContext
     @State private var draft: Draft?
     @State private var failure: String?
@@ -26,7 +25,7 @@ struct BookDetail: View {
     }
 
     private func edit() {
-        let sheet = ModelContext(container)
+        let sheet = ModelContext(context.container)
         failure = nil
         do { draft = Draft(context: sheet, book: try sheet.model(for: book)) } catch { failure = "\(error)" }
     }

@@ -2,25 +2,22 @@ import SwiftUI
 import SwiftUISupport
 
 struct ShelfView: View {
-    let container: ModelContainer
     @State private var search: String = ""
 
     var body: some View {
         NavigationStack {
-            BookList(matching: search, in: container)
+            BookList(matching: search)
                 .searchable(text: $search, prompt: "Title")
         }
     }
 }
 
 struct BookList: View {
-    private let container: ModelContainer
     @Environment(\.modelContext) private var context: ModelContext
     @Fetch<Book> private var books: [Book]
     @State private var failure: String?
 
-    init(matching search: String, in container: ModelContainer) {
-        self.container = container
+    init(matching search: String) {
         _books = Fetch(Book.where { $0.title.contains(search, ignoringCase: true) }.order(by: \.title))
     }
 
@@ -28,7 +25,7 @@ struct BookList: View {
         List {
             if let problem = failure ?? (context.saveError ?? $books.error)?.description { Text(problem) }
             ForEach(books) { book in
-                NavigationLink(book.title) { BookDetail(book: book, container: container) }
+                NavigationLink(book.title) { BookDetail(book: book) }
             }
             .onDelete { delete(at: $0) }
         }

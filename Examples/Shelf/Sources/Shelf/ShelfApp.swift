@@ -20,7 +20,7 @@ struct ShelfApp: App {
     }
 
     var body: some Scene {
-        WindowGroup { ShelfView(container: container) }
+        WindowGroup { ShelfView() }
             .modelContainer(container)
     }
 }

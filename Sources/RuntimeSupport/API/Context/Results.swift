@@ -1,7 +1,7 @@
 /// The objects that match a query, kept up to date with the context's edits and with every save to the store.
 ///
 /// It is observable, and runs its query again only when it is read after a change to something that the query names.
-/// It belongs to its context's actor. In SwiftUI, give it to `List` or `ForEach`.
+/// It belongs to its context's actor. In SwiftUI, use `@Fetch`, or give `ForEach` an `Array` of it.
 ///
 /// ```swift
 /// let books = container.mainContext.results(Book.order(by: \.title))

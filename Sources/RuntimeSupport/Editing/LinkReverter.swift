@@ -16,10 +16,10 @@ struct LinkReverter {
         work.markDirty(node, at: slot)
     }
 
-    /// Takes back all of a node's unsaved links and moves, but for the links among objects that leave together.
+    /// Takes back all of a node's unsaved links and moves, but for the links among the objects that `stayTogether`.
     @_optimize(size)
-    func withdrawLinks(of node: Node, apartFrom leaving: Dependents) {
-        func staysLinked(_ tag: Int64) -> Bool { leaving.contains(node.tag) && leaving.contains(tag) }
+    func withdrawLinks(of node: Node, stayTogether: (_ tag: Int64) -> Bool = { _ in false }) {
+        func staysLinked(_ tag: Int64) -> Bool { stayTogether(node.tag) && stayTogether(tag) }
         for relationship in node.entity.relationships {
             let table: TableMap = relationship.destination.table
             guard relationship.isToMany else {
@@ -40,8 +40,8 @@ struct LinkReverter {
             list.revert()
             work.markDirty(node, at: relationship.slot)
         }
-        guard leaving.contains(node.tag) else { return }
-        for (holder, relationship) in oneWayHolders(of: node) where holder.isManaged && !leaving.contains(holder.tag) {
+        guard node.state != .stored else { return }
+        for (holder, relationship) in oneWayHolders(of: node) where holder.isManaged && !staysLinked(holder.tag) {
             if relationship.isToMany {
                 rules.unlink(holder, relationship, from: node)
             } else {

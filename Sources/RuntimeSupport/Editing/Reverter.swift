@@ -36,7 +36,7 @@ struct Reverter {
             for member in leaving.nodes + [node] {
                 work.markDirty(member, at: member.lifeSlot)
                 for relationship in member.entity.relationships { work.withdrawRefusedLinks(relationship, of: member) }
-                links.withdrawLinks(of: member, apartFrom: leaving)
+                links.withdrawLinks(of: member, stayTogether: leaving.contains)
             }
             for original in node.originals { links.revert(original.slot, of: node) }
             withdrawDeletes(of: node, and: leaving)

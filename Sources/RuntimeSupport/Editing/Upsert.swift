@@ -19,9 +19,11 @@ struct Upsert {
                 rule: "unique")
         }
         try node.encodeBoxes()
-        if node.annotations?.absence == .discarded { node.annotations?.absence = nil }
+        // An upsert of its parent or its child may have discarded it.
+        let wasDiscarded: Bool = node.annotations?.absence == .discarded
+        if wasDiscarded { node.annotations?.absence = nil }
         // A key that is nil throughout would match any object that lacks it too.
-        guard node.key.isProvisional, node.annotations?.restoredKey == nil, !graph.objects.isDeleted(node),
+        guard node.key.isProvisional, node.annotations?.restoredKey == nil, wasDiscarded || !graph.objects.isDeleted(node),
             unique.properties.contains(where: { !node.values[$0.slot].isNull }),
             let existing = try match(among: entity, by: unique.properties)
         else {
@@ -111,7 +113,7 @@ struct Upsert {
             for relationship in discarded.entity.relationships {
                 UnitOfWork(graph: graph).withdrawRefusedLinks(relationship, of: discarded)
             }
-            LinkReverter(graph: graph).withdrawLinks(of: discarded, apartFrom: leaving)
+            LinkReverter(graph: graph).withdrawLinks(of: discarded)
         }
         for (relationship, objects) in zip(relationships, linked) {
             let isNamed: Bool? = updated?.contains(relationship.slot)

@@ -58,6 +58,21 @@ import Testing
         }
     }
 
+    @Test(arguments: [false, true])
+    func aParentAndItsChildCanBeUpsertedInEitherOrder(isChildFirst: Bool) throws {
+        for level in 1...3 {
+            var stall = Stall(name: "south", level: level)
+            if !isChildFirst { stall = try context.upsert(stall, by: \.name) }
+            // The last is in the context before it is upserted, since it has a saved banner.
+            let child = Ware(sku: "b", stall: stall, banners: level == 3 ? [ware.banners[0]] : [])
+            try context.findOrInsert(child, by: \.sku)
+            if isChildFirst { try context.upsert(stall, by: \.name) }
+            try context.save()
+        }
+        let stalls = try store.open().fetch(Stall.all)
+        #expect(stalls.map(\.level) == [0, 3] && stalls.map { $0.wares.map(\.sku) } == [["a"], ["b"]])
+    }
+
     @Test func findOrInsertChangesNothingInWhatItFinds() throws {
         let new = Ware(sku: "a", name: "new")
         #expect(try context.findOrInsert(new, by: \.sku) === ware)

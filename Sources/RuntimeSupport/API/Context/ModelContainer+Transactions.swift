@@ -36,8 +36,8 @@ extension ModelContainer {
     /// Runs a `write` unless the store has already taken one of this name, in any launch or process.
     ///
     /// ```swift
-    /// try await container.runOnce("seed-tags") { context in
-    ///     for name in ["fiction", "science"] { context.insert(Tag(name: name)) }
+    /// try await container.runOnce("seed-authors") { context in
+    ///     for name in ["Ursula", "Octavia"] { context.insert(Author(name: name)) }
     /// }
     /// ```
     ///

@@ -43,7 +43,7 @@ extension ModelContext {
     /// The object that has a new one's unique key, with its attributes and to-ones as they are, or else the new one, inserted.
     ///
     /// ```swift
-    /// book.tags.append(try context.findOrInsert(Tag(name: "classic"), by: \.name))
+    /// book.author = try context.findOrInsert(Author(name: "Ursula", email: "u@example.org"), by: \.email)
     /// ```
     ///
     /// If one is found, the new object is discarded, and so are the new objects that it owns or alone is linked to. Its

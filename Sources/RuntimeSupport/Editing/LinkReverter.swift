@@ -85,10 +85,15 @@ struct LinkReverter {
         guard let inverse = toOne.inverse else { return }
         if inverse.isToMany {
             if let former { forgetEdits(of: node, in: inverse, of: former) }
-        } else if let present, let displaced = self.node(present.originalKey(at: inverse.slot), of: toOne.owner),
-            displaced[toOne] == nil, present[inverse] == nil
+        } else if let present, present[inverse] == nil,
+            let displaced = self.node(present.originalKey(at: inverse.slot), of: toOne.owner)
         {
-            rules.assign(displaced, to: inverse, of: present)
+            if displaced[toOne] == nil, displaced.originalKey(at: toOne.slot) == present.key {
+                rules.assign(displaced, to: inverse, of: present)
+            } else if displaced == node {
+                // The two ends were read at different times, so the link was no edit at that end.
+                present.revert(inverse.slot)
+            }
         }
     }
 

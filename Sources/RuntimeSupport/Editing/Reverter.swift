@@ -41,6 +41,8 @@ struct Reverter {
             for original in node.originals { links.revert(original.slot, of: node) }
             withdrawDeletes(of: node, and: leaving)
             detach(leaving.nodes)
+            // A link that has come back is as it was read, which may be long ago.
+            Refresher(graph: graph).outdateLinks()
             graph.positions.advance(.reset)
             Saver(graph: graph).forgetChanges(to: leaving.nodes + [node])
             if graph.freshness.editsAreBehind { Refresher(graph: graph).catchUp([node]) }

@@ -20,6 +20,8 @@ package struct RowEditor {
     package func end(failure: (any Error)?) {
         failure.map(graph.errors.record)
         graph.session?.forgetUnsavedChanges()
+        // An unsaved link that has been taken back is as it was read, which may be long ago.
+        Refresher(graph: graph).outdateLinks()
         graph.positions.advance(.reset)
     }
 

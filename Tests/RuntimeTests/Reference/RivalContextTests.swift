@@ -7,11 +7,12 @@ import UndoSupport
 @Suite struct RivalContextTests {
     /// Two contexts edit objects that each read at some earlier time. Saves may fail, but the store must stay whole,
     /// and a context that gives up its edits and refreshes must show what the store holds.
-    /// Set SCHEMAGEN_STEPS for a longer run.
+    /// Set SCHEMAGEN_STEPS for a longer run, and SCHEMAGEN_FIRST_SEED to pick where it starts.
     @Test func randomEditsOnStaleObjectsLeaveTheStoreWhole() throws {
         let steps = ProcessInfo.processInfo.environment["SCHEMAGEN_STEPS"].flatMap(Int.init) ?? 8000
         var saves = 0
-        for seed in 0..<steps / 200 {
+        let first = ProcessInfo.processInfo.environment["SCHEMAGEN_FIRST_SEED"].flatMap(Int.init) ?? 0
+        for seed in first..<first + steps / 200 {
             let container = try ModelContainer(inMemoryFor: WebSchema.self)
             var random = SeededGenerator(seed: seed)
             let rivals = [Rival(container), Rival(container)]
@@ -26,9 +27,8 @@ import UndoSupport
                 log.append("\(number): \(action)")
                 // A query tells a context of the other's saves, and it then reads again only what those changed.
                 if seed % 2 == 1, !rivals[number].context.hasChanges {
-                    try #require(
-                        try rivals[number].links() == Rival(container).links(),
-                        "Seed \(seed):\n\(log.joined(separator: "\n"))")
+                    let differences = try rivals[number].differences(from: Rival(container))
+                    try #require(differences == [], "Seed \(seed):\n\(log.joined(separator: "\n"))")
                 }
                 guard action == "save" else { continue }
                 saves += 1
@@ -37,8 +37,8 @@ import UndoSupport
             for rival in rivals {
                 rival.context.rollback()
                 try rival.context.refresh()
-                try #require(
-                    try rival.links() == Rival(container).links(), "Seed \(seed):\n\(log.joined(separator: "\n"))")
+                let differences = try rival.differences(from: Rival(container))
+                try #require(differences == [], "Seed \(seed):\n\(log.joined(separator: "\n"))")
             }
         }
         #expect(saves > steps / 20)
@@ -128,7 +128,14 @@ private final class Rival {
         object is Crate ? .crate : object is Ball ? .ball : .pin
     }
 
-    func links() throws -> [String: [Int]] {
+    func differences(from other: Rival) throws -> [String] {
+        let (own, others) = try (links(), other.links())
+        return Set(own.keys).union(others.keys).filter { own[$0] != others[$0] }.sorted().map {
+            "\($0) is \(own[$0] ?? []), not \(others[$0] ?? [])"
+        }
+    }
+
+    private func links() throws -> [String: [Int]] {
         var links: [String: [Int]] = [:]
         for object in try context.fetch(Thing.all) + context.fetch(Pin.all) as [any WebObject] {
             for relation in Reference.relations where relation.owners.contains(Rival.kind(of: object)) {

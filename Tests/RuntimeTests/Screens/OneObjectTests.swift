@@ -106,6 +106,15 @@ import Testing
         }
     }
 
+    @Test func aLinkThatIsRolledBackIsAsTheStoreNowHasIt() throws {
+        let (stall, keeper) = (ware.stall!, ware.stall!.keeper!)
+        stall.keeper = nil
+        try container.write { try $0.one(Keeper.all).stall = Stall(name: "south") }
+        _ = try (context.fetch(Stall.all), stall.keeper, keeper.stall)
+        context.rollback(stall)
+        #expect(stall.keeper == nil && keeper.stall?.name == "south" && !context.hasChanges)
+    }
+
     @Test func rollingBackADeleteBringsBackItsCascade() throws {
         let row = basket.rows[0]
         row.coupons.append(Coupon(code: "x"))

@@ -79,7 +79,9 @@ package final class History {
     func canMove(_ direction: Direction, in context: RecordedContext) -> Bool {
         if direction == .undo, !stacks.undo.isEmpty { return true }
         if direction == .redo, stacks.redo.isEmpty { return false }
-        let hasEdits: Bool = stacks.group?.isEmpty == false || (try? openStep(in: context).isEmpty) == false
+        let hasEdits: Bool =
+            (boundary.changes.isEmpty && context.plainlyHasChanges) || stacks.group?.isEmpty == false
+            || (try? openStep(in: context).isEmpty) == false
         return hasEdits == (direction == .undo)
     }
 
@@ -98,17 +100,19 @@ package final class History {
             if id != nil { stacks[direction].removeLast() }
             try FactWriter.revert(step.changes, in: context)
             if id == nil { stacks[direction].removeLast() }
-            hasMoved = true
             guard let changes = read(context) else { return }
             let opposite = Step(id: step.id, from: boundary.changes, to: changes)
-            if !opposite.isEmpty { stacks[direction.opposite].append(opposite) }
+            hasMoved = !opposite.isEmpty
+            if hasMoved { stacks[direction.opposite].append(opposite) }
             if changes.isEmpty {
                 context.discardEdits()
                 savedStacks = stacks
             }
             boundary = Difference(changes: changes, editCount: context.editCount)
         }
-        return hasMoved
+        // A rollback or another writer may have taken the step already.
+        guard !hasMoved, id == nil, !stacks[direction].isEmpty else { return hasMoved }
+        return try move(direction, in: context)
     }
 
     func beginGroup(in context: RecordedContext) {

@@ -54,8 +54,28 @@ import Testing
             ("$0.spot != Spot()", "'Equatable'"),
             (Self.nineTerms + " && $0.nmae == \"a\"", "'nmae'"), (Self.nineTerms + " && $0.stock == \"a\"", "'String'"),
         ]
-        let queries = (mistakes.map(\.0) + [Self.nineTerms]).enumerated().map {
-            "func query\($0)() { _ = Item.where { \($1) } }"
+        try await expectErrors(
+            mistakes.map { ("_ = Item.where { \($0) }", $1) }, andNoneIn: "_ = Item.where { \(Self.nineTerms) }")
+    }
+
+    @Test func eachMistakeOfAWriterIsNamed() async throws {
+        let updates = [
+            (#"$0.name = "\($0.name) (old)""#, "throw"), (#"$0.name = "\($0.spots)""#, "an update loads no values"),
+            ("$0.isPicked = true", "isPicked"), (#"$0.stock = "a""#, "'String'"),
+            ("if $0.stock > 1 { $0.stock = 1 }", "'Bool'"), ("$0.spots.append(Spot())", "'spots'"),
+        ]
+        try await expectErrors(
+            updates.map { ("try context.update(Item.all) { \($0) }", $1) } + [
+                ("_ = try await context.container.write { try $0.first(Item.all) }", "only Sendable values"),
+                ("_ = try await context.container.read { try $0.fetch(Item.all) }", "only Sendable values"),
+                (#"try context.upsert(item, by: \Item.name)"#, "without the model's name"),
+                (#"try context.findOrInsert(item, by: \Item.name)"#, "without the model's name"),
+            ], andNoneIn: #"try context.update(Item.all) { $0.name += "\(item.stock)"; $0.stock -= 1; $0.spot = nil }"#)
+    }
+
+    private func expectErrors(_ mistakes: [(String, String)], andNoneIn valid: String) async throws {
+        let queries = (mistakes.map(\.0) + [valid]).enumerated().map {
+            "func query\($0)(_ context: ModelContext, _ item: Item) async throws { \($1) }"
         }
         let program = try ScratchProgram(
             [

@@ -6,10 +6,10 @@ import SchemaStore
 /// last query, and the autosave takes what is new since the last turn.
 final class ChangeLog {
     private let objects: IdentityMap
-    /// The nodes that may have unsaved changes.
-    @exclusivity(unchecked) private(set) var dirty: [Node] = []
-    /// The unsaved nodes in the order of their arrival.
-    @exclusivity(unchecked) private(set) var inserted: [Node] = []
+    @exclusivity(unchecked) private var listedDirty: [Node] = []
+    @exclusivity(unchecked) private var listedInserted: [Node] = []
+    /// Whether those two still list nodes that have left the context, so that rolling them back one by one is linear.
+    @exclusivity(unchecked) private var hasStrays: Bool = false
     /// How many of `dirty` were found to have no changes, and which of those have been edited since.
     @exclusivity(unchecked) private var examined: Int = 0
     @exclusivity(unchecked) private var editedAgain: [Node] = []
@@ -27,11 +27,24 @@ final class ChangeLog {
 
     init(_ objects: IdentityMap) { self.objects = objects }
 
+    /// The nodes that may have unsaved changes.
+    var dirty: [Node] {
+        if hasStrays { clear([]) }
+        return listedDirty
+    }
+
+    /// The unsaved nodes in the order of their arrival.
+    var inserted: [Node] {
+        if hasStrays { clear([]) }
+        return listedInserted
+    }
+
     var isEmpty: Bool { dirty.isEmpty && objects.deletes.isEmpty }
 
     /// A node whose edits cancel out is looked at once, however often this is asked.
     var hasChanges: Bool {
         if !objects.deletes.isEmpty { return true }
+        if hasStrays { clear([]) }
         while let node = editedAgain.last ?? (examined < dirty.count ? dirty[examined] : nil) {
             if node.hasChanges { return true }
             node.marks.isKnownUnchanged = true
@@ -51,15 +64,16 @@ final class ChangeLog {
         }
         if node.marks.isDirty { return false }
         node.marks.isDirty = true
-        dirty.append(node)
+        listedDirty.append(node)
         return true
     }
 
     @inline(__always)
     func insert(_ node: Node) {
+        if hasStrays { clear([]) }
         node.markInserted(rank: nextRank)
         nextRank &+= 1
-        inserted.append(node)
+        listedInserted.append(node)
     }
 
     /// Notes that a node in the context has gained or lost a destination.
@@ -85,19 +99,26 @@ final class ChangeLog {
     /// Notes that another writer has deleted an object whose delete is pending here too.
     func addDeletedTwice(_ node: Node) { deletedTwice.append(node) }
 
+    /// Forgets nodes that have left the context.
+    func forget(_ nodes: [Node]) {
+        for node in nodes {
+            (node.marks.isDirty, hasStrays) = (false, true)
+            node.annotations?.forgetEdits()
+        }
+    }
+
     /// Forgets the changes to some nodes, or all changes, once they have been saved or undone.
+    @inline(never)
     func clear(_ nodes: [Node]?) {
         stopQueueing()
-        for node in dirty.prefix(examined) { node.marks.isKnownUnchanged = false }
-        (examined, editedAgain) = (0, [])
-        for node in nodes ?? dirty {
-            node.marks.isDirty = false
-            if let annotations = node.annotations { (annotations.assignedStamps, annotations.departures) = ([], []) }
-        }
+        for node in listedDirty.prefix(examined) { node.marks.isKnownUnchanged = false }
+        forget(nodes ?? listedDirty)
+        (examined, editedAgain, hasStrays) = (0, [], false)
         if nodes == nil {
-            (dirty, inserted, deletedTwice, newHolders, turn) = ([], [], [], [:], nil)
+            (listedDirty, listedInserted, deletedTwice, newHolders, turn) = ([], [], [], [:], nil)
         } else {
-            (dirty, inserted) = (dirty.filter(\.marks.isDirty), inserted.filter(\.marks.isDirty))
+            listedDirty.removeAll { !$0.marks.isDirty }
+            listedInserted.removeAll { !$0.marks.isDirty }
         }
     }
 

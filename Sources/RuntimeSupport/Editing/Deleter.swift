@@ -67,9 +67,9 @@ struct Deleter {
         return true
     }
 
-    /// Brings back what a one-way cascade took before another of its owners was inserted, as when a trip is copied, the
-    /// original is deleted, and only then the copy is inserted.
-    func spareHeldMembers() {
+    /// Works the deletes out again, for when links have changed behind them.
+    func reapplyRules() {
+        guard !objects.deletes.isEmpty else { return }
         if let remaining = allowed(objects.deletes.roots) { return replaceDeletes(with: remaining) }
         // The save then works the rules out again, and throws what went wrong.
         objects.addDeletes { $0.version = nil }

@@ -1,16 +1,14 @@
 /// The unsaved objects that have no use without one object, and that object itself if it is unsaved too.
 ///
 /// Take a new order with two new lines, one of them for a new product. The lines are parts of the order. The product
-/// depends on it too, unless the app has inserted the product itself, or has linked it to anything else.
+/// depends on it too, unless it is linked to anything else. What the app has inserted itself depends on nothing.
 struct Dependents {
     private(set) var nodes: [Node] = []
     private var tags: KeyMap<Void> = KeyMap()
 
-    /// - Parameters:
-    ///   - sparesNamed: Whether even a part stays if the app has inserted it itself.
-    ///   - ignored: The slots of the object's relationships that are not followed.
+    /// - Parameter ignored: The slots of the object's relationships that are not followed.
     @_optimize(size)
-    init(of start: Node, in graph: ObjectGraph, sparesNamed: Bool, ignoring ignored: [Int] = []) {
+    init(of start: Node, in graph: ObjectGraph, ignoring ignored: [Int] = []) {
         if start.state != .stored { add(start) }
         var (waiting, kept): ([Node], KeyMap<Void>) = ([start], KeyMap())
         start.forEachLink { relationship, key in
@@ -21,12 +19,9 @@ struct Dependents {
                 guard key.isProvisional, let other = graph.objects.node(key, in: relationship.destination.table),
                     other.state != .deleted, !contains(other.tag), !kept.contains(other.tag)
                 else { return }
-                let isPart: Bool =
-                    relationship.inverse.map { !$0.isToMany && (relationship.ownsMembers || $0.isRequired) } ?? false
-                let isNamed: Bool = other.marks.isInsertedByName && other.isManaged
-                guard isPart ? !(isNamed && sparesNamed) : !isNamed && !isTied(other, beyond: start, in: graph) else {
-                    return
-                }
+                guard !(other.marks.isInsertedByName && other.isManaged),
+                    relationship.holdsParts || !isTied(other, beyond: start, in: graph)
+                else { return }
                 add(other)
                 waiting.append(other)
             }

@@ -6,16 +6,13 @@ struct Inserter {
         let node: Node = object.node
         if object.graph == nil, node.entity.mapping === graph.mapping { return insertUnlinked(object) }
         guard node.entity.mapping === graph.mapping, Adoption(graph: graph).adopt(object) else {
-            let text: String =
-                node.entity.mapping === graph.mapping
-                ? "belongs to another context"
-                : "is not a model of the schema \(graph.mapping.layout.index.schema.name)"
-            return refuse(node, .wrongContext, text)
+            return refuse(node, .wrongContext, whyForeign(object))
         }
         if graph.objects.isDeleted(node), !Deleter(graph: graph).undelete(node) {
             return refuse(
                 node, .linkToDeletedObject, "has been deleted. Make a new one, and roll back or refresh the context")
         }
+        if node.isManaged, node.annotations?.absence == .discardedAlong { clearAbsence(of: node) }
         insertReachable(from: node, of: object)
     }
 
@@ -55,7 +52,8 @@ struct Inserter {
             }
         }
         objects.trimDetached()
-        if holdsDeletedMember { Deleter(graph: graph).spareHeldMembers() }
+        // As when a trip is copied, the original is deleted with its album, and only then the copy is inserted.
+        if holdsDeletedMember { Deleter(graph: graph).reapplyRules() }
     }
 
     @inline(__always)
@@ -68,10 +66,28 @@ struct Inserter {
                 list.view?.outdate()
             }
         }
-        node.annotations?.absence = nil
+        if node.annotations != nil { clearAbsence(of: node) }
         graph.changes.insert(node)
         UnitOfWork(graph: graph).markDirty(node, at: node.lifeSlot, of: object)
         if graph.freshness.hasLiveQueries { graph.freshness.noteInsert(in: node.entity.table) }
+    }
+
+    /// What went with a discarded object has lost its links, so saving it would store something else than the app made.
+    @inline(never)
+    private func clearAbsence(of node: Node) {
+        guard node.annotate().absence.take() == .discardedAlong else { return }
+        refuse(
+            node, .editToMissingObject,
+            "is \(Absence.discardedAlong.rawValue). Upsert first, and link to the object that is returned")
+    }
+
+    private func whyForeign(_ object: PersistentObject) -> String {
+        guard object.node.entity.mapping === graph.mapping else {
+            return "is not a model of the schema \(graph.mapping.layout.index.schema.name)"
+        }
+        return object.isDeletedObject
+            ? "was deleted in another context, or saved by a write that failed. Make a new one"
+            : "belongs to another context, as does whatever is linked to that one's objects. Pass them through model(for:)"
     }
 
     private func refuse(_ node: Node, _ kind: PersistenceError.Kind, _ text: String) {

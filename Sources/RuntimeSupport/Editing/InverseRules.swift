@@ -72,21 +72,30 @@ struct InverseRules {
         }
     }
 
-    /// After a refresh, an edited one-to-one replaces whatever link the store holds. So that link's other end lets go.
+    /// After a refresh, an edited one-to-one replaces whatever links the store holds at its two ends. So their other ends
+    /// let go.
+    @_optimize(size)
     func rebaseOneToOnes(of owner: Node) {
-        for relationship in owner.entity.toOnes {
-            guard let inverse = relationship.inverse, !inverse.isToMany,
-                let key = owner.originalKey(at: relationship.slot), key != owner[relationship]
-            else { continue }
-            do { try loader.loadMissing([key], of: relationship.destination.table) } catch {
-                graph.errors.record(error)
-            }
-            if let partner = graph.objects.node(key, in: relationship.destination.table), partner.entity.has(inverse),
-                partner[inverse] == owner.key
-            {
+        for relationship in owner.entity.toOnes where owner.isEdited(relationship.slot) {
+            guard let inverse = relationship.inverse, !inverse.isToMany else { continue }
+            let former: Int64? = owner.originalKey(at: relationship.slot)
+            if former != owner[relationship], let partner = holder(former, of: inverse), partner[inverse] == owner.key {
                 write(nil, to: inverse, of: partner)
             }
+            // The far end was no edit if it had been read before another writer changed it.
+            guard let partner = holder(owner[relationship], of: inverse), partner[inverse] != owner.key else {
+                continue
+            }
+            if let rival = holder(partner[inverse], of: relationship), rival[relationship] == partner.key {
+                write(nil, to: relationship, of: rival)
+            }
+            write(owner.key, to: inverse, of: partner)
         }
+    }
+
+    /// The row with a key, if it exists and has the relationship.
+    private func holder(_ key: Int64?, of relationship: RelationshipMap) -> Node? {
+        loader.existingNode(key, in: relationship.owner.table).flatMap { $0.entity.has(relationship) ? $0 : nil }
     }
 
     /// Empties the far end of a one-to-one. It is read first, since nil over a stale nil would be no edit.

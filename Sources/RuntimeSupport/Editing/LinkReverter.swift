@@ -28,15 +28,18 @@ struct LinkReverter {
             }
             var keys: [Int64] = node.unsavedMembers(relationship) + (node.list(relationship)?.removed ?? [])
             if let toOne = relationship.foreignKey, node.state == .stored {
-                for member in graph.changes.dirty
-                where member.entity.has(toOne) && member.originalKey(at: toOne.slot) == node.key {
-                    keys.append(member.key)
-                }
+                do {
+                    try graph.session?.loadLinks(relationship, at: .owner, [node.key]) { _, key in
+                        if graph.objects.node(key, in: table)?.isEdited(toOne.slot) == true { keys.append(key) }
+                    }
+                } catch { graph.errors.record(error) }
             }
             for key in keys where !staysLinked(table.tag(key)) {
                 if let member = graph.objects.node(key, in: table) { withdraw(member, from: relationship, of: node) }
             }
-            guard node.state == .stored, let list = node.list(relationship) else { continue }
+            guard node.state == .stored, let list = node.list(relationship), list.hasEdits || !keys.isEmpty else {
+                continue
+            }
             list.revert()
             work.markDirty(node, at: relationship.slot)
         }
@@ -104,10 +107,7 @@ struct LinkReverter {
         work.markDirty(owner, at: toMany.slot)
     }
 
-    /// Nil for a row that no longer exists.
     private func node(_ key: Int64?, of entity: EntityMap) -> Node? {
-        guard let key else { return nil }
-        do { try Loader(graph: graph).loadMissing([key], of: entity.table) } catch { graph.errors.record(error) }
-        return graph.objects.node(key, in: entity.table).flatMap { $0.state == .deleted ? nil : $0 }
+        Loader(graph: graph).existingNode(key, in: entity.table)
     }
 }

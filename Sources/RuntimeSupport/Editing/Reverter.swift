@@ -32,25 +32,32 @@ struct Reverter {
         let (work, links): (UnitOfWork, LinkReverter) = (UnitOfWork(graph: graph), LinkReverter(graph: graph))
         graph.notifier.operation {
             graph.copies.freezeAll(in: graph)
-            let leaving = Dependents(of: node, in: graph, sparesNamed: false)
+            let leaving = Dependents(of: node, in: graph)
+            if node.state == .stored, graph.objects.deletes.isRoot(node.tag) {
+                _ = Deleter(graph: graph).undelete(node)
+            }
+            let editCount: Int = graph.notifier.editCount
             for member in leaving.nodes + [node] {
-                work.markDirty(member, at: member.lifeSlot)
                 for relationship in member.entity.relationships { work.withdrawRefusedLinks(relationship, of: member) }
                 links.withdrawLinks(of: member, stayTogether: leaving.contains)
             }
+            if graph.notifier.editCount != editCount || !leaving.nodes.isEmpty {
+                withdrawDeletes(of: node, and: leaving)
+                // A link that has come back is as it was read, which may be long ago.
+                Refresher(graph: graph).outdateLinks()
+            }
             for original in node.originals { links.revert(original.slot, of: node) }
-            withdrawDeletes(of: node, and: leaving)
+            for member in leaving.nodes + [node] { work.markDirty(member, at: member.lifeSlot) }
             detach(leaving.nodes)
-            // A link that has come back is as it was read, which may be long ago.
-            Refresher(graph: graph).outdateLinks()
+            graph.changes.forget(leaving.nodes)
+            node.annotations?.forgetEdits()
+            graph.session?.forgetUnsavedChanges()
             graph.positions.advance(.reset)
-            Saver(graph: graph).forgetChanges(to: leaving.nodes + [node])
             if graph.freshness.editsAreBehind { Refresher(graph: graph).catchUp([node]) }
         }
     }
 
     /// The links that have come back may change what the other deletes take. If they deny one, the save says so.
-    @_optimize(size)
     private func withdrawDeletes(of node: Node, and leaving: Dependents) {
         let (objects, deleter): (IdentityMap, Deleter) = (graph.objects, Deleter(graph: graph))
         guard !objects.deletes.isEmpty else { return }

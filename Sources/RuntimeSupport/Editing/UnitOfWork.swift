@@ -134,9 +134,12 @@ struct UnitOfWork {
         let isMemberDeleted: Bool = object.graph?.objects.isDeleted(member) == true
         if !graph.objects.isDeleted(owner) {
             let name: String = member.entity.name
+            let orphanHint: String =
+                relationship.deletesOrphans ? ". A save deletes one that has left its last owner" : ""
             let (kind, text): (PersistenceError.Kind, String) =
                 isMemberDeleted
-                ? (.linkToDeletedObject, "a deleted \(name)") : (.wrongContext, "a \(name) of another context")
+                ? (.linkToDeletedObject, "a deleted \(name)\(orphanHint)")
+                : (.wrongContext, "a \(name) of another context")
             refuse(owner, relationship, member, kind, text, inserting: isMemberDeleted && relationship.inverse != nil)
         } else if let inverse = relationship.inverse {
             let other = UnitOfWork(graph: object.makeGraph())

@@ -20,10 +20,11 @@ struct Upsert {
         }
         try node.encodeBoxes()
         // An upsert of its parent or its child may have discarded it.
-        let wasDiscarded: Bool = node.annotations?.absence == .discarded
+        let wasDiscarded: Bool = [.discarded, .discardedAlong].contains(node.annotations?.absence)
         if wasDiscarded { node.annotations?.absence = nil }
         // A key that is nil throughout would match any object that lacks it too.
-        guard node.key.isProvisional, node.annotations?.restoredKey == nil, wasDiscarded || !graph.objects.isDeleted(node),
+        guard node.key.isProvisional, node.annotations?.restoredKey == nil,
+            wasDiscarded || !graph.objects.isDeleted(node),
             unique.properties.contains(where: { !node.values[$0.slot].isNull }),
             let existing = try match(among: entity, by: unique.properties)
         else {
@@ -51,7 +52,7 @@ struct Upsert {
             for discarded in giveLinks(to: existing) {
                 if discarded.isManaged { managed.add(discarded.key, in: discarded.entity.table) }
                 // An app that goes on with it would find its edits saved on the first launch, and lost on the next.
-                discarded.annotate().absence = .discarded
+                discarded.annotate().absence = discarded == node ? .discarded : .discardedAlong
             }
             // With no links to other objects left, no rule has anything to act on.
             try Deleter(graph: graph).delete(managed)
@@ -86,11 +87,11 @@ struct Upsert {
 
     private func giveValues(to existing: PersistentObject) {
         for attribute in node.entity.attributes
-        where !existing.node.values[attribute.slot].isStored(like: node.values[attribute.slot]) {
+        where attribute.isStamp || !existing.node.values[attribute.slot].isStored(like: node.values[attribute.slot]) {
             // Unless they are named, an `id` that was drawn at random and a stamp that was never set say nothing.
             let isIncidental: Bool =
                 (attribute.declaration.swiftName == "id" && attribute.declaration.defaultValue == .random)
-                || (attribute.declaration.isSetOnUpdate && node.values[attribute.slot].isNull)
+                || (attribute.isStamp && node.values[attribute.slot].isNull)
             guard updated?.contains(attribute.slot) ?? !isIncidental else { continue }
             existing.apply(.setValue(node[attribute.slot], slot: attribute.slot))
         }
@@ -100,7 +101,10 @@ struct Upsert {
     @_optimize(size)
     private func giveLinks(to existing: PersistentObject) -> [Node] {
         let relationships: [RelationshipMap] = node.entity.relationships
-        let leaving = Dependents(of: node, in: graph, sparesNamed: true, ignoring: updated ?? relationships.map(\.slot))
+        let kept: [RelationshipMap] = relationships.filter {
+            updated?.contains($0.slot) != false || ($0.isToMany && !$0.holdsParts)
+        }
+        let leaving = Dependents(of: node, in: graph, ignoring: kept.map(\.slot))
         var linked: [[PersistentObject]] = []
         for relationship in relationships {
             let all: [PersistentObject] =

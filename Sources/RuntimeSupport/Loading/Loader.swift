@@ -59,6 +59,14 @@ struct Loader {
         try rows.load(missing, of: table, .unheld, readsAhead: readsAhead, each: Batch().add)
     }
 
+    /// Loads a row for an edit, which cannot throw. It is nil for a row that no longer exists.
+    @inline(never)
+    func existingNode(_ key: Int64?, in table: TableMap) -> Node? {
+        guard let key else { return nil }
+        do { try loadMissing([key], of: table) } catch { graph.errors.record(error) }
+        return objects.node(key, in: table).flatMap { $0.state == .deleted ? nil : $0 }
+    }
+
     /// The objects for some rows, each once. One that is missing or cannot be read is left out.
     @_optimize(size)
     func objects(for groups: [KeyGroup]) -> [PersistentObject] {

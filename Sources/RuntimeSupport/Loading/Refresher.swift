@@ -88,7 +88,7 @@ struct Refresher {
                 UnitOfWork(graph: graph).outdateQueries(on: table.number)
                 unreadable += try refresh(stored[table.number], of: table, policy)
             }
-            if policy == .all { rebaseEdits(at: version) }
+            if policy == .all { rebaseEdits(of: nodes, at: version) }
         }
         try throwFirst(of: unreadable)
     }
@@ -196,9 +196,9 @@ struct Refresher {
         group.keys.compactMap { graph.objects.node($0, in: group.table) }.filter { $0.state == .stored }
     }
 
-    private func rebaseEdits(at version: StoreVersion) {
+    private func rebaseEdits(of nodes: [Node], at version: StoreVersion) {
         guard !graph.changes.isEmpty else { return }
-        for node in graph.changes.dirty where node.state == .stored {
+        for node in nodes where node.state == .stored && node.marks.isDirty {
             InverseRules(graph: graph).rebaseOneToOnes(of: node)
         }
         // If the deletes are now denied they stay as they were, and the save says why.

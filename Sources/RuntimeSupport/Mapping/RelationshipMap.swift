@@ -41,8 +41,11 @@ package final class RelationshipMap: Property {
     /// Whether this to-one is emptied when its destination is deleted.
     var isNullified: Bool { !isToMany && !isRequired && (inverse?.declaration.deleteRule ?? .nullify) == .nullify }
 
-    /// Whether its destinations are parts of their owner, and go with it.
+    /// Whether its destinations go with their owner.
     var ownsMembers: Bool { deletesOrphans || declaration.deleteRule == .cascade }
+
+    /// Whether each destination has this one owner, and no use without it.
+    var holdsParts: Bool { inverse.map { !$0.isToMany && (ownsMembers || $0.isRequired) } ?? false }
 
     var hasCountLimit: Bool { declaration.minCount > 0 || declaration.maxCount != nil }
 

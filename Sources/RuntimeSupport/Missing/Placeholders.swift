@@ -3,6 +3,7 @@ enum Absence: String {
     case deletedElsewhere = "an object that another writer has deleted"
     case unloaded = "a placeholder for an object that could not be loaded"
     case discarded = "an object that an upsert has discarded, and not the one that it returned"
+    case discardedAlong = "an object that an upsert has discarded along with the new one that it was linked to"
     case pastTheEnd = "a placeholder for a position that its list no longer has"
 
     func error(editing property: Property) -> PersistenceError {

@@ -36,6 +36,8 @@ struct Node: Equatable {
         var departures: [Int] = []
         /// The key that the row had, where an undo has brought it back and it is not saved yet.
         var restoredKey: Int64?
+
+        func forgetEdits() { (assignedStamps, departures) = ([], []) }
     }
 
     /// What the parts of a graph note on a node, since a table of their own would cost a search for each row.

@@ -32,6 +32,15 @@ package struct RecordedContext {
     package var editCount: Int { graph.notifier.editCount }
     package var isClean: Bool { graph.changes.isEmpty }
 
+    /// Whether the first or the last changed object shows at a glance that the context differs from the store.
+    package var plainlyHasChanges: Bool {
+        [graph.changes.dirty.first, graph.changes.dirty.last].contains { node in
+            guard let node, !graph.objects.isDeleted(node), node.hasChanges else { return false }
+            return node.state == .inserted
+                || node.originals.contains { node.entity.properties[$0.slot] is AttributeMap }
+        }
+    }
+
     /// Runs work on one snapshot of the store, with the context brought up to that.
     @_optimize(size)
     package func withRows(_ work: (RowInspector, RowEditor) throws -> Void) throws {

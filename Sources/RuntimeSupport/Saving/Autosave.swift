@@ -3,6 +3,12 @@
 ///
 /// It never waits for a lock there. If another writer has the store, the turn is held back while a thread queues for it.
 final class Autosave: @unchecked Sendable {
+    /// A moment in the main context's run of edits.
+    struct Mark {
+        fileprivate let editCount: Int?
+        fileprivate let hadChanges: Bool
+    }
+
     private var isEnabled: Bool = true
     private let signals: Signals = Signals()
     /// The graph keeps this alive, so that an object which outlives its container is still saved.
@@ -46,6 +52,17 @@ final class Autosave: @unchecked Sendable {
             signals.didSet(0)
             schedule()
         }
+    }
+
+    var mark: Mark { Mark(editCount: graph?.notifier.editCount, hadChanges: graph?.hasChanges == true) }
+
+    /// The closure of a `write` that does not await can reach the main context's objects. If the write fails, what it did
+    /// to them must not be saved a moment later. It is rolled back or, among other unsaved edits, held back.
+    func withholdEdits(since mark: Mark) {
+        guard isEnabled, let graph, graph.notifier.editCount != mark.editCount else { return }
+        guard mark.hadChanges else { return (graph.context ?? ModelContext(graph)).rollback() }
+        graph.errors.record(
+            PersistenceError(.wrongContext, "the main context was edited inside a write that failed. Roll it back"))
     }
 
     /// For when the app has saved or rolled back by itself.

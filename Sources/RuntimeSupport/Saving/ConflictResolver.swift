@@ -14,6 +14,8 @@ struct ConflictResolver {
                 LinkReverter(graph: graph).revert(original.slot, of: node)
             }
         }
+        // The links that have come back may change what the deletes take.
+        Deleter(graph: graph).reapplyRules()
         graph.session?.forgetUnsavedChanges()
     }
 }

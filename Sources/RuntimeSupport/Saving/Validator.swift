@@ -8,9 +8,18 @@ struct Validator {
     /// The orphans that a rule protects, one by one.
     private let denied: [(orphan: KeyGroup, error: any Error)]
 
-    init(graph: ObjectGraph) {
+    /// Finding the orphans means going through all the changes, so for one object that is done only where it may matter.
+    static func validate(_ node: Node, in graph: ObjectGraph) throws {
+        let mayBeOrphan: Bool = node.annotations?.departures.isEmpty == false || !graph.objects.deletes.isEmpty
+        do { try Validator(graph: graph, findsOrphans: mayBeOrphan).validate(node) } catch {
+            if mayBeOrphan || graph.mapping.orphanRelationships.isEmpty { throw error }
+            try Validator(graph: graph).validate(node)
+        }
+    }
+
+    init(graph: ObjectGraph, findsOrphans: Bool = true) {
         var (deletes, denied): (PendingDeletes, [(KeyGroup, any Error)]) = (graph.objects.deletes, [])
-        if let session = graph.session {
+        if findsOrphans, let session = graph.session {
             // If the store cannot be read, each object's own checks say so.
             try? Orphans(graph, session: session).add(to: &deletes, among: graph.changes.dirty) {
                 denied.append(($0, $1))

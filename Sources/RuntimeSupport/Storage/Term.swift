@@ -32,7 +32,7 @@ struct Term {
 
     enum TextTest { case prefix, suffix, contains }
     enum Operation: Int32 { case add, subtract, multiply }
-    enum NumberKind: Int32 { case integer, double, float, decimal }
+    enum OperandKind: Int32 { case integer, double, float, decimal, text }
 
     indirect enum Kind {
         /// Nil stands for a value that cannot be stored, such as NaN, which is equal to nothing.
@@ -50,7 +50,7 @@ struct Term {
         case rank(Term, among: [String])
         /// The members of a to-many for which a condition on the scope holds.
         case count(Path, slot: Int, scope: Int64, Term?)
-        case computed(Term, Operation, Term, as: NumberKind)
+        case computed(Term, Operation, Term, as: OperandKind)
 
         case exists(Path, slot: Int, scope: Int64, Term?)
         case compare(Term, Comparison, Term)

@@ -25,6 +25,7 @@ import UndoSupport
                 let number = random.number(in: 0...1)
                 let action = try rivals[number].step(serial: step, &random)
                 log.append("\(number): \(action)")
+                try #require(!action.hasPrefix("unsettled"), "Seed \(seed):\n\(log.joined(separator: "\n"))")
                 // A query tells a context of the other's saves, and it then reads again only what those changed.
                 if seed % 2 == 1, !rivals[number].context.hasChanges {
                     let differences = try rivals[number].differences(from: Rival(container))
@@ -109,7 +110,9 @@ private final class Rival {
         } catch let error as PersistenceError {
             let expected: [PersistenceError.Kind] = [.conflict, .countViolation, .deleteDenied, .linkToDeletedObject]
             #expect(expected.contains(error.kind), "\(error)")
-            #expect(error.kind != .conflict || context.conflictPolicy == .fail, "\(error)")
+            if error.kind == .conflict, context.conflictPolicy != .fail {
+                return "unsettled by \(context.conflictPolicy): \(error)"
+            }
             if error.kind == .conflict, random.chance(60) {
                 try context.refresh()
                 return "refresh after \(error)"

@@ -92,6 +92,24 @@ import Testing
         }
     }
 
+    @Test func aPartThatTheAppHasInsertedItselfStays() throws {
+        let coupon = Coupon(code: "typed")
+        context.insert(coupon)
+        basket.coupon = coupon
+        context.rollback(basket)
+        try store.checkTwice(context) { context throws in #expect(try context.one(Coupon.all).basket == nil) }
+    }
+
+    @Test func anObjectThatWasRolledBackCanBeInsertedAgain() throws {
+        let keepers = ["Bo", "Cy", "Di"].map { Keeper(name: $0) }
+        context.insert(contentsOf: keepers)
+        for keeper in keepers.prefix(2) { context.rollback(keeper) }
+        context.insert(keepers[0])
+        try store.checkTwice(context) { context throws in
+            #expect(try context.fetch(Keeper.all).map(\.name) == ["Ann", "Di", "Bo"])
+        }
+    }
+
     @Test func rollingBackPairsAndPartnersMendsBothEnds() throws {
         let (banner, stall, kept) = (ware.banners[0], ware.stall!, Banner(text: "kept"))
         context.insert(kept)

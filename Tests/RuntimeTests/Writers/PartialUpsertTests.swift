@@ -90,6 +90,25 @@ import Testing
         }
     }
 
+    @Test func aNewMemberGoesToTheOneThatIsFound() throws {
+        let banner = Banner(text: "sale")
+        let new = Ware(sku: "b", banners: [banner])
+        try context.findOrInsert(banner, by: \.text)
+        context.insert(new)
+        try store.checkTwice(context) { context throws in #expect(try context.one(Banner.all).wares.count == 2) }
+    }
+
+    @Test(arguments: [false, true])
+    func insertingADiscardedPartFailsTheSave(wasInContext: Bool) throws {
+        try context.findOrInsert(basket(), by: \.number)
+        let coupon = Coupon(code: "x")
+        let new = Basket(number: 1, coupon: coupon)
+        if wasInContext { context.insert(new) }
+        try context.findOrInsert(new, by: \.number)
+        context.insert(coupon)
+        expectFailure(.editToMissingObject, context.save)
+    }
+
     @Test func aPartnerThatTheNewObjectDisplacedComesBack() throws {
         let stall = try #require(ware.stall)
         stall.keeper = Keeper(name: "Ann")

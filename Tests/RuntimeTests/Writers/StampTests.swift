@@ -66,6 +66,9 @@ import Testing
     @Test func anUpsertThatChangesSomethingSetsIt() throws {
         try context.upsert(Ware(sku: "a"), by: \.sku)
         #expect(!context.hasChanges)
+        try context.upsert(Ware(sku: "a", stock: 1, editedAt: .distantPast), by: \.sku)
+        try context.save()
+        #expect(try stored == .distantPast)
         try context.upsert(Ware(sku: "a", stock: 2), by: \.sku)
         try context.save()
         #expect(try #require(try stored) > .distantPast)

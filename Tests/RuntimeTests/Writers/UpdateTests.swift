@@ -60,6 +60,19 @@ import Testing
         #expect(try stored(\.stock) == [6, 6, 20])
     }
 
+    @Test func computesTextDatesAndFlags() throws {
+        _ = try update { $0.editedAt = Date(timeIntervalSinceReferenceDate: 0) }
+        _ = try update {
+            $0.name = "<" + $0.sku + $0.sku
+            $0.name += ">"
+            $0.editedAt += 60
+            $0.isLow.toggle()
+            $0.weight = -$0.weight
+        }
+        #expect(try stored(\.name) == ["<aa>", "<bb>", "<cc>"] && stored(\.isLow) == [true, true, true])
+        #expect(try stored(\.editedAt?.timeIntervalSinceReferenceDate) == [60, 60, 60] && stored(\.weight)[0] == -1.5)
+    }
+
     @Test func aBrokenRuleUpdatesNothingAndTheWriteGoesOn() throws {
         try container.write { context in
             expectFailure(.invalidValue, at: "Ware.stock", rule: "max") {

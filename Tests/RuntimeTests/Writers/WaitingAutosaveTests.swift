@@ -52,6 +52,20 @@ import Testing
         #expect(topic.rank == 7)
     }
 
+    @Test(arguments: [false, true])
+    func whatAFailedWriteDidToTheMainContextIsNotSaved(hasOtherEdits: Bool) async throws {
+        let container = try store.container()
+        let counter = Counter(value: 0)
+        container.mainContext.insert(counter)
+        try container.mainContext.save()
+        if hasOtherEdits { container.mainContext.insert(Writer(name: "bad", age: -1)) }
+        expectFailure(.wrongContext) { try container.write { $0.insert(Entry(number: 1, counter: counter)) } }
+        try await Task.sleep(for: .milliseconds(5))
+        container.mainContext.insert(Topic(name: "later"))
+        try await eventually { try stored == ["later"] }
+        #expect(try store.open().count(Entry.all) == 0 && container.mainContext.hasChanges == hasOtherEdits)
+    }
+
     @Test func leavingTheForegroundSavesAtOnceAndWaitsOnlySoLong() throws {
         let container = try store.container()
         container.mainContext.insert(Topic(name: "a"))

@@ -27,6 +27,9 @@ extension ModelContainer {
     ///
     /// - Throws: What `work` or `ModelContext.save()` throws. All the changes are then taken back.
     @discardableResult
+    @available(
+        *, noasync, message: "it blocks. To await it, capture and return only Sendable values, such as a persistentID"
+    )
     public func write<Result>(_ work: (ModelContext) throws -> Result) throws -> Result {
         var result: Result?
         try write(once: nil) { result = try work($0) }
@@ -60,6 +63,9 @@ extension ModelContainer {
     ///
     /// - Returns: Whether `work` ran.
     @discardableResult
+    @available(
+        *, noasync, message: "it blocks. To await it, capture and return only Sendable values, such as a persistentID"
+    )
     public func runOnce(_ name: String, _ work: (ModelContext) throws -> Void) throws -> Bool {
         if try database.store.hasRun(name) { return false }
         var hasRun: Bool = false
@@ -95,6 +101,9 @@ extension ModelContainer {
     /// Runs work on this thread, in a new context that sees one state of the store throughout.
     ///
     /// - Throws: What `work` throws; `readOnly` if it saves or leaves unsaved changes; or the failure of a lazy load.
+    @available(
+        *, noasync, message: "it blocks. To await it, capture and return only Sendable values, such as a persistentID"
+    )
     public func read<Result>(_ work: (ModelContext) throws -> Result) throws -> Result {
         var result: Result?
         withAutosave { $0.endTurn() }
@@ -148,9 +157,16 @@ extension ModelContainer {
 
     private func write(once name: String?, _ work: (ModelContext) throws -> Void) throws {
         let wait = LockWait()
-        // What the autosave cannot save, it shows in `saveError`.
-        try? withAutosave { try $0.saveNow() }
-        try Transaction(on: self).write(in: database.writers.enter(), waiting: wait, once: name, work)
-        withAutosave { $0.follow() }
+        var main: (autosave: Autosave, mark: Autosave.Mark)?
+        withAutosave {
+            // What the autosave cannot save, it shows in `saveError`.
+            try? $0.saveNow()
+            main = ($0, $0.mark)
+        }
+        do { try Transaction(on: self).write(in: database.writers.enter(), waiting: wait, once: name, work) } catch {
+            if let main { main.autosave.withholdEdits(since: main.mark) }
+            throw error
+        }
+        main?.autosave.follow()
     }
 }

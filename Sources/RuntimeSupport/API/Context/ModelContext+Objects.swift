@@ -63,8 +63,8 @@ extension ModelContext {
     /// context.rollback(book)   // other objects keep their edits
     /// ```
     ///
-    /// New objects that it owns, or alone is linked to, leave the context. An object that another's delete cascades to
-    /// stays deleted. One of another context is left alone.
+    /// New objects that it owns, or alone is linked to, leave the context, unless the app has inserted them itself. An
+    /// object that another's delete cascades to stays deleted. One of another context is left alone.
     public func rollback(_ model: PersistentObject) {
         if model.graph === graph, model.node.isManaged { Reverter(graph: graph).rollback(model.node) }
     }

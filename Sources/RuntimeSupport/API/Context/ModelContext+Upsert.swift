@@ -46,8 +46,8 @@ extension ModelContext {
     /// book.author = try context.findOrInsert(Author(name: "Ursula", email: "u@example.org"), by: \.email)
     /// ```
     ///
-    /// If one is found, the new object is discarded, and so are the new objects that it owns or alone is linked to. Its
-    /// other to-many members go to the one that was found.
+    /// If one is found, the new object is discarded, and so are the new objects that it owns. Its other to-many
+    /// members go to the one that was found.
     ///
     /// - Throws: What `upsert(_:by:)` throws.
     @discardableResult
@@ -56,6 +56,17 @@ extension ModelContext {
     {
         try upsert(model, by: keys, updating: [])
     }
+
+    /// Explains how a key is written.
+    @available(*, unavailable, message: "write a key without the model's name, as in by: \\.name")
+    public func upsert<Model: PersistentObject>(_ model: Model, by keys: PartialKeyPath<Model>...) throws -> Model {
+        model
+    }
+
+    /// Explains how a key is written.
+    @available(*, unavailable, message: "write a key without the model's name, as in by: \\.name")
+    public func findOrInsert<Model: PersistentObject>(_ model: Model, by keys: PartialKeyPath<Model>...) throws -> Model
+    { model }
 
     @_optimize(size)
     private func upsert<Model: PersistentObject>(

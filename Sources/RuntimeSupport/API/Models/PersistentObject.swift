@@ -69,7 +69,7 @@ extension PersistentModel {
     ///
     /// - Throws: `invalidValue`, `missingRelationship`, `countViolation`, `uniqueViolation`, `linkToDeletedObject`,
     ///   `wrongContext` or `conflict`.
-    public func validate() throws { try Validator(graph: makeGraph()).validate(node) }
+    public func validate() throws { try Validator.validate(node, in: makeGraph()) }
 }
 
 extension PersistentObject {

@@ -27,13 +27,62 @@ extension Field where Value: _StoredScalar & Numeric {
     /// Multiplies by a value, in an `update`.
     public static func *= (left: inout Field, right: Value) { left = left * right }
 
-    private func applying(_ operation: Term.Operation, _ other: Term) -> Field {
-        Field(.computed(term, operation, other, as: Term.NumberKind(Value.self)))
+    /// The field with the opposite sign.
+    public static prefix func - (field: Field) -> Field where Value: SignedNumeric { field * -1 }
+}
+
+extension Field where Value == String {
+    /// The two texts joined.
+    public static func + (left: Field, right: Field) -> Field { left.applying(.add, right.term) }
+    /// The field's text and then the given one.
+    public static func + (left: Field, right: String) -> Field { left + Field(.scalar(right)) }
+    /// The given text and then the field's.
+    public static func + (left: String, right: Field) -> Field { Field(.scalar(left)) + right }
+    /// Appends text, in an `update`.
+    public static func += (left: inout Field, right: String) { left = left + right }
+}
+
+extension Field where Value == Date {
+    /// The date some seconds later.
+    public static func + (left: Field, right: TimeInterval) -> Field { left.applying(.add, Term(.scalar(right))) }
+    /// The date some seconds earlier.
+    public static func - (left: Field, right: TimeInterval) -> Field { left + -right }
+    /// Adds seconds, in an `update`.
+    public static func += (left: inout Field, right: TimeInterval) { left = left + right }
+    /// Subtracts seconds, in an `update`.
+    public static func -= (left: inout Field, right: TimeInterval) { left = left - right }
+}
+
+extension Field where Value == Bool {
+    /// Turns true to false, and false or nil to true, in an `update`.
+    public mutating func toggle() { self = !self }
+}
+
+extension Field {
+    fileprivate func applying(_ operation: Term.Operation, _ other: Term) -> Field {
+        Field(.computed(term, operation, other, as: Term.OperandKind(Value.self)))
     }
 }
 
-extension Term.NumberKind {
+// Interpolating a field would give a description of the field itself, which an `update` would store in every row. The
+// compiler passes over an unavailable overload. This one throws, which is an error in a query's closure.
+extension DefaultStringInterpolation {
+    /// Refuses a field.
+    @available(*, deprecated, message: "a field has no value until the query runs. Join text with +")
+    public mutating func appendInterpolation<Value>(_: Field<Value>) throws {
+        throw PersistenceError(.invalidQuery, "a field cannot be interpolated")
+    }
+}
+
+extension Term.OperandKind {
     fileprivate init(_ type: Any.Type) {
-        self = type == Decimal.self ? .decimal : type == Double.self ? .double : type == Float.self ? .float : .integer
+        self =
+            switch type {
+            case is String.Type: .text
+            case is Decimal.Type: .decimal
+            case is Double.Type, is Date.Type: .double
+            case is Float.Type: .float
+            default: .integer
+            }
     }
 }

@@ -13,7 +13,7 @@ extension Connection {
                 { context, _, pointer in
                     let values: UnsafeMutablePointer<OpaquePointer?> = pointer.unsafelyUnwrapped
                     guard let operation = Term.Operation(rawValue: sqlite3_value_int(values[2])),
-                        let kind = Term.NumberKind(rawValue: sqlite3_value_int(values[3])),
+                        let kind = Term.OperandKind(rawValue: sqlite3_value_int(values[3])),
                         let result = operation.apply(to: SQLValue(values[0]), SQLValue(values[1]), as: kind)
                     else {
                         sqlite3_result_error(context, "a computed number overflows its type, or is NaN", -1)
@@ -48,7 +48,7 @@ extension StoreError {
 extension Term.Operation {
     /// Nil if the result cannot be stored. It is null if either operand is.
     @inline(__always)
-    fileprivate func apply(to left: SQLValue, _ right: SQLValue, as kind: Term.NumberKind) -> SQLValue? {
+    fileprivate func apply(to left: SQLValue, _ right: SQLValue, as kind: Term.OperandKind) -> SQLValue? {
         switch (left, right) {
         case (.blob, _), (_, .blob): return nil
         case (.null, _), (_, .null): return .null
@@ -63,6 +63,7 @@ extension Term.Operation {
         case (.real(let left), .real(let right)):
             let result: Double = self == .add ? left + right : self == .subtract ? left - right : left * right
             return result.isNaN ? nil : .real(kind == .float ? Double(Float(result)) : result)
+        case (.text(let left), .text(let right)) where kind == .text: return .text(left + right)
         default: return applyToDecimals(left, right)
         }
     }

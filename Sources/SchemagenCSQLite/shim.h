@@ -6,6 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#if defined(__linux__) && __has_include(<linux/stat.h>)
+#include <linux/stat.h>
+#include <sys/syscall.h>
+#endif
+
 // Swift cannot call a variadic C function.
 static inline int schemagen_set_option(sqlite3 *database, int option, int value) {
     return sqlite3_db_config(database, option, value, (int *)0);
@@ -60,6 +65,16 @@ static inline schemagen_file_status schemagen_stat(const char *path) {
     result.seconds = status.SCHEMAGEN_MODIFIED.tv_sec;
     result.nanoseconds = status.SCHEMAGEN_MODIFIED.tv_nsec;
     return result;
+}
+
+// The file's number alone. Once its times have been read, Linux 6.13 and later records them anew at the next write, and
+// that makes a small commit take half as long again.
+static inline sqlite3_uint64 schemagen_file_number(const char *path) {
+#if defined(SYS_statx) && defined(STATX_INO)
+    struct statx status;
+    if (syscall(SYS_statx, AT_FDCWD, path, 0, STATX_INO, &status) == 0) return status.stx_ino;
+#endif
+    return schemagen_stat(path).number;
 }
 
 // The number that a file holds, or zero if the file is missing or was never written. Swift cannot call open.

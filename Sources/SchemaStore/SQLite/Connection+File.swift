@@ -22,13 +22,14 @@ extension Connection {
     }
 
     /// Tells the file that is now at the connection's path from any other that is still open.
-    package var fileNumber: UInt64 { FileStatus(path)?.number ?? 0 }
+    package var fileNumber: UInt64 { schemagen_file_number(path) }
 
     /// The same for the log, which exists from a connection's first read until the last one closes.
     package var logFiles: LogFiles? {
         // SQLite has followed any symbolic link.
         let name: String = String(cString: sqlite3_db_filename(handle, "main"))
-        return FileStatus(name + "-wal").map { LogFiles(log: $0.number, index: FileStatus(name + "-shm")?.number ?? 0) }
+        let log: UInt64 = schemagen_file_number(name + "-wal")
+        return log == 0 ? nil : LogFiles(log: log, index: schemagen_file_number(name + "-shm"))
     }
 
     /// Whether a read-only connection would miss what a writer has done since it was opened. A new one would not.

@@ -55,6 +55,20 @@ struct Version2Tests {
         #expect(try ModelContext(container).count(Checklist.all) == 4)
     }
 
+    @Test func itsKeysTakeEffectAtASave() throws {
+        try copyFixture()
+        let container = try ModelContainer(for: PlannerSchema.self, at: url, migrate: .never)
+        let start = Date()
+        try container.write { context in
+            let list = try #require(try context.first(Checklist.order(by: \.editedAt)))
+            list.steps.removeFirst()
+            list.reminder = nil
+        }
+        let context = ModelContext(container)
+        #expect(try context.count(Step.all) == 2 && context.count(Reminder.all) == 2)
+        #expect(try context.count(Checklist.where { $0.editedAt >= start }) == 1)
+    }
+
     @Test func itsSchemaAndReleaseStillMatchItsStore() throws {
         try copyFixture()
         #expect(status().contains("Format: 2,") && status().contains("Release: first\n"))
@@ -69,6 +83,7 @@ struct Version2Tests {
 
     @Test func itsStoreDropsTheKeysAndAnAppBringsThemBack() throws {
         try copyFixture()
+        #expect(try ModelContainer(for: PlannerSchema.self, at: url).runOnce("before") { _ in })
         let plain = try folder.write(
             "Plain/Planner.schema.yaml",
             Repository.read("Tests/Fixtures/Version2/Planner.schema.yaml")
@@ -78,7 +93,9 @@ struct Version2Tests {
                 .replacing(/, (onUpdate: now|deleteOrphans: true)/, with: ""))
         #expect(CommandLineTool.capture(["migrate", url.path, "--schema", plain]).output.contains("was migrated"))
         #expect(!status().contains("Format:") && status().contains("Opening it would migrate it."))
-        try expectWhole(ModelContainer(for: PlannerSchema.self, at: url))
+        let container = try ModelContainer(for: PlannerSchema.self, at: url)
+        try expectWhole(container)
+        #expect(try !container.runOnce("before") { _ in } && container.runOnce("after") { _ in })
         #expect(status().contains("Format: 2,") && status().contains("It is up to date."))
     }
 }

@@ -19,8 +19,11 @@ final class TestStore: @unchecked Sendable {
     var path: String { folder.path("store.sqlite") }
     var url: URL { URL(filePath: path) }
 
+    /// Its writers wait long, since a test that holds the lock may wait for minutes to go on among the others.
     func container() throws -> ModelContainer {
-        try ModelContainer(for: schema, at: url, trace: { [self] sql in lock.withLock { statements.append(sql) } })
+        try ModelContainer(
+            for: schema, at: url, busyTimeout: .seconds(1200),
+            trace: { [self] sql in lock.withLock { statements.append(sql) } })
     }
 
     /// A context on a new container, as after a relaunch.

@@ -279,16 +279,22 @@ final class OpenWrite: Sendable {
         #expect(await changes.first { $0.isExternal } != nil)
     }
 
-    @Test func aBusyWriterLetsAnotherContainerIn() async throws {
-        let (busy, other) = try (store.container(), store.container())
-        let isDone = Shared(false)
-        let importers = (0..<4).map { _ in
-            Task { while !isDone.value { try await busy.write { $0.insert(Bead(number: 0)) } } }
+    @Test func aBusyWriterLetsAnotherContainerIn() throws {
+        let (busy, other) = try (store.container(), ModelContainer(for: LabSchema.self, at: store.url))
+        let (isDone, importers) = (Shared(false), DispatchGroup())
+        for _ in 0..<4 {
+            importers.enter()
+            Thread.detachNewThread {
+                while !isDone.value { try? busy.write { $0.insert(Bead(number: 0)) } }
+                importers.leave()
+            }
         }
-        while try ModelContext(busy).count(Bead.all) < 5 { try await Task.sleep(for: .milliseconds(1)) }
-        for number in 0..<3 { try await other.write { $0.insert(Topic(name: "\(number)")) } }
-        isDone.change { $0 = true }
-        for importer in importers { try await importer.value }
+        defer {
+            isDone.change { $0 = true }
+            importers.wait()
+        }
+        while try ModelContext(busy).count(Bead.all) < 5 { usleep(1000) }
+        for number in 0..<3 { try other.write { $0.insert(Topic(name: "\(number)")) } }
         #expect(try names(in: busy) == ["0", "1", "2"])
     }
 

@@ -64,16 +64,6 @@ extension Field {
     }
 }
 
-// Interpolating a field would give a description of the field itself, which an `update` would store in every row. The
-// compiler passes over an unavailable overload. This one throws, which is an error in a query's closure.
-extension DefaultStringInterpolation {
-    /// Refuses a field.
-    @available(*, deprecated, message: "a field has no value until the query runs. Join text with +")
-    public mutating func appendInterpolation<Value>(_: Field<Value>) throws {
-        throw PersistenceError(.invalidQuery, "a field cannot be interpolated")
-    }
-}
-
 extension Term.OperandKind {
     fileprivate init(_ type: Any.Type) {
         self =

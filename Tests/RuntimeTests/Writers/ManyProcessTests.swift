@@ -53,4 +53,18 @@ import Testing
         try container.write { $0.insert(Entry(number: 0)) }
         #expect(!FileManager.default.fileExists(atPath: store.path + "-keys"))
     }
+
+    /// A kill or a full disk can come between making the file and writing the key, or giving the file its permissions.
+    @Test(arguments: [0o600, 0], [false, true])
+    func theNextInsertRemovesAnEmptyKeysFile(permissions: Int, savesInside: Bool) throws {
+        let (container, keys) = (try store.container(), store.path + "-keys")
+        try Data().write(to: URL(filePath: keys))
+        try FileManager.default.setAttributes([.posixPermissions: permissions], ofItemAtPath: keys)
+        try container.write {
+            $0.insert(Entry(number: 1))
+            if savesInside { try $0.save() }
+        }
+        #expect(try store.open().count(Entry.all) == 1)
+        #expect(!FileManager.default.fileExists(atPath: keys))
+    }
 }

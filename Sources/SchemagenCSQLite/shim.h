@@ -80,9 +80,11 @@ static inline sqlite3_uint64 schemagen_file_number(const char *path) {
 // The number that a file holds, or zero if there is none. Swift cannot call open.
 // An empty file is removed: its writer stopped halfway, perhaps before it let other users write the file.
 static inline sqlite3_int64 schemagen_read_number(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0) return 0;
-    if (status.st_size == 0) unlink(path);
+    schemagen_file_status status = schemagen_stat(path);
+    if (status.size == 0) {
+        if (status.number != 0) unlink(path);
+        return 0;
+    }
     sqlite3_int64 number = 0;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return 0;

@@ -1,6 +1,11 @@
-// swift-tools-version: 6.1
+// swift-tools-version: 6.2
 
 import PackageDescription
+
+/// For the modules that an app links. Together these take a sixth off their size, and cost a few percent of their speed.
+let small: [SwiftSetting] = [
+    .unsafeFlags(["-Osize", "-Xfrontend", "-function-sections"], .when(configuration: .release))
+]
 
 let package: Package = Package(
     name: "schemagen",
@@ -22,11 +27,12 @@ let package: Package = Package(
             name: "SchemagenCYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"]), .brew(["libyaml"])]),
         .systemLibrary(name: "SchemagenCSQLite", providers: [.apt(["libsqlite3-dev"])]),
 
-        .target(name: "SchemaIR"),
+        .target(name: "SchemaIR", swiftSettings: small),
         .target(name: "SchemaCompiler", dependencies: ["SchemaIR", "SchemagenCYaml"]),
         .target(name: "SchemaEmit", dependencies: ["SchemaIR"]),
-        .target(name: "SchemaSQL", dependencies: ["SchemaIR", "SchemagenCSQLite"]),
-        .target(name: "SchemaStore", dependencies: ["SchemaIR", "SchemaSQL", "SchemagenCSQLite"]),
+        .target(name: "SchemaSQL", dependencies: ["SchemaIR", "SchemagenCSQLite"], swiftSettings: small),
+        .target(
+            name: "SchemaStore", dependencies: ["SchemaIR", "SchemaSQL", "SchemagenCSQLite"], swiftSettings: small),
         // A target of its own, because the code that SwiftPM adds for a resource would bring all of Foundation to Linux.
         .target(name: "SchemagenPrivacy", resources: [.copy("PrivacyInfo.xcprivacy")]),
         .target(
@@ -36,7 +42,7 @@ let package: Package = Package(
                 .target(
                     name: "SchemagenPrivacy",
                     condition: .when(platforms: [.macOS, .iOS, .macCatalyst, .tvOS, .watchOS, .visionOS])),
-            ]),
+            ], swiftSettings: small),
         .target(name: "UndoSupport", dependencies: ["RuntimeSupport"]),
         .target(name: "SwiftUISupport", dependencies: ["RuntimeSupport", "UndoSupport"]),
         // SwiftPM compiles a plugin's tool apart from the app, so a first build pays twice for a module that both have.
@@ -76,7 +82,7 @@ let package: Package = Package(
         .target(
             name: "SchemaTestSupport", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaWriting"],
             path: "Tests/SchemaTestSupport"),
-        .testTarget(name: "SchemaIRTests", dependencies: ["SchemaTestSupport"]),
+        .testTarget(name: "SchemaIRTests", dependencies: ["SchemaSQL", "SchemaTestSupport"]),
         .testTarget(name: "SchemaCompilerTests", dependencies: ["SchemaTestSupport"], exclude: ["Fixtures"]),
         .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaDiagram", "SchemaTestSupport"]),
         .testTarget(

@@ -71,6 +71,7 @@ struct Diagram {
                     attribute.isTransient ? ", transient" : entity.uniques.contains([attribute.name]) ? ", unique" : ""
                 return "\(attribute.name): \(attribute.type.spelling)\(mark)"
                     + (attribute.isSetOnUpdate ? ", set on update" : "")
+                    + (attribute.ignoring.map { ", ignoring " + $0.words.joined(separator: " and ") } ?? "")
             }
             boxes.append(
                 Box(

@@ -174,10 +174,9 @@ struct Provenance {
                 .compactMap { values[Subject(.entities, $0, key.property)] }
             // A value that is the same in every object sorts nothing.
             if members.allSatisfy({ $0.sources.isEmpty && $0.fill?.isConstant != false }) { return nil }
-            var names: [String] = []
-            if case .enumeration(let type) = matching.old.attribute(at: PropertyPath(before.destination, key.property))?
-                .type.unwrapped
-            {
+            let attribute: Attribute? = matching.old.attribute(at: PropertyPath(before.destination, key.property))
+            var names: [String] = (key.isNatural ? .natural : attribute?.ignoring)?.words ?? []
+            if case .enumeration(let type) = attribute?.type.unwrapped {
                 let sorted: [String]? = matching.old.enums[type].map {
                     $0.ranking ?? $0.cases.sortedByName().map(\.name)
                 }

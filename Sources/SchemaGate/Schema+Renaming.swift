@@ -48,7 +48,7 @@ extension Schema {
             entity.parent = entity.parent.map { name(.entities, $0) }
             entity.uniques = entity.uniques.map { $0.map { name(.entities, owner, $0) } }
             entity.indexes = entity.indexes.map {
-                $0.map { SortKey(name(.entities, owner, $0.property), isDescending: $0.isDescending) }
+                $0.map { $0.renamed(name(.entities, owner, $0.property)) }
             }
             entity.attributes = rename(entity.attributes, in: .entities, of: owner) {
                 $0.type = retype($0.type)
@@ -58,9 +58,7 @@ extension Schema {
                 side.inverse = side.inverse.map { name(.entities, destination, $0) }
                 side.destination = name(.entities, destination)
                 guard case .sorted(let keys) = side.order else { return }
-                let sorting: [SortKey] = keys.map {
-                    SortKey(name(.entities, destination, $0.property), isDescending: $0.isDescending)
-                }
+                let sorting: [SortKey] = keys.map { $0.renamed(name(.entities, destination, $0.property)) }
                 side.cardinality = .many(order: .sorted(sorting), minCount: side.minCount, maxCount: side.maxCount)
             }
         }

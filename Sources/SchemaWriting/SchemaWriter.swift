@@ -136,6 +136,7 @@ private struct SchemaWriter {
         let keys: [(String, String?)] = [
             ("default", attribute.defaultValue.map { values.text(of: $0, as: attribute.type) }),
             ("onUpdate", attribute.isSetOnUpdate ? "now" : nil),
+            ("ignoring", attribute.ignoring.map { YAMLText.list($0.words) }),
             ("min", bounds.min.map { values.text(of: .number($0), as: attribute.type) }),
             ("max", bounds.max.map { values.text(of: .number($0), as: attribute.type) }),
             ("minLength", bounds.minLength.map(String.init)), ("maxLength", bounds.maxLength.map(String.init)),

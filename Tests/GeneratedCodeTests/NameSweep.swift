@@ -21,7 +21,7 @@ enum NameSweep {
             schema: Sweep
             access: public
             enums: { SweptEnum: { cases: [sweptCase], ordered: true } }
-            mixins: { SweptMixin: { attributes: { sweptText: { type: String, default: { generate: uuid } } } } }
+            mixins: { SweptMixin: { attributes: { sweptText: { type: String, default: { generate: uuid }, ignoring: case } } } }
             structs: { SweptStruct: { sweptField: { type: SweptEnum, default: sweptCase }, sweptList: "[Date?]?" } }
             entities:
               SweptRoot:
@@ -46,7 +46,7 @@ enum NameSweep {
     private static func names(as role: NameRules.Role) throws -> [String] {
         let code = swiftSource(for: [SchemaHistory(try sample())]).split(separator: "\n").filter { !$0.contains("//") }
         let words = code.joined(separator: " ").split { !$0.isLetter && !$0.isNumber && $0 != "_" }.map(String.init)
-        return Set(words + Awkward.names).sorted().filter { name in
+        return Set(words + Awkward.names + ["ConflictPolicy", "Identifier", "Wrapped"]).sorted().filter { name in
             NameRules.isIdentifier(name) && NameRules.reservation(ofSwiftName: name, as: role) == nil
                 && !name.lowercased().hasPrefix("swe") && !name.hasPrefix("scalar")
         }

@@ -15,6 +15,8 @@ import Testing
             attributes:
               name: String
               stock: Int
+              sold: Int?
+              size: Size
               isPicked: { type: Bool, default: false, transient: true }
               spot: Spot?
               spots: [Spot]
@@ -51,7 +53,8 @@ import Testing
             ("$0.spots.contains(Spot())", "'Equatable'"), ("$0.basket.count == 1", "'_StoredCollection'"),
             ("$0.versions[\"a\"] > .old", "'_StoredScalar'"), ("$0.names[\"a\"].count == 1", "subscript"),
             ("$0.spot == Spot?.some(Spot())", "'Equatable'"),
-            ("$0.spot != Spot()", "'Equatable'"),
+            ("$0.spot != Spot()", "'Equatable'"), ("$0.size == .smal", "'smal'"), ("$0.stock / 2 > 1", "cannot divide"),
+            ("$0.stock * $0.stock + $0.stock * 2 - 1 > 9 && " + Self.nineTerms + " && $0.nmae", "'nmae'"),
             (Self.nineTerms + " && $0.nmae == \"a\"", "'nmae'"), (Self.nineTerms + " && $0.stock == \"a\"", "'String'"),
         ]
         try await expectErrors(
@@ -63,7 +66,9 @@ import Testing
             (#"$0.name = "\($0.name) (old)""#, "throw"), (#"$0.name = "\($0.spots)""#, "an update loads no values"),
             ("if $0.name == nil { $0.stock = 1 }", "throw"), ("$0.stock = $0.name != nil ? 1 : 2", "throw"),
             ("$0.isPicked = true", "isPicked"), (#"$0.stock = "a""#, "'String'"),
-            ("if $0.stock > 1 { $0.stock = 1 }", "'Bool'"), ("$0.spots.append(Spot())", "'spots'"),
+            ("if $0.stock > 1 { $0.stock = 1 }", "throw"), ("$0.stock = nil", "cannot be nil"),
+            ("$0.stock = $0.sold", "??"),
+            ("$0.spots.append(Spot())", "'spots'"),
         ]
         try await expectErrors(
             updates.map { ("try context.update(Item.all) { \($0) }", $1) } + [
@@ -72,6 +77,17 @@ import Testing
                 (#"try context.upsert(item, by: \Item.name)"#, "without the model's name"),
                 (#"try context.findOrInsert(item, by: \Item.name)"#, "without the model's name"),
             ], andNoneIn: #"try context.update(Item.all) { $0.name += "\(item.stock)"; $0.stock -= 1; $0.spot = nil }"#)
+    }
+
+    @Test func aValueThatCanBeNilIsSelectedAsOptional() async throws {
+        let values = ["$0.sold", "$0.stock + $0.sold", "$0.sold * 2"]
+        try await expectErrors(
+            values.map { ("let _: [Int] = try context.fetch(Item.all.select { \($0) })", "Int?") } + [
+                (#"let _: [String] = try context.fetch(Item.all.select { $0.names["a"] })"#, "String?"),
+                ("_ = Item.all.select { ($0.name, 3) }", "_Selectable"),
+                ("_ = try context.snapshots(Item.all)", "snapshot: true"),
+                ("_ = Item.all.group { $0.size }.select { ($0.key, $0.stock) }", "'stock'"),
+            ], andNoneIn: "let _: [(Int, Int?)] = try context.fetch(Item.all.select { ($0.sold ?? 0, $0.sold) })")
     }
 
     private func expectErrors(_ mistakes: [(String, String)], andNoneIn valid: String) async throws {

@@ -28,7 +28,7 @@ import Testing
     }
 
     private func mentor(_ depth: Int, of fields: Fields<Resident>) -> Condition {
-        (0..<depth).reduce(fields) { path, _ in path.mentor }.serial == 0
+        (0..<depth).reduce(fields) { path, _ in path.mentor._fields }.serial == 0
     }
 
     @Test func theDeepestQueriesRunSavedOrNot() throws {

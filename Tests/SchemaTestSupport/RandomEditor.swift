@@ -20,7 +20,7 @@ package struct RandomEditor {
         for _ in 0..<times * 20 where left > 0 {
             let before = schema
             switch random.number(in: 0...9) {
-            case 0...2: editAttributes()
+            case 0...2: if random.chance(20) { editIgnoring() } else { editAttributes() }
             case 3...6: editRelationships()
             case 7...8: editEntities()
             default: editTypes()
@@ -100,6 +100,18 @@ package struct RandomEditor {
                 $0.map { $0 == former ? attribute.name : $0 }
             }
         }
+    }
+
+    /// Few random attributes are text, so it adds one where there is none.
+    private mutating func editIgnoring() {
+        guard let at = offset(in: schema.entities) else { return }
+        if !schema.entities[at].attributes.contains(where: { $0.type.scalar == .string }) {
+            schema.entities[at].attributes.append(Attribute(Naming(freshName()), type: .optional(.scalar(.string))))
+        }
+        let text = schema.entities[at].attributes.firstIndex { $0.type.scalar == .string }!
+        let words = random.pick([[], ["case"], ["accents"], ["case", "accents"]])
+        schema.entities[at].attributes[text].ignoring = words.isEmpty ? nil : TextFolding(words: words)
+        if random.chance(40) { schema.entities[at].uniques = [[schema.entities[at].attributes[text].name]] }
     }
 
     private mutating func editEntities() {

@@ -99,6 +99,9 @@ package struct RandomSchema {
             attribute.isTransient =
                 attribute.bounds.isEmpty && (attribute.defaultValue != nil || attribute.type.isOptional)
                 && random.chance(15)
+            if attribute.type.scalar == .string, !attribute.isTransient, random.chance(40) {
+                attribute.ignoring = TextFolding(words: random.pick([["case"], ["accents"], ["case", "accents"]]))
+            }
             schema.entities[schema.entities.count - 1].attributes.append(attribute)
         }
     }

@@ -6,7 +6,6 @@ struct Deleter {
     private var objects: IdentityMap { graph.objects }
 
     /// Deletes them as one, so that a rule which one of them would break alone does not count. A throw changes nothing.
-    @_optimize(size)
     func delete(_ all: [PersistentObject]) throws {
         var roots: [KeyGroup] = []
         for object in all where object.node.isManaged {
@@ -25,7 +24,6 @@ struct Deleter {
     }
 
     /// A throw changes nothing.
-    @_optimize(size)
     func delete(_ roots: [KeyGroup]) throws {
         guard let session = graph.session, !roots.isEmpty else { return }
         try graph.notifier.operation {
@@ -49,7 +47,6 @@ struct Deleter {
 
     /// Takes back a delete that has not been saved. It fails if a cascade would delete the object anyway, or if
     /// the other deletes are then denied.
-    @_optimize(size)
     func undelete(_ node: Node) -> Bool {
         guard node.state != .deleted else { return false }
         if let groups = separateDelete(of: node) {
@@ -100,7 +97,6 @@ struct Deleter {
         return result
     }
 
-    @_optimize(size)
     func replaceDeletes(with others: PendingDeletes) {
         guard !objects.deletes.isEmpty || !others.isEmpty else { return }
         graph.copies.freezeAll(in: graph)

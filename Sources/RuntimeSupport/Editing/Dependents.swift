@@ -7,7 +7,6 @@ struct Dependents {
     private var tags: KeyMap<Void> = KeyMap()
 
     /// - Parameter ignored: The slots of the object's relationships that are not followed.
-    @_optimize(size)
     init(of start: Node, in graph: ObjectGraph, ignoring ignored: [Int] = []) {
         if start.state != .stored { add(start) }
         var (waiting, kept): ([Node], KeyMap<Void>) = ([start], KeyMap())

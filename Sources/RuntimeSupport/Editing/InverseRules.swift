@@ -74,7 +74,6 @@ struct InverseRules {
 
     /// After a refresh, an edited one-to-one replaces whatever links the store holds at its two ends. So their other ends
     /// let go.
-    @_optimize(size)
     func rebaseOneToOnes(of owner: Node) {
         for relationship in owner.entity.toOnes where owner.isEdited(relationship.slot) {
             guard let inverse = relationship.inverse, !inverse.isToMany else { continue }

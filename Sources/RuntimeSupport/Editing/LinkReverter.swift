@@ -17,7 +17,6 @@ struct LinkReverter {
     }
 
     /// Takes back all of a node's unsaved links and moves, but for the links among the objects that `stayTogether`.
-    @_optimize(size)
     func withdrawLinks(of node: Node, stayTogether: (_ tag: Int64) -> Bool = { _ in false }) {
         func staysLinked(_ tag: Int64) -> Bool { stayTogether(node.tag) && stayTogether(tag) }
         for relationship in node.entity.relationships {
@@ -54,7 +53,6 @@ struct LinkReverter {
     }
 
     /// Whatever holds an unsaved object through a one-way relationship was given it since the last save, or is in no context.
-    @_optimize(size)
     func oneWayHolders(of node: Node) -> [(holder: Node, relationship: RelationshipMap)] {
         var found: [(holder: Node, relationship: RelationshipMap)] = []
         for relationship in node.entity.table.incoming where relationship.inverse == nil && node.marks.isHeldOneWay {
@@ -77,7 +75,6 @@ struct LinkReverter {
         if let inverse = toMany.inverse { forgetEdits(of: owner, in: inverse, of: member) }
     }
 
-    @_optimize(size)
     private func withdraw(_ toOne: RelationshipMap, of node: Node) {
         guard node.state != .stored || node.isEdited(toOne.slot) else { return }
         let present: Node? = self.node(node[toOne], of: toOne.destination)

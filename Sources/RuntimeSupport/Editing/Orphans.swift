@@ -16,7 +16,6 @@ struct Orphans {
     /// - Parameters:
     ///   - dirty: The objects that are being saved.
     ///   - onDenied: If it is given, it takes each orphan that cannot be deleted, and the others still are.
-    @_optimize(size)
     func add(to deletes: inout PendingDeletes, among dirty: [Node], onDenied: ((KeyGroup, any Error) -> Void)? = nil)
         throws
     {
@@ -47,7 +46,6 @@ struct Orphans {
         } while !deleted.isEmpty
     }
 
-    @_optimize(size)
     private func orphans(among members: [Int64], of relationship: RelationshipMap, _ deletes: PendingDeletes) throws
         -> [Int64]
     {

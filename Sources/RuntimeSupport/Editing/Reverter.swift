@@ -2,7 +2,6 @@
 struct Reverter {
     let graph: ObjectGraph
 
-    @_optimize(size)
     func rollback() {
         graph.notifier.operation {
             let behind: [Node] = graph.freshness.editsAreBehind ? graph.changes.dirty : []
@@ -27,7 +26,6 @@ struct Reverter {
     }
 
     /// The other ends of its links follow, and the unsaved objects that depend on it leave the context.
-    @_optimize(size)
     func rollback(_ node: Node) {
         let (work, links): (UnitOfWork, LinkReverter) = (UnitOfWork(graph: graph), LinkReverter(graph: graph))
         graph.notifier.operation {
@@ -98,7 +96,6 @@ struct Reverter {
     }
 
     /// Takes an unsaved node out of the context. It keeps its links, but for those that a stored object has forgotten.
-    @_optimize(size)
     private func detach(_ node: Node) {
         for relationship in node.entity.relationships where relationship.inverse != nil {
             if relationship.isToMany {

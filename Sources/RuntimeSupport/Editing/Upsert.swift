@@ -10,7 +10,6 @@ struct Upsert {
     private var node: Node { new.node }
 
     /// Looks among the objects of `entity`, and returns the one that is in the context.
-    @_optimize(size)
     func run(among entity: EntityMap, by slots: [Int?]) throws -> PersistentObject {
         let name: String = node.entity.name
         guard let unique = node.entity.uniques.first(where: { Set($0.properties.map(\.slot)) == Set(slots) }) else {
@@ -27,6 +26,7 @@ struct Upsert {
             wasDiscarded || !graph.objects.isDeleted(node),
             unique.properties.contains(where: { !node.values[$0.slot].isNull }),
             let existing = try match(among: entity, by: unique.properties)
+                ?? match(among: entity, by: unique.properties, inOtherSpellings: true)
         else {
             UnitOfWork(graph: graph).apply(.insert, to: new)
             return new
@@ -60,9 +60,14 @@ struct Upsert {
         return existing
     }
 
-    /// Another object that has the same values.
-    @_optimize(size)
-    func match(among entity: EntityMap, by keys: [Property]) throws -> PersistentObject? {
+    /// Another object that has the same values, as a unique constraint sees them or else as Swift does.
+    func match(among entity: EntityMap, by keys: [Property], inOtherSpellings: Bool = false) throws -> PersistentObject?
+    {
+        func isSpeltOtherwise(_ key: Property) -> Bool {
+            inOtherSpellings && key.ignoring == nil && (key as? AttributeMap)?.declaration.type.scalar == .string
+                && node.text(at: key.slot).map(Spellings.mayBeSeveral) == true
+        }
+        guard !inOtherSpellings || keys.contains(where: isSpeltOtherwise) else { return nil }
         // A to-one that is nil because its link was refused would match the wrong one.
         guard !keys.contains(where: { new.graph?.errors.hasRefusedLink($0, of: node) == true }) else { return nil }
         var plan = QueryPlan(limit: 1)
@@ -71,8 +76,9 @@ struct Upsert {
         for property in keys {
             let value: SQLValue = node.values[property.slot].stored
             guard property is RelationshipMap else {
-                plan.conditions.append(
-                    Term(.compare(Term(.attribute(path, slot: property.slot)), .equal, Term(.value(value)))))
+                let type: Any.Type = isSpeltOtherwise(property) ? String.self : Any.self
+                let field = Operand(Term(.attribute(path, slot: property.slot)), folding: property.ignoring, type: type)
+                plan.conditions.append(field.equals(value))
                 continue
             }
             // A destination that has been deleted is not the same as none, and matches nothing.
@@ -98,7 +104,6 @@ struct Upsert {
     }
 
     /// Returns the new object and those that are discarded with it.
-    @_optimize(size)
     private func giveLinks(to existing: PersistentObject) -> [Node] {
         let relationships: [RelationshipMap] = node.entity.relationships
         let kept: [RelationshipMap] = relationships.filter {

@@ -115,7 +115,6 @@ final class LiveQuery {
     func noteFound(_ position: Int?) { positions.noteFound(position) }
 
     /// The member that a position names.
-    @_optimize(size)
     func member(at position: Int) -> PersistentObject {
         guard let entity else { preconditionFailure("Index out of range") }
         let table: TableMap = entity.table
@@ -159,7 +158,6 @@ final class LiveQuery {
         for topic in dependencies?.topics ?? [] { graph.notifier.observe(queried: topic) }
     }
 
-    @_optimize(size)
     private func run(on entity: EntityMap) {
         let plan: QueryPlan = currentPlan
         var reached: [TableMap] = graph.mapping.tables

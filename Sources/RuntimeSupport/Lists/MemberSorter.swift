@@ -18,9 +18,8 @@ struct MemberSorter {
     /// Takes the values that the members had at one of the `PositionClock`'s stamps.
     mutating func readSortKeys(of members: [Node], at stamp: Int) {
         for member in members { try? member.encodeBoxes() }
-        for (attribute, isDescending) in relationship.sortKeys {
+        for (attribute, order, isDescending) in relationship.sortKeys {
             let former: [Int64: SQLValue] = graph.positions.values(of: attribute, at: stamp)
-            let order: ValueOrder = attribute.order
             columns.append(
                 (
                     order, isDescending,

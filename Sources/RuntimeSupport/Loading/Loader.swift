@@ -68,7 +68,6 @@ struct Loader {
     }
 
     /// The objects for some rows, each once. One that is missing or cannot be read is left out.
-    @_optimize(size)
     func objects(for groups: [KeyGroup]) -> [PersistentObject] {
         var found: [PersistentObject] = []
         for group in groups {

@@ -40,7 +40,49 @@ struct QueryRunner {
     func scan(_ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, each body: (SQLValue) throws -> Void)
         throws
     {
-        _ = try graph.notifier.operation { try select(output, of: entity, plan) { try body($0[0]) } }
+        try scanRows(output, of: entity, plan) { try body($0[0]) }
+    }
+
+    func scanRows(
+        _ output: QueryOutput, of entity: EntityMap, _ plan: QueryPlan, each body: (any StoredRow) throws -> Void
+    )
+        throws
+    {
+        _ = try graph.notifier.operation { try select(output, of: entity, plan, each: body) }
+    }
+
+    /// Runs several queries on one snapshot.
+    func reading(_ body: () throws -> Void) throws {
+        try graph.notifier.operation { try graph.session?.reading { _ in try body() } }
+    }
+
+    /// The objects whose keys an app's own query gives.
+    func fetch(_ entity: EntityMap, by query: [RawQueryPart]) throws -> [PersistentObject] {
+        var objects: [PersistentObject] = []
+        try reading {
+            guard let (columns, rows) = try graph.session?.rows(query) else { return }
+            let places: [Int] = columns.indices.filter { columns.count == 1 || columns[$0].lowercased() == Column.key }
+            let keys: [Int64] = places.count == 1 ? rows.compactMap { $0[places[0]].integer } : []
+            var stored: Int = 0
+            if places.count == 1 { objects = try fetchAll(keys.filter(\.isRowKey), of: entity) }
+            if objects.count < keys.count { try graph.session?.loadRows(keys, of: entity.table) { _ in stored += 1 } }
+            guard places.count == 1, max(objects.count, stored) == rows.count else {
+                throw PersistenceError(
+                    .invalidQuery,
+                    "to fetch \(entity.name) objects, SQL must select the _id of rows of \(entity.table.name), once",
+                    entity: entity.name)
+            }
+        }
+        return objects
+    }
+
+    func fetchAll(_ keys: [Int64], of entity: EntityMap) throws -> [PersistentObject] {
+        var objects: [PersistentObject] = []
+        for start in stride(from: 0, to: keys.count, by: Batch.size) {
+            var batch: [Int64] = Array(keys[start..<min(keys.count, start + Batch.size)])
+            while !batch.isEmpty { objects += try fetch(&batch, of: entity) }
+        }
+        return objects
     }
 
     /// The objects for some keys, in order, without those that are deleted. It takes from `keys` those that it has dealt

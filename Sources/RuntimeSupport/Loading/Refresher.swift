@@ -75,7 +75,6 @@ struct Refresher {
         do { try refresh(nodes, .unedited) } catch { graph.errors.report(PersistenceError(error)) }
     }
 
-    @_optimize(size)
     private func refresh(_ nodes: [Node], _ policy: RowReader.Policy) throws {
         var stored: [[Node]] = Array(repeating: [], count: graph.mapping.tables.count)
         for node in nodes where node.state == .stored { stored[node.entity.table.number].append(node) }
@@ -112,7 +111,6 @@ struct Refresher {
     }
 
     /// After another context's undo, what this one knows to be deleted may exist again.
-    @_optimize(size)
     private func see(_ version: StoreVersion) {
         let known: Int64 = graph.freshness.version?.restorations ?? version.restorations
         graph.freshness.see(version)
@@ -140,7 +138,6 @@ struct Refresher {
     }
 
     /// Returns the nodes whose rows cannot be read.
-    @_optimize(size)
     private func refresh(_ nodes: [Node], of table: TableMap, _ policy: RowReader.Policy) throws -> [(
         node: Node, error: any Error
     )] {
@@ -164,7 +161,6 @@ struct Refresher {
         return unreadable
     }
 
-    @_optimize(size)
     private func outdate(_ save: SaveSummary) {
         for rows in save.updates {
             let links: [Int] = rows.slots.filter { rows.entity.properties[$0] is RelationshipMap }

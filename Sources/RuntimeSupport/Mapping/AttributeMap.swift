@@ -15,14 +15,12 @@ final class AttributeMap: Property {
     ) {
         declaration = attribute
         codec = Codec(for: attribute.type, structured: type)
-        super.init(path: path, slot: slot, of: owner, hasColumn: !attribute.isTransient)
+        super.init(path: path, slot: slot, of: owner, hasColumn: !attribute.isTransient, ignoring: attribute.ignoring)
         if attribute.type.scalar == .decimal { sortsAsStored = false }
     }
 
     /// Whether the default is the same each time.
     var hasSteadyDefault: Bool { declaration.defaultValue != .now && declaration.defaultValue != .random }
-
-    var order: ValueOrder { ValueOrder(of: declaration.type, enumOrders: owner.mapping.enumOrders) }
 
     var unstorableError: PersistenceError {
         PersistenceError(

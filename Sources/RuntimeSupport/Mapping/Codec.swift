@@ -22,7 +22,7 @@ struct Codec {
 
     init?(for type: ValueType, structured: (any (Codable & Sendable).Type)?) {
         switch type.scalar {
-        case .decimal: self.init(encode: SQLValue.init(decimal:), decode: { DecimalText($0)?.decimal })
+        case .decimal: self.init(encode: SQLValue.init(decimal:), decode: Decimal.init(stored:))
         case .url: self.init(encode: SQLValue.init(url:), decode: URL.init(stored:))
         default:
             guard let structured else { return nil }

@@ -24,6 +24,8 @@ package final class EntityMap {
     @exclusivity(unchecked) private(set) var boxedSlots: UnsafeBufferPointer<Int> = .init(start: nil, count: 0)
     /// One for each of `columns`.
     @exclusivity(unchecked) private(set) var cells: UnsafeBufferPointer<Cell> = .init(start: nil, count: 0)
+    /// The offsets in `cells` of the attributes that have a `FoldedKey`.
+    @exclusivity(unchecked) private(set) var foldedCells: [Int] = []
     /// The slots of the columns of each index that covers the whole table. A column that the entity lacks is -1.
     @exclusivity(unchecked) private(set) var indexes: [[Int]] = []
 
@@ -38,7 +40,6 @@ package final class EntityMap {
     package var columns: [Property] { attributes + toOnes }
 
     /// Takes every property, in the order of the slots.
-    @_optimize(size)
     func define(_ all: [Property]) {
         properties = all
         attributes = all.compactMap { $0 as? AttributeMap }.filter { !$0.declaration.isTransient }
@@ -49,8 +50,10 @@ package final class EntityMap {
         cells = .init(keeping: attributes.map(Cell.init) + toOnes.map(Cell.init))
         boxedSlots = .init(keeping: cells.filter { $0.shape == .boxed }.map(\.slot))
         let stored: [Property] = columns
-        for index in table.layout.indexes where index.entities.isEmpty {
-            let slots: [Int] = index.keys.map { key in stored.first { $0.columnName == key.property }?.slot ?? -1 }
+        foldedCells = stored.indices.filter { stored[$0].ignoring != nil }
+        for index in table.layout.indexes where index.coversAllRows {
+            let slots: [Int] = index.keys.map { key in stored.first { $0.indexedColumnName == key.property }?.slot ?? -1
+            }
             if slots[0] >= 0 { indexes.append(slots) }
         }
     }

@@ -10,6 +10,10 @@ package class Property {
     /// The column's name, and its offset in a selected row. They mean nothing where there is no column.
     final let columnName: String
     final let columnOffset: Int
+    /// What its comparisons ignore. Set for an attribute that has a `FoldedKey`.
+    final let ignoring: TextFolding?
+    /// The column that its indexes hold.
+    final let indexedColumnName: String
     /// Whether an index keeps the column unique by itself.
     final let isUnique: Bool
     /// What live queries know it by. The tables have the first numbers, and the whole schema's properties the rest.
@@ -21,15 +25,23 @@ package class Property {
     /// Whether it has `onUpdate`.
     package final var isStamp: Bool { (self as? AttributeMap)?.declaration.isSetOnUpdate == true }
 
-    init(path: PropertyPath, slot: Int, of owner: EntityMap, hasColumn: Bool) {
+    init(path: PropertyPath, slot: Int, of owner: EntityMap, hasColumn: Bool, ignoring: TextFolding? = nil) {
         self.path = path
         self.slot = slot
         self.owner = owner
         topic = owner.mapping.addTopic()
         let name: String = owner.mapping.layout.column(of: path)
         (columnName, columnOffset) = (name, hasColumn ? owner.table.addColumn(name) : -1)
+        let indexed: String = ignoring == nil ? name : FoldedKey.column(for: name)
+        (self.ignoring, indexedColumnName) = (ignoring, indexed)
         isUnique = owner.table.layout.indexes.contains {
-            hasColumn && $0.isUnique && $0.entities.isEmpty && $0.keys.count == 1 && $0.keys[0].property == name
+            hasColumn && $0.isUnique && $0.entities.isEmpty && $0.keys.count == 1 && $0.keys[0].property == indexed
         }
+    }
+
+    /// What the indexed column holds for a value.
+    final func indexedValue(for value: SQLValue) -> SQLValue {
+        guard let ignoring, let text = value.text else { return value }
+        return .text(text.folded(ignoring))
     }
 }

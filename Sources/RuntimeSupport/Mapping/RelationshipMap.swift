@@ -15,7 +15,8 @@ package final class RelationshipMap: Property {
     package let writesPairs: Bool
     @exclusivity(unchecked) private(set) unowned(unsafe) var destination: EntityMap!
     @exclusivity(unchecked) package private(set) unowned(unsafe) var inverse: RelationshipMap?
-    @exclusivity(unchecked) private(set) var sortKeys: [(attribute: AttributeMap, isDescending: Bool)] = []
+    @exclusivity(unchecked) private(set) var sortKeys:
+        [(attribute: AttributeMap, order: ValueOrder, isDescending: Bool)] = []
 
     init(_ relationship: Relationship, path: PropertyPath, slot: Int, of owner: EntityMap, number: Int) {
         let layout: StoreLayout = owner.mapping.layout
@@ -57,7 +58,8 @@ package final class RelationshipMap: Property {
         guard case .sorted(let keys) = declaration.order else { return }
         for key in keys {
             guard let attribute = destination.property(named: key.property) as? AttributeMap else { continue }
-            sortKeys.append((attribute, key.isDescending))
+            let order = ValueOrder(of: attribute.declaration, isNatural: key.isNatural, enumOrders: mapping.enumOrders)
+            sortKeys.append((attribute, order, key.isDescending))
             attribute.sortedRelationships.append(self)
         }
     }

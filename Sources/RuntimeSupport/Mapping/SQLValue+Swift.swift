@@ -21,6 +21,10 @@ extension SQLValue {
         }
     }
 
+    init?<Value>(optional value: Value?) {
+        if let value { self.init(scalar: value) } else { self = .null }
+    }
+
     init?(decimal: Decimal) {
         guard let text = DecimalText(decimal.description) else { return nil }
         self = .text(text.description)
@@ -79,10 +83,21 @@ extension SQLValue {
             case .text(let text) where type == UUID.self:
                 UUID(uuidString: text).flatMap { $0.uuidString == text ? $0 : nil }
             case .text(let text) where type == URL.self: URL(stored: text)
-            case .text(let text) where type == Decimal.self: DecimalText(text)?.decimal
+            case .text(let text) where type == Decimal.self: Decimal(stored: text)
             case .text(let text): (type as? any RawRepresentable.Type)?.make(from: text)
             }
         return result as? Value
+    }
+}
+
+extension Decimal {
+    /// Nil unless the text is a number that a Decimal holds exactly.
+    init?(stored text: String) {
+        var text: String = text
+        guard let decimal = text.withUTF8(SmallDecimal.init(utf8:))?.decimal ?? DecimalText(text)?.decimal else {
+            return nil
+        }
+        self = decimal
     }
 }
 

@@ -16,6 +16,8 @@ public final class SchemaMapping: @unchecked Sendable {
     @exclusivity(unchecked) private(set) var hasStamps: Bool = false
     /// Those with `deleteOrphans`.
     @exclusivity(unchecked) private(set) var orphanRelationships: [RelationshipMap] = []
+    /// Those of all the tables.
+    @exclusivity(unchecked) private(set) var foldedKeys: [FoldedKey] = []
     /// How many tables and properties there are.
     private(set) var topicCount: Int = 0
     private var entitiesByName: [String: EntityMap] = [:]
@@ -23,7 +25,6 @@ public final class SchemaMapping: @unchecked Sendable {
     private var declarations: [String: SchemaDeclaration] = [:]
 
     /// Parses the schema. The definition's declarations can belong to one mapping only.
-    @_optimize(size)
     public init(_ definition: SchemaDefinition) {
         guard let schema = try? Schema(json: JSON(parsing: definition.json)) else {
             preconditionFailure("The generated code was edited or is damaged. Generate it again.")
@@ -56,6 +57,7 @@ public final class SchemaMapping: @unchecked Sendable {
         for relationship in relationships { relationship.resolve(in: self) }
         hasSortedRelationships = relationships.contains { !$0.sortKeys.isEmpty }
         hasStamps = tables.contains { !$0.stamps.isEmpty }
+        foldedKeys = layout.tables.flatMap(\.foldedKeys)
         orphanRelationships = relationships.filter(\.deletesOrphans)
     }
 
@@ -89,7 +91,6 @@ public final class SchemaMapping: @unchecked Sendable {
     }
 
     /// The entity's parent has its properties already.
-    @_optimize(size)
     private func addProperties(to entity: EntityMap) {
         let attributes: [String: Attribute] = entity.declaration.attributes.byName()
         let declared: [String: Relationship] = entity.declaration.relationships.byName()

@@ -75,7 +75,6 @@ final class ChangeHub: Sendable {
         for handler in state.withLock({ $0.followers.values.map(\.handler) }) { handler(save) }
     }
 
-    @_optimize(size)
     private func startPolling() {
         let first: Int64? = countForeignSaves()
         let task: Task<Void, Never> = Task.detached { [weak self] in

@@ -42,7 +42,6 @@ package struct RecordedContext {
     }
 
     /// Runs work on one snapshot of the store, with the context brought up to that.
-    @_optimize(size)
     package func withRows(_ work: (RowInspector, RowEditor) throws -> Void) throws {
         try graph.notifier.operation {
             try graph.session?.reading { version in

@@ -25,7 +25,6 @@ package struct RowEditor {
         graph.positions.advance(.reset)
     }
 
-    @_optimize(size)
     package func set(_ attribute: Property, of row: Row, to value: RowInspector.Value?) {
         let (node, slot): (Node, Int) = (row.node, attribute.slot)
         work.willChange(slot, of: node)
@@ -45,7 +44,6 @@ package struct RowEditor {
 
     package func clear(_ toOne: RelationshipMap, of row: Row) { rules.assign(nil, to: toOne, of: row.node) }
 
-    @_optimize(size)
     package func setDeparture(of row: Row, from relationship: RelationshipMap, to hasLeft: Bool) {
         row.node.annotate().departures.removeAll { $0 == relationship.number }
         if hasLeft { row.node.annotate().departures.append(relationship.number) }
@@ -61,7 +59,6 @@ package struct RowEditor {
     /// Inserts an empty row that no longer exists, in the same object if the app still holds that.
     ///
     /// Until it is saved it has a provisional key like any new row, and only sorts and is identified by its former one.
-    @_optimize(size)
     package func restore(_ entity: EntityMap, key: Int64) {
         let node: Node = objects.node(key, in: entity.table) ?? Node(entity, key: key, state: .deleted)
         let annotations: Node.Annotations = node.annotate()
@@ -84,7 +81,6 @@ package struct RowEditor {
     }
 
     /// Deletes some rows and undeletes others, which are given by their tagged keys.
-    @_optimize(size)
     package func replaceDeletes(adding gone: [KeyGroup], sparing returned: Set<Int64>) {
         let (pending, deleter): (PendingDeletes, Deleter) = (objects.deletes, Deleter(graph: graph))
         let staying: [KeyGroup] = pending.groups.filtered { !returned.contains($0) }

@@ -83,7 +83,6 @@ package struct RowInspector {
     }
 
     /// The members of an ordered to-many in the store.
-    @_optimize(size)
     package func storedMembers(_ toMany: RelationshipMap, of owner: Int64) throws -> [Int64] {
         var (keys, positions): ([Int64], [Int64]) = ([], [])
         try graph.session?.loadMembers(toMany, of: [owner], withRows: false) { row in

@@ -112,7 +112,6 @@ final class Autosave: @unchecked Sendable {
         if graph.hasChanges, let failure { throw failure }
     }
 
-    @_optimize(size)
     private func saveUnlessBusy(_ graph: ObjectGraph, in reserved: Turnstile.Ticket?) {
         guard let database = graph.database else { return }
         var isBusy: Bool = false

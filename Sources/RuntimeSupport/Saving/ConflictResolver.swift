@@ -2,7 +2,6 @@
 struct ConflictResolver {
     let graph: ObjectGraph
 
-    @_optimize(size)
     func resolve(by policy: ModelContext.ConflictPolicy) throws {
         let edited: [Node] = graph.changes.dirty
         let asRead: [[Node.Original]] = edited.map(\.originals)

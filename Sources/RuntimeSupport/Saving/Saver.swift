@@ -14,7 +14,6 @@ struct Saver {
     }
 
     /// Writes all the changes, or only those of a turn that depends on no other.
-    @_optimize(size)
     func write(_ turn: Turn?) throws {
         let hasDeletes: Bool = turn.map { !$0.pendingRoots(in: graph).isEmpty } ?? !graph.objects.deletes.isEmpty
         let refusal: PersistenceError? = graph.errors.refusal {
@@ -63,7 +62,6 @@ struct Saver {
     }
 
     /// Returns the nodes that were dirty, and the keys that new ones were given.
-    @_optimize(size)
     private func commit(_ turn: Turn?, resolving policy: ModelContext.ConflictPolicy?) throws -> ([Node], SavedKeys?) {
         guard let session = graph.session, let database = graph.database else { return ([], nil) }
         var result: (nodes: [Node], keys: SavedKeys?) = ([], nil)
@@ -108,7 +106,6 @@ struct Saver {
         return result
     }
 
-    @_optimize(size)
     private func deletes(of turn: Turn?, at version: StoreVersion) throws -> PendingDeletes {
         let pending: PendingDeletes = graph.objects.deletes
         if pending.isEmpty || (turn == nil && pending.version == version) { return pending }
@@ -126,7 +123,6 @@ struct Saver {
     }
 
     /// Makes the graph agree with what has been committed.
-    @_optimize(size)
     private func accept(_ saved: ChangeSetBuilder, keys: SavedKeys, isWhole: Bool) {
         if !saved.inserted.isEmpty {
             for node in graph.changes.dirty { node.rekeyLinks(by: keys) }

@@ -6,7 +6,6 @@ struct Stamper {
     let graph: ObjectGraph
 
     /// The rows whose other columns a save changes: by an edit, or by emptying a to-one whose destination it deletes.
-    @_optimize(size)
     func addStamps(to changes: inout ChangeSet, deletes: PendingDeletes) throws {
         changes.time = Date().timeIntervalSinceReferenceDate
         for table in graph.mapping.tables where !table.stamps.isEmpty {
@@ -32,7 +31,6 @@ struct Stamper {
     }
 
     /// Call it once the save has succeeded.
-    @_optimize(size)
     func show(_ stamps: [ChangeSet.Stamps], at time: Double) {
         let work = UnitOfWork(graph: graph)
         for rows in stamps {

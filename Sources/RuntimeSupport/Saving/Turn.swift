@@ -38,7 +38,6 @@ struct Turn {
     }
 
     /// The rows that the turn has to do with.
-    @_optimize(size)
     func footprint(in graph: ObjectGraph) -> Footprint {
         var footprint = Footprint()
         let pending: [KeyGroup] = pendingRoots(in: graph)

@@ -9,7 +9,6 @@ struct TurnSaver {
     private var held: [Turn] = []
 
     /// Ends a turn, and saves all that can be. Returns why something is held back, and any failure that left nothing unsaved.
-    @_optimize(size)
     mutating func save(_ graph: ObjectGraph) -> (holdsBack: PersistenceError?, other: PersistenceError?) {
         let recent: Turn? = graph.changes.endTurn()
         // The app has saved or rolled back since.
@@ -52,7 +51,6 @@ struct TurnSaver {
     }
 
     /// Tries the newest first, since it may mend an older one. Returns why the newest that is left failed.
-    @_optimize(size)
     private mutating func saveEach(in graph: ObjectGraph) -> PersistenceError? {
         for offset in held.indices.reversed() {
             // Only an edit to one of its objects can mend these.

@@ -3,7 +3,6 @@ struct Updater {
     let graph: ObjectGraph
 
     /// Returns how many rows matched.
-    @_optimize(size)
     func update(_ model: PersistentObject.Type, _ plan: QueryPlan, setting values: [(slot: Int?, value: Term)]) throws
         -> Int
     {

@@ -29,7 +29,6 @@ struct Validator {
     }
 
     /// The objects with changes, and those whose counts or links the changes break.
-    @_optimize(size)
     func suspects() throws -> [PersistentObject] {
         var groups: [KeyGroup] = []
         for (orphan, _) in denied { groups.merge([orphan]) }
@@ -50,7 +49,6 @@ struct Validator {
         return Loader(graph: graph).objects(for: groups)
     }
 
-    @_optimize(size)
     func validate(_ node: Node) throws {
         guard node.state != .deleted, !deletes.contains(node.tag) else { return }
         if let refusal = graph.errors.refusal(where: { $0 == node }) { throw refusal }
@@ -93,7 +91,6 @@ struct Validator {
         }
     }
 
-    @_optimize(size)
     private func checkForConflict(_ edits: ChangeSet.Updates) throws {
         let (properties, key): ([Property], Int64) = (edits.slots.map { edits.entity.properties[$0] }, edits.keys[0])
         var failure: PersistenceError? = PersistenceError(deletedByAnotherWriter: properties[0], key: key)

@@ -9,6 +9,8 @@ struct QueryPlan {
     var order: [(term: Term, isDescending: Bool)] = []
     /// Whether rows that sort alike come in the order of their arrival. It can cost a sort of all of them.
     var breaksTies: Bool = true
+    /// Leaves out the rows that arrived no later than this: all of them, or those that pass a test.
+    var after: (rank: Int64, among: Term?)?
     var limit: Int?
     var offset: Int = 0
     /// Paths of slots.
@@ -29,8 +31,23 @@ enum QueryOutput {
     case sortKeys
     /// One row with the number of matches.
     case count
-    /// The values of a field that are not nil.
-    case values(Term)
-    /// One row with the least or the greatest of them.
+    /// Some values of each row, in order, or of each group.
+    case columns([Term], Grouping?)
+    /// One row with the least or the greatest value of a field.
     case extreme(Term, isGreatest: Bool)
+
+    /// One row with an aggregate of all the matches.
+    static func total(_ aggregate: Term) -> QueryOutput { .columns([aggregate], Grouping(keys: [])) }
+}
+
+/// How the rows that a query matches are put together, and which of those groups are wanted.
+struct Grouping {
+    /// With none, there is one group, even of no rows.
+    let keys: [Term]
+    /// Whether groups that `order` leaves tied come as their first rows do in the query. If not, they come by their keys.
+    var keepsOrder: Bool = false
+    var conditions: [Term] = []
+    var order: [(term: Term, isDescending: Bool)] = []
+    var limit: Int?
+    var offset: Int = 0
 }

@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// What a query says, in a form that is equal for two queries that were written alike.
@@ -8,12 +9,15 @@ struct QueryShape {
     /// The closures that enclose the term at hand, each with the way to its object.
     private var scopes: [(number: Int64, slots: [Int])]
 
-    init(_ plan: QueryPlan) {
-        scopes = [(plan.scope, [])]
+    private let mapping: SchemaMapping?
+
+    /// With a mapping, the shape is also the same in other contexts and processes. It then leaves out what is prefetched.
+    init(lastingIn mapping: SchemaMapping? = nil, _ plan: QueryPlan) {
+        (scopes, self.mapping) = ([(plan.scope, [])], mapping)
         add(0, plan.conditions)
         add(plan.order.count, plan.order.map(\.term))
         add(plan.order.map { $0.isDescending ? 1 : 0 } + [plan.limit ?? -1, plan.offset])
-        for slots in plan.prefetches { add(slots) }
+        for slots in plan.prefetches where mapping == nil { add(slots) }
     }
 
     /// The `topic` of each property whose values can change the answer. A relationship comes with its inverse.
@@ -32,6 +36,8 @@ struct QueryShape {
         }
         return found
     }
+
+    private func name(of row: any RowReference) -> String { mapping.map { String(row.key(in: $0)) } ?? row.identity }
 
     @inline(never)
     private mutating func add(_ numbers: [Int]) {
@@ -58,32 +64,46 @@ struct QueryShape {
         scopes.removeLast()
     }
 
-    @_optimize(size)
     private mutating func add(_ kind: Term.Kind) {
         switch kind {
         case .value(let value):
             add([value == nil ? 1 : 2])
             tokens.append(value ?? .null)
-        case .row(let row): add(3, [], [row.identity])
+        case .row(let row): add(3, [], [name(of: row)])
         case .attribute(let path, let slot): add(4, path, slot)
         case .key(let path): add(5, path, nil)
         case .member(let inner, let name, _): add(6, [inner], [name])
         case .length(let inner): add(7, [inner])
-        case .folded(let inner): add(8, [inner])
+        case .folded(let inner, let folding): add(8, [inner], folding.words)
         case .rank(let inner, let cases): add(9, [inner], cases)
         case .count(let path, let slot, let scope, let test): add(10, path, slot, scope: scope, test)
         case .exists(let path, let slot, let scope, let test): add(11, path, slot, scope: scope, test)
         case .compare(let left, let comparison, let right): add(12, [left, right], [comparison.rawValue])
-        case .isIn(let inner, let list): add(13, [inner] + list.map(Term.init))
+        case .isIn(let inner, let list):
+            // A Set has another order each time.
+            let words: [String] = list.map {
+                if case .value(let value) = $0 {
+                    value?.word ?? ""
+                } else if case .row(let row) = $0 {
+                    name(of: row)
+                } else {
+                    ""
+                }
+            }
+            let order: [Int] = sortedOffsets(below: words.count) {
+                words[$0].utf8.lexicographicallyPrecedes(words[$1].utf8)
+            }
+            add(13, [inner], order.map { words[$0] })
         case .text(let inner, let test, let text):
             add(test == .prefix ? 14 : test == .suffix ? 15 : 16, [inner], [text])
-        case .overlaps(let inner, let isArray, let json, _): add(isArray ? 17 : 18, [inner], json)
+        case .overlaps(let inner, let isArray, let json, _): add(isArray ? 17 : 18, [inner], json.alphabetical())
         case .all(let terms): add(19, terms)
         case .any(let terms): add(20, terms)
         case .not(let inner): add(21, [inner])
         case .computed(let left, let operation, let right, _): add(22 + Int(operation.rawValue), [left, right])
-        // Only a store makes the first, and the second never runs.
-        case .among, .tooDeep: add([0])
+        case .either(let left, let right): add(25, [left, right])
+        // Only a store makes the first, only a selection has the next three, and the last never runs.
+        case .among, .normalized, .hidden, .aggregate, .tooDeep: add([0])
         }
     }
 }

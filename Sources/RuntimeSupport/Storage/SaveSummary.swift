@@ -14,7 +14,6 @@ final class SaveSummary: @unchecked Sendable {
     static let sizeLimit: Int = 20_000
 
     /// `holders` are the owners whose relationships held a row that is deleted, or whose sort key changes.
-    @_optimize(size)
     init(_ changes: ChangeSet, holders: [(relationship: RelationshipMap, owners: [Int64])]) {
         size = holders.reduce(changes.rowCount + changes.orders.count) { $0 + $1.owners.count }
         let isDetailed: Bool = size <= SaveSummary.sizeLimit

@@ -35,5 +35,6 @@ protocol Store: AnyObject, Sendable {
 enum RawQueryPart {
     case text(String)
     case identifier(String)
+    case list([SQLValue])
     case value(SQLValue, isDecimal: Bool)
 }

@@ -23,6 +23,9 @@ protocol StoreSession: AnyObject {
         each body: ([Int64]) throws -> Void
     ) throws
 
+    /// Runs an app's own query on the saved rows, as this session sees them.
+    func rows(_ query: [RawQueryPart]) throws -> (columns: [String], rows: [[SQLValue]])
+
     /// Lets go of what queries were shown, so that the next one asks for all the unsaved changes again.
     func forgetUnsavedChanges()
 
@@ -107,6 +110,8 @@ struct StoreVersion: Equatable {
 protocol StoredRow: AnyObject {
     func integer(at column: Int) -> Int64
     subscript(column: Int) -> SQLValue { get }
+    /// Nil for text that is not UTF-8, which the subscript would repair.
+    func exactValue(at column: Int) -> SQLValue?
 
     /// Puts each cell's value in its slot, which must hold null, and returns the first slot whose value is not of its
     /// type. What is to be boxed stays text. Text may be put at the end of `space`, and other bytes are added to `weight`.

@@ -33,6 +33,14 @@ struct Term {
     enum TextTest { case prefix, suffix, contains }
     enum Operation: Int32 { case add, subtract, multiply }
     enum OperandKind: Int32 { case integer, double, float, decimal, text }
+    /// What a row has besides its properties: the name of its entity, and its place in the order of arrival.
+    enum Hidden { case entity, arrival }
+
+    enum Aggregate: Equatable {
+        case count, least, greatest
+        case sum(OperandKind)
+        case mean(OperandKind)
+    }
 
     indirect enum Kind {
         /// Nil stands for a value that cannot be stored, such as NaN, which is equal to nothing.
@@ -45,7 +53,15 @@ struct Term {
         case member(Term, name: String, as: ScalarType?)
         /// The number of elements of an array or a dictionary.
         case length(Term)
-        case folded(Term)
+        /// The key of some text.
+        case folded(Term, TextFolding)
+        /// JSON in a form that is the same whichever program wrote it.
+        case normalized(Term)
+        case hidden(Hidden, of: Path)
+        /// The first value, or the second where that is nil.
+        case either(Term, Term)
+        /// Over the objects of a group. The least and the greatest may have a second term, to sort by.
+        case aggregate(Aggregate, [Term])
         /// The offset of an enum's case in a list.
         case rank(Term, among: [String])
         /// The members of a to-many for which a condition on the scope holds.
@@ -66,10 +82,6 @@ struct Term {
         case not(Term)
         /// Stands for anything past the limit, so that no term is too deep to compile, or even to release.
         case tooDeep
-
-        static func scalar<Value>(_ value: Value?) -> Kind {
-            if let value { .value(SQLValue(scalar: value)) } else { .value(.null) }
-        }
     }
 
     static let depthLimit: Int = 64
@@ -82,18 +94,39 @@ struct Term {
         depth =
             switch kind {
             case .value, .row, .among, .tooDeep: 0
-            case .attribute(let path, _), .key(let path): path.slots.count
-            case .member(let inner, _, _), .length(let inner), .folded(let inner), .rank(let inner, _), .not(let inner),
-                .isIn(let inner, _), .text(let inner, _, _), .overlaps(let inner, _, _, _):
-                1 + inner.depth
+            case .attribute(let path, _), .key(let path), .hidden(_, let path): path.slots.count
             case .count(let path, _, _, let test), .exists(let path, _, _, let test):
                 1 + max(path.slots.count, test?.depth ?? 0)
-            case .compare(let left, _, let right), .computed(let left, _, let right, _):
+            case .folded(let inner, _): inner.depth + (inner.isAttribute ? 0 : 1)
+            case .member(let inner, _, _), .length(let inner), .normalized(let inner), .rank(let inner, _),
+                .not(let inner),
+                .isIn(let inner, _), .text(let inner, _, _), .overlaps(let inner, _, _, _):
+                1 + inner.depth
+            case .compare(let left, _, let right), .computed(let left, _, let right, _), .either(let left, let right):
                 1 + max(left.depth, right.depth)
-            case .all(let terms), .any(let terms): 1 + terms.reduce(0) { max($0, $1.depth) }
+            case .all(let terms), .any(let terms), .aggregate(_, let terms): 1 + terms.reduce(0) { max($0, $1.depth) }
             }
         self.kind = depth > Term.depthLimit ? .tooDeep : kind
     }
+
+    /// The terms that lie directly inside it.
+    var operands: [Term] {
+        switch kind {
+        case .value, .row, .among, .tooDeep, .attribute, .key, .hidden: []
+        case .count(_, _, _, let test), .exists(_, _, _, let test): test.map { [$0] } ?? []
+        case .member(let inner, _, _), .length(let inner), .folded(let inner, _), .normalized(let inner),
+            .rank(let inner, _),
+            .not(let inner), .isIn(let inner, _), .text(let inner, _, _), .overlaps(let inner, _, _, _):
+            [inner]
+        case .compare(let left, _, let right), .computed(let left, _, let right, _), .either(let left, let right):
+            [left, right]
+        case .all(let terms), .any(let terms), .aggregate(_, let terms): terms
+        }
+    }
+
+    var hasAggregate: Bool { if case .aggregate = kind { true } else { operands.contains { $0.hasAggregate } } }
+    var isComputed: Bool { if case .computed = kind { true } else { operands.contains { $0.isComputed } } }
+    private var isAttribute: Bool { if case .attribute = kind { true } else { false } }
 
     /// The slot, if this is an attribute of the queried object itself.
     var ownSlot: Int? { if case .attribute(let path, let slot) = kind, path.slots.isEmpty { slot } else { nil } }
@@ -106,9 +139,4 @@ struct Term {
     var negated: Term {
         if case .not(let inner) = kind, case .not = inner.kind { inner } else { Term(.not(self)) }
     }
-}
-
-extension String {
-    /// The form in which texts that differ only in case are equal. Upper case first, so that ß matches ss.
-    var caseFolded: String { uppercased().lowercased() }
 }

@@ -10,7 +10,6 @@ struct Transaction {
     /// Commits unless `work` throws, or the task is cancelled and the wait `isCancellable`.
     ///
     /// - Parameter name: If the store has taken a write of this name, `work` does not run.
-    @_optimize(size)
     func write(
         in ticket: Turnstile.Ticket, waiting wait: LockWait, once name: String?, _ work: (ModelContext) throws -> Void
     ) throws {
@@ -25,6 +24,8 @@ struct Transaction {
                     try checkCancellation()
                 }
             } catch {
+                // The transaction is over, and an observer of the rollback may try to save.
+                graph.access.mode = .turn(nil)
                 graph.access.forgetSaves()
                 // Objects that have left the closure must not show what was taken back.
                 context.rollback()

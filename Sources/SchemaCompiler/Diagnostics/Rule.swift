@@ -37,6 +37,7 @@ extension Rule {
     package static let invalidBounds: Rule = Rule("invalid-bounds")
     package static let invalidTransient: Rule = Rule("invalid-transient")
     package static let invalidOnUpdate: Rule = Rule("invalid-on-update")
+    package static let invalidIgnoring: Rule = Rule("invalid-ignoring")
     package static let unknownEntity: Rule = Rule("unknown-entity")
     package static let unknownMixin: Rule = Rule("unknown-mixin")
     package static let inheritanceCycle: Rule = Rule("inheritance-cycle")

@@ -23,7 +23,7 @@ extension Schema {
         let source: SchemaIndex = branch.matching.new
         let names = SchemaMatching(from: source.schema, to: undoingRenames(in: source.schema))
         for change in branch.changes
-        where change.risk == .conditional || [.madeRequired, .uniqueAdded].contains(change.kind) {
+        where change.risk == .conditional || [.madeRequired, .uniqueAdded, .ignoringChanged].contains(change.kind) {
             let subject: SchemaChange.Subject = names.translate(
                 change.kind.isRemoval ? branch.matching.translate(change.subject) : change.subject)
             let entity: Int? = entities.firstIndex { $0.name == subject.name }
@@ -34,6 +34,11 @@ extension Schema {
                     break
                 }
                 entities[entity].uniques.append(keys)
+            case .ignoringChanged:
+                let ignoring: TextFolding? = source.attribute(change.subject)?.ignoring
+                editAttribute(subject) {
+                    if $0.type.scalar == .string { $0.ignoring = ignoring?.union($0.ignoring) ?? $0.ignoring }
+                }
             case .abstractChanged: if let entity { entities[entity].isAbstract = true }
             case .caseRemoved: removeCase(subject)
             case .madeRequired, .boundsChanged, .typeChanged, .countChanged, .cardinalityChanged:

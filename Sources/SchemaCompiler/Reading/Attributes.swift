@@ -13,7 +13,9 @@ extension SchemaDraft {
         guard entry.value.kind == .mapping else { return attribute }
         attribute.isTransient = kind == .attribute && keys.flag("transient")
         readBounds(of: attribute)
-        if kind == .attribute { readOnUpdate(of: attribute) }
+        guard kind == .attribute else { return attribute }
+        readOnUpdate(of: attribute)
+        readIgnoring(of: attribute)
         return attribute
     }
 

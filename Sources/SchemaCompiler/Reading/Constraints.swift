@@ -74,10 +74,23 @@ extension SchemaDraft {
                     .invalidKeyProperty, "a unique constraint has no direction", at: node.position,
                     fix: "remove the '-'")
             }
+            if key.isNatural { checkNaturalOrder(of: property, in: use, at: node.position) }
             checkUse(of: property, in: use, at: node.position)
-            keys.append(SortKey(property.name, isDescending: key.isDescending))
+            keys.append(key.renamed(property.name))
         }
         return keys
+    }
+
+    private func checkNaturalOrder(of property: Draft, in use: String, at position: SourcePosition) {
+        if use != "orderBy" {
+            log.report(
+                .invalidKeyProperty, "'\(use)' cannot use the natural order, which only 'orderBy' has", at: position,
+                fix: "remove '.natural', and give '\(property.path)' the key 'ignoring: [case, accents]'")
+        } else if let type = (property as? AttributeDraft)?.type, type.scalar != .string {
+            log.report(
+                .invalidKeyProperty, "only a String has a natural order, and '\(property.path)' is \(type.spelling)",
+                at: position, fix: "remove '.natural'")
+        }
     }
 
     private func reportUnknownProperty(_ name: String, of entity: EntityDraft, at node: YAMLNode) {

@@ -99,6 +99,7 @@ package final class AttributeDraft: Draft {
     var bounds: Bounds = Bounds()
     package var isTransient: Bool = false
     var isSetOnUpdate: Bool = false
+    var ignoring: TextFolding?
     var defaultValue: DefaultValue?
     /// A struct's default takes in those of its fields, so defaults are read on demand.
     var defaultProgress: Progress = .unread
@@ -107,7 +108,7 @@ package final class AttributeDraft: Draft {
         guard let type else { return nil }
         return Attribute(
             naming, type: type, defaultValue: defaultValue, bounds: bounds, isTransient: isTransient,
-            isSetOnUpdate: isSetOnUpdate)
+            isSetOnUpdate: isSetOnUpdate, ignoring: ignoring)
     }
 }
 

@@ -6,7 +6,9 @@ package enum Vocabulary {
     package static let entity: [String] =
         ["attributes", "relationships", "inherits", "uses", "abstract", "snapshot", "unique", "indexes"] + common
     package static let mixin: [String] = ["attributes", "doc", "swiftName", "silence"]
-    package static let attribute: [String] = field + ["unique", "indexed", "transient", "onUpdate"]
+    package static let attribute: [String] = field + ["unique", "indexed", "transient", "onUpdate", "ignoring"]
+    /// The values of `ignoring`.
+    package static let differences: [String] = ["case", "accents"]
     package static let relationship: [String] =
         ["to", "inverse", "deleteRule", "deleteOrphans", "ordered", "orderBy", "minCount", "maxCount"] + common
     package static let enumeration: [String] = ["cases", "ordered"] + common

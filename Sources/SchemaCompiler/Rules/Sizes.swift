@@ -28,7 +28,8 @@ extension SchemaDraft {
         for entity in entities {
             let root: String = entity.lineage.last?.name ?? entity.name
             if entity.parent != nil { parents.insert(root) }
-            var count: Int = entity.attributes.count { !$0.isTransient }
+            var count: Int =
+                entity.attributes.count { !$0.isTransient } + entity.attributes.count { $0.ignoring != nil }
             for side in entity.relationships where !side.isToMany {
                 count += side.inverse?.relationship?.order == .manual ? 2 : 1
             }

@@ -41,6 +41,9 @@ package struct YAMLMapping {
         if entry.name == "onUpdate", keys == Vocabulary.field {
             return "a save sets no field of a struct; remove it, or make the date an attribute of the entity"
         }
+        if entry.name == "ignoring", keys == Vocabulary.field {
+            return "a field of a struct has no index or constraint; remove it, and pass 'ignoring:' in the query"
+        }
         let isBuiltIn: Bool = ScalarType(rawValue: String(entry.value.text.prefix { $0 != "?" })) != nil
         return isBuiltIn && (keys == Vocabulary.entity || keys == Vocabulary.mixin) ? "move it under 'attributes'" : nil
     }

@@ -5,7 +5,10 @@ package enum PropertyNotes {
     package static func on(_ attribute: Attribute) -> [String] {
         let update: String =
             "A save that changes this object's row sets it to the time of the save, unless the app set it too."
-        return limits(of: attribute) + (attribute.isSetOnUpdate ? [update] : [])
+        let ignored: String? = attribute.ignoring.map {
+            "Queries and unique constraints ignore its \($0.words.joined(separator: " and ")). It is kept as typed."
+        }
+        return limits(of: attribute) + [attribute.isSetOnUpdate ? update : nil, ignored].compactMap { $0 }
     }
 
     private static func limits(of attribute: Attribute) -> [String] {

@@ -39,11 +39,11 @@ extension SwiftEmitter {
             emitStruct("Snapshot", fields: storedAttributes(of: entity))
         }
         code.close()
-        if entity.hasSnapshot { emitSnapshotGetter(of: entity) }
+        if entity.hasSnapshot { emitSnapshotMembers(of: entity, slots: slots) }
         emitFields(of: entity, afterShared: shared.count, slots: slots)
     }
 
-    private func storedAttributes(of entity: Entity) -> [Attribute] {
+    func storedAttributes(of entity: Entity) -> [Attribute] {
         index.attributes(of: entity.name).map(\.property).filter { !$0.isTransient }
     }
 
@@ -107,12 +107,7 @@ extension SwiftEmitter {
         let relationships: [Relationship] = index.relationships(of: entity.name).map(\.property)
         let toOnes: [Relationship] = relationships.filter { !$0.isToMany }
         let toManys: [Relationship] = relationships.filter(\.isToMany)
-        let parameters: [String] =
-            attributes.map(parameter)
-            + toOnes.map {
-                "\(SwiftText.name($0.swiftName)): \(className(of: $0.destination))\($0.isRequired ? "" : "? = nil")"
-            }
-            + toManys.map { "\(SwiftText.name($0.swiftName)): [\(className(of: $0.destination))] = []" }
+        let parameters: [String] = attributes.map(parameter) + (toOnes + toManys).map(parameter)
         let overrides: Bool =
             entity.parent.flatMap { index.entities[$0] }?.isAbstract == false && entity.attributes.isEmpty
             && entity.relationships.isEmpty
@@ -131,19 +126,6 @@ extension SwiftEmitter {
         code.close()
     }
 
-    /// In a protocol extension, since a subclass could not give a class member another type.
-    private mutating func emitSnapshotGetter(of entity: Entity) {
-        let name: String = typeName(entity.swiftName)
-        let arguments: [String] = storedAttributes(of: entity).map {
-            "\(SwiftText.label($0.swiftName)): self.\(SwiftText.name($0.swiftName))"
-        }
-        code.line()
-        code.open("nonisolated extension RuntimeSupport.PersistentModel where Self: \(name) {")
-        code.line("/// The stored attributes as they are now.")
-        code.line("\(access)var snapshot: \(name).Snapshot { .init(\(arguments.joined(separator: ", "))) }")
-        code.close()
-    }
-
     /// Each mixin gives the fields of its own attributes, which come first.
     private mutating func emitFields(of entity: Entity, afterShared shared: Int, slots: [String: String]) {
         code.line()
@@ -152,10 +134,15 @@ extension SwiftEmitter {
             emitQueryField(attribute, key: slots[attribute.name] ?? "")
         }
         for relationship in entity.relationships {
+            let destination: String = className(of: relationship.destination)
             let (type, method): (String, String) =
-                relationship.isToMany ? ("ToManyField", "_toMany") : ("Fields", "_toOne")
+                switch relationship.cardinality {
+                case .many: ("ToManyField<\(destination)>", "_toMany")
+                case .one: ("Fields<\(destination)>", "_toOne")
+                case .optional: ("_Optional<RuntimeSupport.Fields<\(destination)>>", "_optionalToOne")
+                }
             code.line(
-                "\(access)var \(SwiftText.name(relationship.swiftName)): RuntimeSupport.\(type)<\(className(of: relationship.destination))> "
+                "\(access)var \(SwiftText.name(relationship.swiftName)): RuntimeSupport.\(type) "
                     + "{ \(method)(\(slots[relationship.name] ?? "")) }")
         }
         code.close()

@@ -4,7 +4,9 @@ import SchemaIR
 extension SwiftEmitter {
     /// Inside our declarations these names mean a nested type or a generic parameter, so a user's type that has one is
     /// reached through an alias.
-    static let shadowedNames: Set<String> = ["AllCases", "ID", "Model", "RawValue", "Snapshot", "Value"]
+    static let shadowedNames: Set<String> = [
+        "AllCases", "ConflictPolicy", "ID", "Identifier", "Model", "RawValue", "Snapshot", "Value",
+    ]
 
     /// What stands before the first dot of a type's name.
     static func head(of name: String) -> String { String(name.prefix { $0 != "." }) }
@@ -38,6 +40,12 @@ extension SwiftEmitter {
     func parameter(for attribute: Attribute) -> String {
         let declaration: String = "\(SwiftText.name(attribute.swiftName)): \(spelling(of: attribute.type))"
         return defaultValue(of: attribute).map { "\(declaration) = \($0)" } ?? declaration
+    }
+
+    func parameter(for side: Relationship) -> String {
+        let type: String = className(of: side.destination)
+        return "\(SwiftText.name(side.swiftName)): "
+            + (side.isToMany ? "[\(type)] = []" : side.isRequired ? type : "\(type)? = nil")
     }
 
     func defaultValue(of attribute: Attribute) -> String? {

@@ -91,16 +91,20 @@ extension SwiftEmitter {
 
     /// `key` is a slot, or the literal of a field's stored name.
     mutating func emitQueryField(_ attribute: Attribute, key: String) {
-        let (type, method): (String, String) =
-            attribute.type.isStructured ? ("StructuredField", "_structured") : ("Field", "_field")
-        // `== .none` has to mean what it does in Swift: nil for an optional, and otherwise the type's own `none`.
-        let value: ValueType =
-            switch attribute.type.unwrapped {
-            case .enumeration, .external: attribute.type
-            default: attribute.type.unwrapped
-            }
-        code.line(
-            "\(access)var \(SwiftText.name(attribute.swiftName)): RuntimeSupport.\(type)<\(spelling(of: value))> { \(method)(\(key)) }"
-        )
+        let type: ValueType = attribute.type
+        let ignored: String = attribute.ignoring.map { ", ignoring: [.\($0.words.joined(separator: ", ."))]" } ?? ""
+        var (field, call): (String, String) = ("Field<\(spelling(of: type))>", "_field(\(key)\(ignored))")
+        if case .optional(let wrapped) = type, type.isStructured, !wrapped.isExternal {
+            field = "_Optional<RuntimeSupport.StructuredField<\(spelling(of: wrapped))>>"
+            call = "_optionalStructured(\(key))"
+        } else if type.isStructured {
+            // `== .none` has to mean what it does in Swift: nil for an optional, and otherwise an external type's own `none`.
+            (field, call) = ("StructuredField<\(spelling(of: type))>", "_structured(\(key))")
+        }
+        code.line("\(access)var \(SwiftText.name(attribute.swiftName)): RuntimeSupport.\(field) { \(call) }")
     }
+}
+
+extension ValueType {
+    fileprivate var isExternal: Bool { if case .external = self { true } else { false } }
 }

@@ -36,7 +36,7 @@ package final class SQLRehearsal {
         unmade = []
         for table in tables {
             if needsAll || stems.contains(table.name.lowercased().prefix { $0 != "." }) {
-                for sql in [table.definition()] + table.indexes.map(\.definition) { try connection.execute(sql) }
+                for sql in table.definitions { try connection.execute(sql) }
             } else {
                 unmade.append(table)
             }

@@ -13,7 +13,6 @@ package final class RecordedTexts {
     }
 
     /// The text of `json(.recorded)`. With a base, a bare name stands for each declaration that is the same there.
-    @_optimize(size)
     package func text(of schema: Schema, over base: Schema? = nil) -> String {
         var text: String = String(schema.settings(.recorded).text.dropLast())
         let former: [[(name: String, text: String)]] = base.map(sections) ?? [[], [], []]

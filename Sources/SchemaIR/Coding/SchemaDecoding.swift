@@ -53,7 +53,6 @@ extension Schema {
 
 extension Migration {
     /// Reads what generated code holds, where a migration starts from the end of one of those `earlier`.
-    @_optimize(size)
     package init(json: JSON, after earlier: [Migration]) throws(MalformedJSON) {
         let after: String? = json["after"]?.string
         let base: Schema? = after == nil ? nil : earlier.last { $0.name == after && $0.retired.isEmpty }?.to
@@ -92,7 +91,6 @@ private struct SchemaDecoder {
         StructType(try Naming(json: json), fields: try json.list("fields", attribute))
     }
 
-    @_optimize(size)
     func entity(_ json: JSON) throws(MalformedJSON) -> Entity {
         if let name = json.string, let known = kept[name] {
             // The name of one of its types may now mean another kind of type, or none.
@@ -119,7 +117,8 @@ private struct SchemaDecoder {
             bounds: Bounds(
                 min: json["min"]?.number, max: json["max"]?.number, minLength: try json.optionalInteger("minLength"),
                 maxLength: try json.optionalInteger("maxLength")),
-            isTransient: json["transient"] == .bool(true), isSetOnUpdate: json["onUpdate"] == .string("now"))
+            isTransient: json["transient"] == .bool(true), isSetOnUpdate: json["onUpdate"] == .string("now"),
+            ignoring: json["ignoring"] == nil ? nil : TextFolding(words: try json.texts("ignoring")))
     }
 
     private func type(_ text: Substring, depth: Int) throws(MalformedJSON) -> ValueType {

@@ -6,7 +6,7 @@ extension Schema {
     /// ignores keys that it does not know, and refuses any format but 1.
     package var format: Int {
         for entity in entities {
-            for attribute in entity.attributes where attribute.isSetOnUpdate { return 2 }
+            for attribute in entity.attributes where attribute.isSetOnUpdate || attribute.ignoring != nil { return 2 }
             for side in entity.relationships where side.deletesOrphans { return 2 }
         }
         return 1
@@ -63,7 +63,6 @@ package func digest(of text: String) -> String {
 private struct SchemaEncoder {
     let detail: Schema.Detail
 
-    @_optimize(size)
     func encode(_ schema: Schema, formatOf whole: Schema) -> JSON {
         JSON([
             // An identity is only ever hashed. Generated code holds it in parts, which git merges, so no part may depend on another.
@@ -86,7 +85,6 @@ private struct SchemaEncoder {
         ])
     }
 
-    @_optimize(size)
     private func encode(_ entity: Entity) -> JSON {
         JSON([
             "inherits": entity.parent.map(JSON.string),
@@ -114,6 +112,7 @@ private struct SchemaEncoder {
             "maxLength": attribute.bounds.maxLength.map(JSON.integer),
             "transient": flag(attribute.isTransient),
             "onUpdate": attribute.isSetOnUpdate ? .string("now") : nil,
+            "ignoring": attribute.ignoring.map { .strings($0.words) },
         ])
     }
 

@@ -56,7 +56,6 @@ package struct NameMap: Sendable {
     package func translate(_ old: String) -> String { newNames[old] ?? old }
 
     /// Each old declaration with what it became, and then those that are only new. Both runs are sorted by name.
-    @_optimize(size)
     package func pairs<Item: Declaration>(old: [Item], new: [Item]) -> [(old: Item?, new: Item?)] {
         pairs(ofOld: old.map { $0.name }, new: new.map { $0.name }).map {
             ($0.old.map { old[$0] }, $0.new.map { new[$0] })

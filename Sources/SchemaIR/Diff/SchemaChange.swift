@@ -46,6 +46,7 @@ package struct SchemaChange: Equatable, Sendable {
         case madeOptional = "made-optional"
         case defaultChanged = "default-changed"
         case onUpdateChanged = "on-update-changed"
+        case ignoringChanged = "ignoring-changed"
         case boundsChanged = "bounds-changed"
         case relationshipAdded = "relationship-added"
         case relationshipRemoved = "relationship-removed"

@@ -1,15 +1,21 @@
 extension SchemaMatching {
     /// Keys over an old entity's properties, under the names that those have now.
     package func translate(_ keys: [SortKey], of oldEntity: String) -> [SortKey] {
-        keys.map {
-            SortKey(newName(ofProperty: $0.property, of: oldEntity) ?? $0.property, isDescending: $0.isDescending)
-        }
+        keys.map { $0.renamed(newName(ofProperty: $0.property, of: oldEntity) ?? $0.property) }
+    }
+
+    /// Whether a property of an old entity now ignores something more, so that values which differed may be equal.
+    @inline(never)
+    func ignoresMore(_ property: String, of oldEntity: String) -> Bool {
+        let successor = PropertyPath(entities.translate(oldEntity), newName(ofProperty: property, of: oldEntity) ?? "")
+        guard let now = new.attribute(at: successor)?.ignoring else { return false }
+        let before: TextFolding? = old.attribute(at: PropertyPath(oldEntity, property))?.ignoring
+        return now.union(before) != before
     }
 }
 
 extension SchemaDiff {
     /// The changes to unique constraints and indexes.
-    @_optimize(size)
     func constraintChanges() -> [SchemaChange] {
         new.schema.entities.flatMap { entity -> [SchemaChange] in
             if matching.untouched.contains(entity.name) { return [] }
@@ -22,8 +28,12 @@ extension SchemaDiff {
             for keys in entity.uniques {
                 let holds: Bool = alreadyHolds(keys, of: entity)
                 guard !holds || (before != nil && !uniques.contains(keys)) else { continue }
+                var ignored: TextFolding = .canonical
+                for key in keys { ignored = ignored.union(new.attribute(at: PropertyPath(entity.name, key))?.ignoring) }
+                let manner: String =
+                    ignored == .canonical ? "" : ", ignoring " + ignored.words.joined(separator: " and ")
                 found.append(
-                    change(.uniqueAdded, keys, of: entity, holds ? .safe : .conditional, "must be unique"))
+                    change(.uniqueAdded, keys, of: entity, holds ? .safe : .conditional, "must be unique" + manner))
             }
             guard let before else { return found }
             let indexes: [[SortKey]] = before.indexes.map { matching.translate($0, of: name) }
@@ -48,7 +58,6 @@ extension SchemaDiff {
     }
 
     /// Whether no store of the old schema can break the constraint.
-    @_optimize(size)
     private func alreadyHolds(_ keys: [String], of entity: Entity) -> Bool {
         let exposed: [String] = matching.formerEntities(within: entity.name).filter { name in
             !keys.contains { startsDistinct($0, of: entity, in: name) }
@@ -61,12 +70,12 @@ extension SchemaDiff {
                     exposed.map { name in former.map { matching.newName(ofProperty: $0, of: name) } })
                 return names.count == 1 && exposed.allSatisfy { old.entity($0, isKindOf: owner.name) }
                     && names.joined().allSatisfy { $0.map(keys.contains) ?? false }
+                    && !exposed.contains { name in former.contains { matching.ignoresMore($0, of: name) } }
             }
         }
     }
 
     /// Whether the property is new to an old entity's objects, and starts as nil or as a random value in each.
-    @_optimize(size)
     private func startsDistinct(_ name: String, of entity: Entity, in oldEntity: String) -> Bool {
         let former: [String] =
             old.storedAttributes(of: oldEntity).map(\.property.name)

@@ -1,5 +1,4 @@
 extension SchemaDiff {
-    @_optimize(size)
     func entityChanges() -> [SchemaChange] {
         let pairs: [(old: Entity?, new: Entity?)] = matching.entities.pairs(
             old: old.schema.entities, new: new.schema.entities)
@@ -31,7 +30,6 @@ extension SchemaDiff {
         }
     }
 
-    @_optimize(size)
     private func traitChanges(from before: Entity, to after: Entity, _ subject: SchemaChange.Subject) -> [SchemaChange]
     {
         var found: [SchemaChange] = []
@@ -58,7 +56,6 @@ extension SchemaDiff {
         return found
     }
 
-    @_optimize(size)
     private func transientChanges(from before: Entity, to after: Entity) -> [SchemaChange] {
         let (from, to): ([Attribute], [Attribute]) = (
             before.attributes.filter(\.isTransient), after.attributes.filter(\.isTransient)
@@ -77,7 +74,6 @@ extension SchemaDiff {
         }
     }
 
-    @_optimize(size)
     func attributeChanges() -> [SchemaChange] {
         let added: [String: [Attribute]] = additions(in: matching.attributes)
         return matching.attributes.flatMap { match -> [SchemaChange] in

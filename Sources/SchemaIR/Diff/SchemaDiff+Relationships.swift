@@ -1,5 +1,4 @@
 extension SchemaDiff {
-    @_optimize(size)
     func relationshipChanges() -> [SchemaChange] {
         let added: [String: [Relationship]] = additions(in: matching.relationships)
         let origins: [PropertyPath?: [PropertyMatch<Relationship>]] = Dictionary(
@@ -86,7 +85,6 @@ extension SchemaDiff {
         return [change]
     }
 
-    @_optimize(size)
     private func shapeChanges(from before: Relationship, to after: Relationship, _ subject: SchemaChange.Subject)
         -> [SchemaChange]
     {
@@ -136,7 +134,6 @@ extension SchemaDiff {
 
     /// Two relationships that had links of their own can be paired only if they agree. An inverse that comes or goes
     /// is a change of its own.
-    @_optimize(size)
     private func inverseChange(
         from before: Relationship, to after: Relationship, inverseOrigins: [PropertyMatch<Relationship>],
         _ subject: SchemaChange.Subject

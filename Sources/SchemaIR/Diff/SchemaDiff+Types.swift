@@ -1,6 +1,5 @@
 extension SchemaDiff {
     /// The changes to enums and structs.
-    @_optimize(size)
     func typeChanges() -> [SchemaChange] {
         let found: [SchemaChange] =
             changes(to: .enums, matching.enums.pairs(old: old.schema.enums, new: new.schema.enums), inside: caseChanges)
@@ -45,7 +44,6 @@ extension SchemaDiff {
         }
     }
 
-    @_optimize(size)
     private func caseChanges(from oldEnum: EnumType, to newEnum: EnumType) -> [SchemaChange] {
         let names: NameMap = matching.cases(of: oldEnum.name)
         let added: [String] = newEnum.cases.map(\.name).filter { names.oldNames[$0] == nil }
@@ -69,7 +67,6 @@ extension SchemaDiff {
     }
 
     /// A case that is added or removed leaves the others as they compare.
-    @_optimize(size)
     private func orderChange(from oldEnum: EnumType, to newEnum: EnumType, _ names: NameMap) -> [SchemaChange] {
         let before: [String]? = oldEnum.ranking?.filter { names.oldNames[names.translate($0)] == $0 }
         let after: [String]? = newEnum.ranking?.compactMap { names.oldNames[$0] }
@@ -96,7 +93,6 @@ extension SchemaDiff {
         return change
     }
 
-    @_optimize(size)
     private func fieldChanges(from oldStruct: StructType, to newStruct: StructType) -> [SchemaChange] {
         let pairs: [(old: Attribute?, new: Attribute?)] = matching.fields(of: oldStruct.name)
         return pairs.flatMap { before, after -> [SchemaChange] in

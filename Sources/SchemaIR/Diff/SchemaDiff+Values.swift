@@ -78,12 +78,15 @@ extension SchemaDiff {
         return change
     }
 
-    @_optimize(size)
     func valueChanges(from before: Attribute, to after: Attribute, _ subject: SchemaChange.Subject) -> [SchemaChange] {
         var found: [SchemaChange] = []
         if before.isSetOnUpdate != after.isSetOnUpdate {
             let tense: String = after.isSetOnUpdate ? "now" : "no longer"
             found.append(SchemaChange(.onUpdateChanged, subject, "\(subject) is \(tense) set when its row changes"))
+        }
+        if before.ignoring != after.ignoring {
+            let effect: String = after.ignoring.map { "ignoring " + $0.words.joined(separator: " and ") } ?? "exactly"
+            found.append(SchemaChange(.ignoringChanged, subject, "\(subject) is now compared and sorted \(effect)"))
         }
         let risk: Risk = matching.risk(from: before.type.unwrapped, to: after.type.unwrapped)
         if risk != .safe || matching.translate(before.type.unwrapped) != after.type.unwrapped {

@@ -29,7 +29,6 @@ package struct SchemaDiff: Sendable {
         }
     }
 
-    @_optimize(size)
     private func headerChanges() -> [SchemaChange] {
         let (before, after): (Schema, Schema) = (old.schema, new.schema)
         let subject: SchemaChange.Subject = SchemaChange.Subject(.schema, after.name)

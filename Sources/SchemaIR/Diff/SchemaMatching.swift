@@ -24,7 +24,6 @@ package final class SchemaMatching: Sendable {
     package let untouched: Set<String>
     private let propertyNames: [String: [String: String]]
 
-    @_optimize(size)
     package init(from oldSchema: Schema, to newSchema: Schema) {
         let (old, new): (SchemaIndex, SchemaIndex) = (SchemaIndex(oldSchema), SchemaIndex(newSchema))
         let entities = NameMap(old: oldSchema.entities, new: newSchema.entities)

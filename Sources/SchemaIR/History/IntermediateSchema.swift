@@ -55,7 +55,6 @@ package struct IntermediateSchema {
     }
 
     /// What only the store has, unless the migration itself removes it or its name is taken.
-    @_optimize(size)
     private func extras<Item: Declaration>(_ stored: [Item], _ names: NameMap, _ target: [Item], _ recorded: [Item]?)
         -> [Item]
     {
@@ -149,7 +148,6 @@ package struct IntermediateSchema {
         return result
     }
 
-    @_optimize(size)
     private func blendEntities() -> [Entity] {
         var entities: [String: Entity] = matching.new.entities
         let stored: [Entity] = matching.old.schema.entities
@@ -178,7 +176,8 @@ package struct IntermediateSchema {
             }
             entity.indexes = before.indexes.map { matching.translate($0, of: before.name) }
             if constrained.isEmpty || !constrained.contains(matching.new.root(of: name).lowercased()) {
-                entity.uniques = before.uniques.map { matching.translate($0.map { SortKey($0) }, of: before.name) }
+                entity.uniques = before.uniques.filter { !$0.contains { matching.ignoresMore($0, of: before.name) } }
+                    .map { matching.translate($0.map { SortKey($0) }, of: before.name) }
                     .map { $0.map(\.property) }.filter(entity.uniques.contains)
             }
             entities[name] = entity

@@ -19,7 +19,6 @@ extension MigrationApplicability {
     }
 
     /// After a fork, what another branch's migration took from under this one's SQL.
-    @_optimize(size)
     static func conflict(of readings: [SQLReading], in migration: Migration, with other: Migration) -> String? {
         if readings.isEmpty { return nil }
         let step: MigrationStep = MigrationStep(from: other.from, to: other.to, migration: other)

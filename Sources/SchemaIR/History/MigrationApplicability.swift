@@ -30,7 +30,6 @@ package struct MigrationApplicability: Sendable {
     /// The first of `stages` is the last schema that the store truly had, and the rest carry its names forward.
     /// `later` are the migrations after this one that the store has had.
     /// `lacksEarlier` says that it lacked one before it too.
-    @_optimize(size)
     init(
         of stages: [Schema], before migration: Migration, having later: [Migration], isEarlier: Bool,
         lacksEarlier: Bool,
@@ -115,7 +114,6 @@ package struct MigrationApplicability: Sendable {
         recorded.matching.attributes.contains { $0.old == nil && $0.new?.path == match.new?.path }
     }
 
-    @_optimize(size)
     private func conversions(
         in recorded: SchemaMatching, of migration: Migration, start: SchemaMatching, rest: SchemaMatching
     )
@@ -136,7 +134,6 @@ package struct MigrationApplicability: Sendable {
     }
 
     /// A store from before an optional property lacks it too, and there nil is its true value.
-    @_optimize(size)
     private func removals(in recorded: SchemaDiff, start: SchemaMatching) -> [Evidence] {
         recorded.changes.compactMap { change in
             guard change.kind.isRemoval, change.subject.section == .entities else { return nil }
@@ -161,7 +158,6 @@ package struct MigrationApplicability: Sendable {
     }
 
     /// The changes to the fields inside some types, if the store shows them all.
-    @_optimize(size)
     private func fieldEvidence(of types: [ValueType], in recorded: SchemaDiff, pending: Set<String>) -> [Evidence] {
         let inside: Set<ValueType> = Set(types.flatMap(recorded.new.namedTypes))
         let changes: [SchemaChange] = recorded.changes.filter { change in

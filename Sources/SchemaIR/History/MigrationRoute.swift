@@ -49,7 +49,6 @@ package struct MigrationStep: Sendable {
 
 extension SchemaHistory {
     /// The steps that take a store to the current schema, through each migration that it lacks.
-    @_optimize(size)
     package func route(from stored: Schema, applied: Set<String>) -> [MigrationStep] {
         var steps: [MigrationStep] = []
         var present: Schema = stored
@@ -104,7 +103,6 @@ extension SchemaHistory {
 
     /// For each migration from one on, the values that are required at its start and optional at some later time. A
     /// store's nil may be from that time, and has to stay.
-    @_optimize(size)
     private func valuesMadeOptional(from first: Int) -> [Int: Set<SchemaChange.Subject>] {
         let stages: [Schema] = migrations[first...].flatMap { [$0.from, $0.to] } + [schema]
         var result: [Int: Set<SchemaChange.Subject>] = [:]

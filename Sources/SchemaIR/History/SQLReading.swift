@@ -14,7 +14,6 @@ package struct SQLReading {
     package var statement: Migration.Statement { key.map { .set(key: $0) } ?? .repair(text) }
 
     /// All of a migration's SQL. The names are those of its recorded start.
-    @_optimize(size)
     package static func all(in migration: Migration) -> [SQLReading] {
         if migration.repairs.isEmpty && migration.values.isEmpty { return [] }
         let (old, new): (SchemaIndex, SchemaIndex) = (SchemaIndex(migration.from), SchemaIndex(migration.to))

@@ -1,6 +1,5 @@
 extension Schema {
     /// The schema without whatever the changes with these ids remove.
-    @_optimize(size)
     package func omitting(_ ids: Set<String>) -> Schema {
         if ids.isEmpty { return self }
         @inline(never)
@@ -27,7 +26,6 @@ extension Schema {
     }
 
     /// Drops every reference that does not resolve, so that a schema which was pieced together can be laid out.
-    @_optimize(size)
     package func withoutLooseEnds() -> Schema {
         var result: Schema = self
         let names: Set<String> = Set(entities.map(\.name))
@@ -82,7 +80,6 @@ extension Migration {
 }
 
 extension SchemaIndex {
-    @_optimize(size)
     fileprivate func withResolvedKeys(_ original: Entity) -> Entity {
         var entity: Entity = original
         func isColumn(_ name: String) -> Bool {

@@ -21,7 +21,6 @@ extension Schema {
 // Otherwise an app has a copy of this for each kind of declaration.
 @inline(never)
 @_semantics("optimize.sil.specialize.generic.never")
-@_optimize(size)
 private func claim<Item: Declaration>(
     _ stored: [Item], for items: [Item], except recorded: [Item]?,
     inside: (inout Item, Item, Item?) -> Void = { _, _, _ in }

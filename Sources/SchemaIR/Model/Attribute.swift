@@ -7,18 +7,19 @@ package struct Attribute: Declaration {
         var bounds: Bounds
         var isTransient: Bool
         var isSetOnUpdate: Bool
+        var ignoring: TextFolding?
     }
 
     private var fields: Box<Fields>
 
     package init(
         _ naming: Naming, type: ValueType, defaultValue: DefaultValue? = nil, bounds: Bounds = Bounds(),
-        isTransient: Bool = false, isSetOnUpdate: Bool = false
+        isTransient: Bool = false, isSetOnUpdate: Bool = false, ignoring: TextFolding? = nil
     ) {
         fields = Box(
             Fields(
                 naming: naming, type: type, defaultValue: defaultValue, bounds: bounds, isTransient: isTransient,
-                isSetOnUpdate: isSetOnUpdate))
+                isSetOnUpdate: isSetOnUpdate, ignoring: ignoring))
     }
 
     package var naming: Naming {
@@ -52,6 +53,12 @@ package struct Attribute: Declaration {
     package var isSetOnUpdate: Bool {
         get { fields.value.isSetOnUpdate }
         set { fields = fields.with { $0.isSetOnUpdate = newValue } }
+    }
+
+    /// What equality, order, indexes and unique constraints ignore: case, accents or both. Only an entity's stored String has it.
+    package var ignoring: TextFolding? {
+        get { fields.value.ignoring }
+        set { fields = fields.with { $0.ignoring = newValue } }
     }
 }
 

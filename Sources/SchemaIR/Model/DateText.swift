@@ -4,7 +4,6 @@
 /// come back exactly, and be the same on every platform.
 package enum DateText {
     /// The text that reads back as exactly this moment, or nil outside the years 0000 to 9999.
-    @_optimize(size)
     package static func text(from seconds: Double) -> String? {
         let day: Double = (seconds.rounded(.down) / 86_400).rounded(.down)
         guard day >= Double(days(beforeMonth: 1, of: 0)), day < Double(days(beforeMonth: 1, of: 10_000)) else {

@@ -88,20 +88,32 @@ package typealias Mixin = Entity
 
 /// A property and a direction, in an index or an `orderBy`.
 package struct SortKey: Hashable, Sendable {
+    package static let naturalSuffix: String = ".natural"
+
     package var property: String
     package var isDescending: Bool
+    /// Whether text is sorted as people read it. Only true in an `orderBy`.
+    package var isNatural: Bool = false
 
     package init(_ property: String, isDescending: Bool = false) {
         self.property = property
         self.isDescending = isDescending
     }
 
-    /// Reads `title` or `-title`.
+    /// Reads `title`, `-title` or `-title.natural`. No name holds a dot.
     package init(spelling: String) {
-        isDescending = spelling.hasPrefix("-")
-        property = isDescending ? String(spelling.dropFirst()) : spelling
+        (isDescending, isNatural) = (spelling.hasPrefix("-"), spelling.hasSuffix(SortKey.naturalSuffix))
+        property = String(
+            spelling.dropFirst(isDescending ? 1 : 0).dropLast(isNatural ? SortKey.naturalSuffix.count : 0))
     }
 
     /// The key as a schema writes it.
-    package var spelling: String { isDescending ? "-" + property : property }
+    package var spelling: String { (isDescending ? "-" : "") + property + (isNatural ? SortKey.naturalSuffix : "") }
+
+    /// The same order, by a property of another name.
+    package func renamed(_ name: String) -> SortKey {
+        var key: SortKey = self
+        key.property = name
+        return key
+    }
 }

@@ -115,7 +115,6 @@ package final class SchemaIndex: Sendable {
 extension Sequence where Element: Declaration {
     /// The declarations under their stored names.
     @inline(never)
-    @_optimize(size)
     package func byName() -> [String: Element] {
         var named: [String: Element] = Dictionary(minimumCapacity: underestimatedCount)
         for item in reversed() { named[item.name] = item }
@@ -123,6 +122,5 @@ extension Sequence where Element: Declaration {
     }
 
     @inline(never)
-    @_optimize(size)
     package func sortedByName() -> [Element] { Array(self).sorted(on: { $0.name }) }
 }

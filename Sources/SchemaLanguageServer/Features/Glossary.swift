@@ -50,12 +50,15 @@ enum Glossary {
         "transient": "The value lives in memory, and is never saved.",
         "onUpdate":
             "`now` sets the date at each save that changes another column of its row, unless the app set it too.",
+        "ignoring":
+            "Equality, `unique`, indexes and order ignore `case`, `accents` or both. The text is kept as typed.",
         "to": "`Entity` is required, `Entity?` is optional, and `[Entity]` is a to-many.",
         "inverse": "The destination's relationship that points back, or `none`.",
         "deleteRule": "What deleting the object that has this relationship does to the destinations.",
         "deleteOrphans": "Saving deletes a destination that has lost its last owner here, and has no new one.",
         "ordered": "The to-many keeps the order that the app gives it.",
-        "orderBy": "The destination's attributes that sort the to-many. A leading `-` is descending.",
+        "orderBy":
+            "The destination's attributes that sort the to-many. A leading `-` is descending, and `name.natural` sorts text as people read it.",
         "minCount": "The fewest members that can be saved.",
         "maxCount": "The most members that can be saved.",
         "cases": "The enum's cases: names, or names with keys of their own.",

@@ -42,6 +42,7 @@ struct SchemaCandidates {
         case "unique", "indexed", "transient", "ordered", "abstract", "snapshot", "deleteOrphans":
             return Candidate.flags
         case "onUpdate": return Candidate.values(["now"])
+        case "ignoring": return Candidate.values(Vocabulary.differences)
         case "access": return Candidate.values(AccessLevel.allCases.map(\.rawValue))
         case "silence": return Candidate.values(Rule.warnings.map(\.id))
         default: return []
@@ -57,6 +58,7 @@ struct SchemaCandidates {
         case "ordered", "orderBy", "minCount", "maxCount":
             return (context.draft as? RelationshipDraft).map { $0.destination == nil || $0.isToMany } ?? true
         case "onUpdate": return type.map { $0.scalar == .date } ?? true
+        case "ignoring": return type.map { $0.scalar == .string } ?? true
         case "deleteOrphans":
             return (context.draft as? RelationshipDraft).map { $0.isToMany || $0.inverse?.isToMany != true } ?? true
         default: return true

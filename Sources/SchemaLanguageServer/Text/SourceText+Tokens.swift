@@ -45,9 +45,9 @@ extension SourceText {
         return name
     }
 
-    /// The name in a sort key such as `-title`.
+    /// The name in a sort key such as `-title.natural`.
     func memberName(in token: Range<Int>) -> Range<Int> {
-        let name: Range<Int> = unquoted(token)
+        let name: Range<Int> = unquoted(token).prefix { self[$0] != "." }
         return self[name.lowerBound] == "-" ? name.dropFirst() : name
     }
 

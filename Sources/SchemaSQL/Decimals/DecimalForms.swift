@@ -30,7 +30,6 @@ struct DecimalForms {
     /// A number if one holds all its digits, so that SQL which knows nothing of Decimals treats it rightly.
     static func asValue(_ text: String) -> String { "schemagen_decimal(\(text))" }
 
-    @_optimize(size)
     static func text(of phrases: some Sequence<SQLPhrase>, as role: Role = .value) -> String {
         let phrases = Array(phrases)
         let results: [[SQLResult]] = phrases.results
@@ -44,7 +43,6 @@ struct DecimalForms {
         .joined(separator: ", ")
     }
 
-    @_optimize(size)
     private func form(at offset: Int, in item: ArraySlice<SQLPhrase>) -> String {
         let phrase: SQLPhrase = item[offset]
         let (before, after): (SQLPhrase?, SQLPhrase?) = (item[..<offset].last, item[(offset + 1)...].first)
@@ -75,7 +73,6 @@ struct DecimalForms {
     }
 
     /// Nil unless the phrase is compared with something.
-    @_optimize(size)
     private func comparedForm(at offset: Int, in item: ArraySlice<SQLPhrase>) -> String? {
         let assignment: Int? = item.firstIndex { $0.clause == "SET" && $0.word == "=" }
         func word(_ step: Int) -> String {

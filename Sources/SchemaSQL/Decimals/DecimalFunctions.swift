@@ -11,7 +11,12 @@ extension Connection {
         // Earlier releases lack this option, SQLITE_DBCONFIG_FP_DIGITS, and always use these digits.
         schemagen_set_option(handle, 1023, Int32(SQLNumber.exactRealDigits))
         try addCollation("schemagen_decimal") { left, right in
-            switch (DecimalText(utf8: left), DecimalText(utf8: right)) {
+            if let first = SmallDecimal(utf8: left.assumingMemoryBound(to: UInt8.self)),
+                let order = SmallDecimal(utf8: right.assumingMemoryBound(to: UInt8.self)).flatMap(first.compared)
+            {
+                return order
+            }
+            return switch (DecimalText(utf8: left), DecimalText(utf8: right)) {
             case (let left?, let right?): left == right ? 0 : left < right ? -1 : 1
             case (nil, nil): left.elementsEqual(right) ? 0 : left.lexicographicallyPrecedes(right) ? -1 : 1
             case (let left, _): left == nil ? 1 : -1

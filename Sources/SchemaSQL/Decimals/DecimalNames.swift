@@ -36,7 +36,6 @@ struct DecimalNames {
     mutating func addResult(_ name: String, isDecimal: Bool) { results[name] = isDecimal || results[name] == true }
 
     /// Begins the scope of the SELECT with which the tokens begin.
-    @_optimize(size)
     mutating func enter(_ tokens: ArraySlice<String>) {
         var sources: [Source] = []
         var depth: Int = 0
@@ -56,7 +55,6 @@ struct DecimalNames {
     mutating func leave() { scopes.removeLast() }
 
     /// The nearest table with such a column decides. Failing that, the column comes from a subquery or a view.
-    @_optimize(size)
     func isDecimal(_ column: String, of qualifier: String?) -> Bool {
         func verdict(of tables: [Table]) -> Bool? {
             let columns: [Column] = tables.flatMap(\.columns).filter { $0.name.uppercased() == column }

@@ -47,7 +47,6 @@ package struct DecimalRewriter {
     }
 
     /// A query, given the names of its result's columns.
-    @_optimize(size)
     package static func query(_ sql: String, giving columns: [String], in layout: StoreLayout) -> String {
         var rewriter = DecimalRewriter(sql, in: layout)
         guard var phrases = rewriter.read() else { return sql }
@@ -99,7 +98,6 @@ package struct DecimalRewriter {
     }
 
     /// Reads up to a closing bracket or an END, and past it.
-    @_optimize(size)
     private mutating func phrases(until end: String) -> [SQLPhrase] {
         var phrases: [SQLPhrase] = []
         var clause: String = ""
@@ -156,7 +154,6 @@ package struct DecimalRewriter {
         return true
     }
 
-    @_optimize(size)
     private mutating func operand(_ token: String, after word: String, in clause: String) -> SQLPhrase {
         if token == "(" { return group(after: word, in: clause) }
         if token.uppercased() == "CASE" {
@@ -208,7 +205,6 @@ package struct DecimalRewriter {
     }
 
     /// Reads a function's arguments, or the columns of a WITH clause's table, which look the same.
-    @_optimize(size)
     private mutating func call(_ name: String, in clause: String) -> SQLPhrase {
         if name.uppercased() == "MATERIALIZED" {
             rest.removeFirst()

@@ -119,7 +119,6 @@ extension [SQLPhrase] {
     }
 
     /// Joins each operator that binds more tightly than a comparison with its operands.
-    @_optimize(size)
     func withOperatorsApplied() -> [SQLPhrase] {
         var phrases: [SQLPhrase] = []
         for offset in indices.reversed() {

@@ -59,7 +59,6 @@ package struct StoreLayout: Sendable {
     }
 
     /// Siblings may reuse a name, with any type. Then each of their columns is called `Entity.name`.
-    @_optimize(size)
     private mutating func nameColumns(of root: Entity) {
         guard index.hasChildren(root.name) else { return }
         let paths: [PropertyPath] = index.family(of: root.name).flatMap { entity in
@@ -72,7 +71,6 @@ package struct StoreLayout: Sendable {
         }
     }
 
-    @_optimize(size)
     private func entityTable(_ root: Entity) -> Table {
         var table: Table = Table(
             name: root.name, isJoin: false, columns: [Column(name: Column.key, role: .key, type: .integer)], indexes: []
@@ -83,12 +81,12 @@ package struct StoreLayout: Sendable {
         }
         for entity in index.family(of: root.name) {
             for attribute in entity.attributes.sortedByName() where !attribute.isTransient {
-                table.columns.append(column(for: Owned(attribute, owner: entity.name), isShared: entity.parent == nil))
+                add(Owned(attribute, owner: entity.name), isShared: entity.parent == nil, to: &table)
             }
             for relationship in entity.relationships.sortedByName() where !relationship.isToMany {
                 add(Owned(relationship, owner: entity.name), isShared: entity.parent == nil, to: &table)
             }
-            table.indexes += entity.uniques.map { tableIndex($0.map { SortKey($0) }, isUnique: true, of: entity) }
+            for keys in entity.uniques { table.indexes += uniqueIndexes(keys, of: entity) }
             table.indexes += entity.indexes.map { tableIndex($0, isUnique: false, of: entity) }
         }
         // To reach a column, SQLite follows the overflow pages of all those before it.
@@ -99,11 +97,18 @@ package struct StoreLayout: Sendable {
         return table
     }
 
-    private func column(for attribute: Owned<Attribute>, isShared: Bool) -> Column {
+    private func add(_ attribute: Owned<Attribute>, isShared: Bool, to table: inout Table) {
+        let name: String = column(of: attribute.path)
         let isRequired: Bool = isShared && !attribute.property.type.isOptional
-        return Column(
-            name: column(of: attribute.path), role: .attribute(attribute), type: attribute.property.type.storageClass,
-            isRequired: isRequired, defaultLiteral: isRequired ? attribute.property.storedDefault?.literal : nil)
+        table.columns.append(
+            Column(
+                name: name, role: .attribute(attribute), type: attribute.property.type.storageClass,
+                isRequired: isRequired, defaultLiteral: isRequired ? attribute.property.storedDefault?.literal : nil))
+        guard let folding = attribute.property.ignoring else { return }
+        let key = FoldedKey(table: table.name, value: name, folding: folding)
+        table.columns.append(Column(name: key.column, role: .foldedKey(attribute), type: .text))
+        table.indexes.append(key.pendingIndex)
+        table.foldedKeys.append(key)
     }
 
     private func add(_ toOne: Owned<Relationship>, isShared: Bool, to table: inout Table) {
@@ -121,11 +126,25 @@ package struct StoreLayout: Sendable {
         table.indexes.append(TableIndex(table: table.name, keys: keys, isUnique: link.kind == .oneToOne))
     }
 
-    /// The index for one of an entity's unique constraints or indexes, whose keys name properties.
-    @_optimize(size)
-    package func tableIndex(_ keys: [SortKey], isUnique: Bool, of entity: Entity) -> TableIndex {
-        let paths: [PropertyPath] =
-            index.attributes(of: entity.name).map(\.path) + index.relationships(of: entity.name).map(\.path)
+    /// The index that keeps one of an entity's unique constraints. If that holds a `FoldedKey`, one on the values follows,
+    /// which refuses at least the exact duplicates of other programs, and serves their SQL.
+    package func uniqueIndexes(_ keys: [String], of entity: Entity) -> [TableIndex] {
+        let sortKeys: [SortKey] = keys.map { SortKey($0) }
+        let main: TableIndex = tableIndex(sortKeys, isUnique: true, of: entity)
+        guard keys.contains(where: { index.attribute(at: PropertyPath(entity.name, $0))?.ignoring != nil }) else {
+            return [main]
+        }
+        return [main, tableIndex(sortKeys, isUnique: true, of: entity, isExact: true)]
+    }
+
+    /// The keys name properties.
+    private func tableIndex(_ keys: [SortKey], isUnique: Bool, of entity: Entity, isExact: Bool = false) -> TableIndex {
+        let attributes: [Owned<Attribute>] = index.attributes(of: entity.name)
+        func indexedColumn(of path: PropertyPath) -> String {
+            let isFolded: Bool = !isExact && attributes.contains { $0.property.ignoring != nil && $0.path == path }
+            return isFolded ? FoldedKey.column(for: column(of: path)) : column(of: path)
+        }
+        let paths: [PropertyPath] = attributes.map(\.path) + index.relationships(of: entity.name).map(\.path)
         let used: [PropertyPath] = keys.map { key in
             paths.first { $0.name == key.property } ?? PropertyPath(entity.name, key.property)
         }
@@ -133,11 +152,10 @@ package struct StoreLayout: Sendable {
         let coversOthers: Bool = isUnique && entity.parent != nil && !used.contains { $0.entity == entity.name }
         return TableIndex(
             table: table(of: entity.name),
-            keys: zip(used, keys).map { SortKey(column(of: $0), isDescending: $1.isDescending) }, isUnique: isUnique,
+            keys: zip(used, keys).map { $1.renamed(indexedColumn(of: $0)) }, isUnique: isUnique,
             entities: coversOthers ? index.family(of: entity.name).map(\.name) : [])
     }
 
-    @_optimize(size)
     private func joinTable(_ link: Link) -> Table {
         let name: String = link.first.path.description
         var columns: [Column] = [(Column.source, link.first.owner), (Column.target, link.first.property.destination)]

@@ -6,6 +6,10 @@ package struct Table: Equatable, Sendable {
     package var isJoin: Bool
     package var columns: [Column]
     package var indexes: [TableIndex]
+    package var foldedKeys: [FoldedKey] = []
+
+    /// All that makes the table in a new store.
+    package var definitions: [SQL] { [definition()] + indexes.map(\.definition) + foldedKeys.map(\.trigger) }
 
     /// The CREATE TABLE statement, under another name if one is given.
     package func definition(named other: String? = nil) -> SQL {
@@ -22,6 +26,8 @@ package struct Column: Equatable, Sendable {
         /// The name of the row's entity, in a table that several entities share.
         case entity
         case attribute(Owned<Attribute>)
+        /// The attribute's `FoldedKey`.
+        case foldedKey(Owned<Attribute>)
         case toOne(Owned<Relationship>)
         /// A member's place in the given ordered to-many. Null sorts last.
         case position(Owned<Relationship>)
@@ -75,21 +81,31 @@ package struct TableIndex: Hashable, Sendable {
     package var isUnique: Bool = false
     /// The entities whose rows a partial index covers, or none if it covers all.
     package var entities: [String] = []
+    /// Whether it covers only the rows that lack a `FoldedKey`. Its columns are the key and the value.
+    package var isPending: Bool = false
+
+    package var coversAllRows: Bool { entities.isEmpty && !isPending }
 
     /// The name says all that the definition does. It holds a dot and a bracket, so that no table can have it.
     package var name: String {
         "\(table).\(isUnique ? "unique" : "index")(\(keys.map(\.spelling).joined(separator: ".")))"
-            + entities.map { "." + $0 }.joined()
+            + entities.map { "." + $0 }.joined() + (isPending ? " pending" : "")
     }
 
     /// The WHERE condition of a partial index.
     package var condition: SQL? {
-        entities.isEmpty ? nil : "\(name: Column.entity) IN (\(entities.map { SQL.literal(.text($0)) }.joined()))"
+        if isPending { return "\(name: keys[0].property) IS NULL AND \(name: keys[1].property) IS NOT NULL" }
+        return entities.isEmpty
+            ? nil : "\(name: Column.entity) IN (\(entities.map { SQL.literal(.text($0)) }.joined()))"
     }
 
     package var definition: SQL {
-        let columns: SQL = keys.map { "\(name: $0.property)\(raw: $0.isDescending ? " DESC" : "")" }.joined()
-        var sql: SQL = "CREATE \(raw: isUnique ? "UNIQUE " : "")INDEX \(name: name) ON \(name: table) (\(columns))"
+        definition(named: name, on: keys.map { "\(name: $0.property)\(raw: $0.isDescending ? " DESC" : "")" })
+    }
+
+    func definition(named name: String, on columns: [SQL]) -> SQL {
+        var sql: SQL =
+            "CREATE \(raw: isUnique ? "UNIQUE " : "")INDEX \(name: name) ON \(name: table) (\(columns.joined()))"
         if let condition { sql += " WHERE \(condition)" }
         return sql
     }

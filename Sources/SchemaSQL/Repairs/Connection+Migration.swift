@@ -31,5 +31,6 @@ extension Connection {
             }
         }
         try addDecimalFunctions()
+        try addTextFunction()
     }
 }

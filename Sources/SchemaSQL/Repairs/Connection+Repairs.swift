@@ -19,7 +19,6 @@ private final class RepairGuard {
 
 extension Connection {
     /// Runs one of the author's statements, and gives the tables that it or its triggers can write to.
-    @_optimize(size)
     package func runRepair(_ text: String, in layout: StoreLayout) throws -> Set<String> {
         let watcher: RepairGuard = RepairGuard()
         sqlite3_set_authorizer(
@@ -35,12 +34,15 @@ extension Connection {
         }
         guard try compiled.get().parameterCount == 0 else { throw StoreError(.sqlite, "it has a parameter") }
         // Keys are unique in the whole store, so a row that the repair inserts must take one that no table has had.
-        for table in layout.tables where !table.isJoin && watcher.writtenTables.contains(table.name) {
+        let written: [Table] = layout.tables.filter { !$0.isJoin && watcher.writtenTables.contains($0.name) }
+        for table in written {
             let highest: SQLValue = .integer(try StoreMetadata(self).highestKey())
             try execute("DELETE FROM sqlite_sequence WHERE name = \(.text(table.name))")
             try execute("INSERT INTO sqlite_sequence VALUES (\(.text(table.name)), \(highest))")
         }
-        try Statement(DecimalRewriter.repair(text, in: layout), on: self).run()
+        try enforcingFoldedUniques(of: written) {
+            try Statement(DecimalRewriter.repair(text, in: layout), on: self).run()
+        }
         return watcher.writtenTables
     }
 

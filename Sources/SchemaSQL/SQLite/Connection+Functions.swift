@@ -11,6 +11,7 @@ private final class Callback<Body> {
 final class FunctionTable {
     fileprivate var scalars: [String: Function] = [:]
     var hasDecimals: Bool = false
+    var hasText: Bool = false
 }
 
 private typealias Function = Callback<([SQLValue]) throws -> SQLValue>
@@ -71,7 +72,6 @@ extension Connection {
     }
 
     /// Defines an aggregate of one argument, which can be a window function too.
-    @_optimize(size)
     func addAggregate(_ name: String, _ make: @escaping () -> any Aggregate) throws {
         try check(
             sqlite3_create_window_function(

@@ -1,7 +1,7 @@
 import SchemagenCSQLite
 
 /// Tells SQLite to copy the bytes that it is given.
-var transient: sqlite3_destructor_type { unsafeBitCast(-1, to: sqlite3_destructor_type.self) }
+package var transient: sqlite3_destructor_type { unsafeBitCast(-1, to: sqlite3_destructor_type.self) }
 
 /// A prepared statement, and the row that it stands on.
 package final class Statement {
@@ -147,7 +147,7 @@ extension SQLValue {
         }
     }
 
-    static func textBytes(of value: OpaquePointer?) -> UnsafeBufferPointer<UInt8> {
+    package static func textBytes(of value: OpaquePointer?) -> UnsafeBufferPointer<UInt8> {
         let start: UnsafePointer<UInt8>? = sqlite3_value_text(value)
         return UnsafeBufferPointer(start: start, count: start == nil ? 0 : Int(sqlite3_value_bytes(value)))
     }

@@ -61,7 +61,6 @@ package struct ValueConversion {
         return after.exactly(value, isFloat: before == .float)
     }
 
-    @_optimize(size)
     private func convert(_ json: JSON, from: ValueType, to: ValueType, _ tables: Tables) -> JSON? {
         switch (json, from.unwrapped, to.unwrapped) {
         case (.array(let elements), .array(let before), .array(let after)):

@@ -124,7 +124,6 @@ package struct Migrator {
     }
 
     /// Decides again, because another process may have done the work while this one waited.
-    @_optimize(size)
     private func migrateUnderLock(mayMigrate: Bool, after first: State) throws -> [MigrationStep] {
         var taken: [MigrationStep] = []
         switch try state(mayMigrate: mayMigrate, reusing: first) {
@@ -132,7 +131,7 @@ package struct Migrator {
         case .empty:
             try metadata.create()
             for table in StoreLayout(history.schema).tables {
-                for sql in [table.definition()] + table.indexes.map(\.definition) { try connection.execute(sql) }
+                for sql in table.definitions { try connection.execute(sql) }
             }
         case .outdated(let stored, _, let steps):
             try refuseIfAltered(from: stored)
@@ -149,7 +148,6 @@ package struct Migrator {
     }
 
     /// The route of an earlier look is not worked out again, if the store is still as it was then.
-    @_optimize(size)
     private func state(mayMigrate: Bool, reusing earlier: State = .empty) throws -> State {
         guard try metadata.exists() else {
             if try connection.value("SELECT count(*) FROM sqlite_schema") == .integer(0) { return .empty }

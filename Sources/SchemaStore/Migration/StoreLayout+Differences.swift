@@ -3,13 +3,13 @@ import SchemaIR
 extension StoreLayout {
     /// Says how a store's real tables differ from this layout. The order of columns makes no difference, and nor do
     /// tables, indexes, triggers and views of the user's own.
-    @_optimize(size)
     package func differences(in connection: Connection) throws -> [String] {
         var definitions: [String: String] = [:]
         var indexNames: [String: [String]] = [:]
         for row in try connection.rows("SELECT name, tbl_name, sql, type FROM main.sqlite_schema") {
-            guard let name = row[0].text, let table = row[1].text, row[3] != .text("trigger") else { continue }
-            definitions[name] = row[2].text
+            guard let name = row[0].text, let table = row[1].text else { continue }
+            // A trigger may have the name of a table.
+            definitions[row[3] == .text("trigger") ? "trigger " + name : name] = row[2].text
             if row[3] == .text("index") { indexNames[table, default: []].append(name) }
         }
         return try tables.flatMap { table -> [String] in
@@ -21,6 +21,9 @@ extension StoreLayout {
             }
             for index in table.indexes where definitions[index.name] != index.definition.text {
                 found.append("index \(index.name) is \(definitions[index.name] == nil ? "missing" : "different")")
+            }
+            for key in table.foldedKeys where definitions["trigger " + key.triggerName] != key.trigger.text {
+                found.append("trigger \(key.triggerName) is missing or different")
             }
             let own: Set<String> = Set(table.indexes.map(\.name))
             for name in indexNames[table.name] ?? [] where !own.contains(name) {
@@ -42,7 +45,6 @@ extension StoreLayout {
 }
 
 extension Table {
-    @_optimize(size)
     fileprivate func columnDifferences(in connection: Connection) throws -> [String] {
         var real: [String: [SQLValue]] = [:]
         let query: SQL = """

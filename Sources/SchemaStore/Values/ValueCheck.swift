@@ -28,7 +28,6 @@ extension SchemaIndex {
     }
 
     /// Judges a column value by a scalar or enum type alone.
-    @_optimize(size)
     package func typeProblem(with value: SQLValue, as type: ValueType) -> ValueProblem? {
         let fits: Bool
         switch (value, type.unwrapped) {
@@ -48,7 +47,6 @@ extension SchemaIndex {
         return fits ? nil : ValueProblem("is not a valid \(type.unwrapped.spelling)")
     }
 
-    @_optimize(size)
     private func problem(with json: JSON, as type: ValueType, bounds: Bounds = Bounds()) -> ValueProblem? {
         switch (json, type.unwrapped) {
         case (_, .external): return nil

@@ -1,27 +1,31 @@
 import SchemaIR
 
 /// The order of one attribute's values, which queries, sorted to-manys and migrations all follow. Nil is least, and text
-/// goes by its bytes.
+/// goes by its bytes, or by those of its folded key.
 package struct ValueOrder {
     /// Decimals are canonical text, which is equal when the numbers are but does not sort as they do.
-    private let isDecimal: Bool
+    private var isDecimal: Bool = false
     /// An enum's stored names, least first, where the app has made it `Comparable`.
-    private let ranking: [String]?
+    private var ranking: [String]?
+    private var folding: TextFolding?
 
     /// `enumOrders` holds such rankings by the enums' stored names.
-    package init(of type: ValueType?, enumOrders: [String: [String]] = [:]) {
-        isDecimal = type?.scalar == .decimal
-        ranking = if case .enumeration(let name) = type?.unwrapped { enumOrders[name] } else { nil }
+    package init(of attribute: Attribute, isNatural: Bool, enumOrders: [String: [String]]) {
+        self.init(of: attribute.type)
+        folding = isNatural ? .natural : attribute.ignoring
+        if case .enumeration(let name) = attribute.type.unwrapped { ranking = enumOrders[name] }
     }
 
-    package init(ranking: [String]) { (isDecimal, self.ranking) = (false, ranking) }
+    package init(of type: ValueType?) { isDecimal = type?.scalar == .decimal }
+
+    package init(ranking: [String]) { self.ranking = ranking }
 
     /// What follows a sort key in SQL.
     package var collation: SQL { isDecimal ? " COLLATE schemagen_decimal" : "" }
 
     /// What a value is sorted by, in SQL.
     package func sortKey(of value: SQL) -> SQL {
-        guard let ranking else { return value }
+        guard let ranking else { return folding?.key(of: value) ?? value }
         var sql: SQL = "CASE \(value)"
         for (rank, name) in ranking.enumerated() { sql += " WHEN \(.literal(.text(name))) THEN \(raw: String(rank))" }
         return "\(sql) END"
@@ -29,6 +33,7 @@ package struct ValueOrder {
 
     /// What a value is sorted by, in memory.
     package func sortKey(of value: SQLValue) -> SQLValue {
+        if let folding, let text = value.text { return .text(text.folded(folding)) }
         guard let ranking else { return value }
         return ranking.firstIndex { $0 == value.text }.map { .integer(Int64($0)) } ?? .null
     }

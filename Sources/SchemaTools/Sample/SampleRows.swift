@@ -63,14 +63,19 @@ struct SampleRows {
             let uniques: [(owner: String, keys: [String], index: TableIndex)] = index.lineage(of: entity).flatMap {
                 owner in
                 owner.uniques.map {
-                    (owner.name, $0, layout.tableIndex($0.map { SortKey($0) }, isUnique: true, of: owner))
+                    (owner.name, $0, layout.uniqueIndexes($0, of: owner)[0])
                 }
             }
             for (made, key) in (keys[entity] ?? []).enumerated() {
                 var row: [String: SQLValue] = rows[Int(key) - 1].columns
+                func set(_ attribute: Owned<Attribute>, to value: SQLValue?) {
+                    let column: String = layout.column(of: attribute.path)
+                    row[column] = value
+                    guard let folding = attribute.property.ignoring else { return }
+                    row[FoldedKey.column(for: column)] = value?.text.map { .text($0.folded(folding)) }
+                }
                 for attribute in attributes {
-                    row[layout.column(of: attribute.path)] = try value(
-                        of: attribute, in: entity, row: made, key: key, prefers: prefers)
+                    set(attribute, to: try value(of: attribute, in: entity, row: made, key: key, prefers: prefers))
                 }
                 func tuple(_ index: TableIndex) -> [SQLValue] { index.keys.map { row[$0.property] ?? .null } }
                 var attempts: Int = 0
@@ -87,8 +92,7 @@ struct SampleRows {
                     }
                     serial += 1
                     let givesUp: Bool = isLastResort || (attempts > 20 && attribute.property.type.isOptional)
-                    row[layout.column(of: attribute.path)] =
-                        givesUp ? .null : values.ordinary(attribute.property, serial: serial)
+                    set(attribute, to: givesUp ? .null : values.ordinary(attribute.property, serial: serial))
                 }
                 for unique in uniques where !tuple(unique.index).contains(.null) {
                     taken[unique.index.name, default: []].insert(tuple(unique.index))

@@ -75,4 +75,20 @@ extension Connection {
             }
         }
     }
+
+    /// Gives all but the first two twins texts that differ in the case, the form or the presence of an accent. SQL's own
+    /// `lower` and `NOCASE` know only ASCII, so a repair that counts on them leaves these.
+    func respellTwins(_ attribute: Owned<Attribute>, of entity: String, in layout: StoreLayout) throws {
+        let (table, column): (SQL, SQL) = (.name(layout.table(of: entity)), .name(layout.column(of: attribute.path)))
+        let twins: [Int64] = Array(try keys(of: [entity], in: layout).prefix(Connection.twinCount))
+        let model: SQLValue = try value(
+            "SELECT max(\(column)) FROM \(table) WHERE \(name: Column.key) IN \(keys: twins)")
+        guard let stem = model.text?.dropLast() else { return }
+        for (key, ending) in zip(twins.reversed(), ["é", "É", "e", "e\u{301}"]) {
+            let value: SQLValue = .text(stem + ending)
+            guard layout.index.problem(with: value, for: attribute.property) == nil else { continue }
+            try execute(
+                "UPDATE OR IGNORE \(table) SET \(column) = \(value) WHERE \(name: Column.key) = \(.integer(key))")
+        }
+    }
 }

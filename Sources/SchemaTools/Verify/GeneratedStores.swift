@@ -53,8 +53,9 @@ struct GeneratedStores {
     /// With objects that are nearly the same, which SQL may turn into duplicates.
     func twins() throws -> Connection {
         let connection: Connection = try plain()
-        try connection.makeTwins(of: layout.index.schema.entities.filter { !$0.isAbstract }.map(\.name), in: layout) {
-            _, _ in true
+        let entities: [String] = layout.index.schema.entities.filter { !$0.isAbstract }.map(\.name)
+        try connection.enforcingFoldedUniques(of: layout.tables) {
+            try connection.makeTwins(of: entities, in: layout) { _, _ in true }
         }
         try connection.prune([], in: layout)
         return connection

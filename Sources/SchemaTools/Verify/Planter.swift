@@ -69,6 +69,12 @@ struct Planter {
 
     /// Gives the keys of the rows that were given a breaking value.
     func plant(in connection: Connection) throws -> [Int64] {
+        var planted: [Int64] = []
+        try connection.enforcingFoldedUniques(of: layout.tables) { planted = try editRows(in: connection) }
+        return planted
+    }
+
+    private func editRows(in connection: Connection) throws -> [Int64] {
         if change.kind == .uniqueAdded {
             let isCarried: Bool = change.keys.allSatisfy { key in
                 matching.formerly(SchemaChange.Subject(.entities, change.subject.name, key)) != nil
@@ -79,6 +85,13 @@ struct Planter {
                 change.keys.contains($0.name) || !isCarried && !spared.contains($0)
             }
             for entity in entities {
+                for attribute in layout.index.storedAttributes(of: entity) {
+                    let path: PropertyPath = newPath(of: attribute.property.name, in: entity)
+                    guard change.keys.contains(path.name), matching.new.attribute(at: path)?.ignoring != nil else {
+                        continue
+                    }
+                    try connection.respellTwins(attribute, of: entity, in: layout)
+                }
                 try SharedRelatives(connection: connection, layout: layout).give(to: entity) {
                     !spared.contains(newPath(of: $1, in: $0))
                 }

@@ -9,6 +9,8 @@ struct PlainTown {
         let isMinor: Bool
         var name = ""
         var nick: String?
+        var label: String?
+        var handle: String?
         var age: Int?
         var wage: Decimal?
         var score = 0.0
@@ -115,8 +117,10 @@ final class TownEditor {
         )
         row.garden =
             random.chance(30) ? nil : Garden(area: random.number(in: 0...4), watering: random.pick(Cadence.allCases))
+        (row.label, row.handle) = (random.chance(15) ? nil : random.word(), random.chance(15) ? nil : random.word())
         plain.people[serial] = row
         let model = residents[serial]
+        (model.label, model.handle) = (row.label, row.handle)
         (model.name, model.nick, model.age, model.wage, model.score) = (
             row.name, row.nick, row.age, row.wage, row.score
         )

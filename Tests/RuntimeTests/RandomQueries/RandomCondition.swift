@@ -65,9 +65,9 @@ struct RandomCondition {
             make(
                 "idols.count > \(count)", { $0.idols.count(where: $1) > count },
                 { $1[$0?.idols].count(where: $2) > count })
-        case 4: make("mentor", { $1($0.mentor) }, { $2($1[$0?.mentor]) })
+        case 4: make("mentor", { $1($0.mentor._fields) }, { $2($1[$0?.mentor]) })
         case 5: make("is false", { $1($0) == false }, { !$2($0) })
-        case 6: make("partner", { $1($0.partner) }, { $2($1[$0?.partner]) })
+        case 6: make("partner", { $1($0.partner._fields) }, { $2($1[$0?.partner]) })
         case 7: make("friends.any", { $0.friends.any($1) }, { $1[$0?.friends].contains(where: $2) })
         case 8: make("pupils.all", { $0.pupils.all($1) }, { $1.pupils(of: $0).allSatisfy($2) })
         case 9:
@@ -84,11 +84,15 @@ struct RandomCondition {
     private static func leaf(among models: [Resident], using random: inout SeededGenerator) -> RandomCondition {
         let (number, text, wage) = (random.number(in: 0...4), random.text(), random.wage())
         let (maybe, serial) = (random.chance(30) ? nil : number, random.number(in: 0...models.count - 1))
-        let (kind, model) = (random.number(in: 0...25), models[serial])
+        let (kind, model) = (random.number(in: 0...39), models[serial])
+        let (word, other, ignored) = (random.word(), random.word(), random.differences())
+        let (start, end) = (String(word.prefix(number)), String(word.suffix(number)))
         func make(_ query: @escaping (Fields<Resident>) -> Condition, _ plain: @escaping (Person?, PlainTown) -> Bool)
             -> RandomCondition
         {
-            RandomCondition(text: "leaf \(kind) (\(number), \(maybe as Any), '\(text)', \(wage), #\(serial))") {
+            RandomCondition(
+                text: "leaf \(kind) (\(number), \(maybe as Any), '\(text)', '\(word)', \(ignored), \(wage), #\(serial))"
+            ) {
                 fields, _ in
                 query(fields)
             } plain: {
@@ -128,6 +132,48 @@ struct RandomCondition {
         case 21: make({ $0.friends.contains(model) }, { $1[$0?.friends].contains { $0.serial == serial } })
         case 22: make({ !$0.friends.isEmpty }, { !$1[$0?.friends].isEmpty })
         case 23: make({ $0.pupils.count == number }, { $1.pupils(of: $0).count == number })
+        case 25: make({ $0.label == word }, { row, _ in row?.label == word })
+        case 26: make({ $0.label.isIn([word, other]) }, { row, _ in [word, other].contains(row?.label) })
+        case 27: make({ $0.label.hasPrefix(start) }, { row, _ in row?.label?.hasPrefix(start) ?? false })
+        case 28:
+            make(
+                { $0.label.contains(end, ignoring: ignored) },
+                { row, _ in
+                    row?.label.map { end.isEmpty || $0.plainlyFolded(ignored).contains(end.plainlyFolded(ignored)) }
+                        ?? false
+                })
+        case 29:
+            make(
+                { $0.label.hasSuffix(end, ignoring: ignored) },
+                { row, _ in row?.label?.plainlyFolded(ignored).hasSuffix(end.plainlyFolded(ignored)) ?? false })
+        case 30:
+            make(
+                { $0.handle.equals(word, ignoring: ignored) },
+                { row, _ in row?.handle?.plainlyFolded(ignored) == word.plainlyFolded(ignored) })
+        case 31: make({ $0.handle == word }, { row, _ in row?.handle?.plainlyFolded() == word.plainlyFolded() })
+        case 32:
+            make(
+                { $0.handle.hasPrefix(start) },
+                { row, _ in row?.handle?.plainlyFolded().hasPrefix(start.plainlyFolded()) ?? false })
+        case 33:
+            make(
+                { $0.handle < word },
+                { row, _ in row?.handle.map { $0.plainlyFolded() < word.plainlyFolded() } ?? false })
+        case 34: make({ $0.label == $0.mentor.label }, { $0?.label == $1[$0?.mentor]?.label })
+        case 35:
+            make({ $0.handle == $0.label }, { row, _ in row?.handle?.plainlyFolded() == row?.label?.plainlyFolded() })
+        case 36:
+            make(
+                { $0.age * 2 - $0.pupils.count > number },
+                { row, town in row?.age.map { $0 * 2 - town.pupils(of: row).count > number } ?? false })
+        case 37:
+            make(
+                { $0.wage * ($0.age ?? 3) - 1 <= wage },
+                { row, _ in row?.wage.map { $0 * Decimal(row?.age ?? 3) - 1 <= wage } ?? false })
+        case 38:
+            make(
+                { $0.idols.any { if number > 1 { $0.isActive } else { $0.age == number } } },
+                { $1[$0?.idols].contains { number > 1 ? $0.isActive == true : $0.age == number } })
         case 24:
             RandomCondition(text: "age of root") {
                 $0.age == $1.age

@@ -45,6 +45,7 @@ private struct RandomQuery {
 
     private(set) var text: String
     private(set) var query: Query<Resident>
+    private var unlimited: Query<Resident>
     private let condition: RandomCondition
     /// Each gives nil for a tie.
     private var keys: [(Person, Person, PlainTown) -> Bool?] = []
@@ -60,10 +61,11 @@ private struct RandomQuery {
         (self.condition, self.isDeep) = (condition, isDeep)
         (limit, offset) = (random.pick([nil, nil, 0, 1, 2, 5]), random.pick([0, 0, 1, 3]))
         text = "\(condition.text), limit \(limit as Any), offset \(offset)"
-        query = Resident.where { condition.query($0, $0) }.offset(offset)
+        unlimited = Resident.where { condition.query($0, $0) }
+        query = unlimited.offset(offset)
         if let limit { query = query.limit(limit) }
         for _ in 0..<random.number(in: 0...2) {
-            let (kind, isDescending) = (random.number(in: 0...6), random.chance(50))
+            let (kind, isDescending) = (random.number(in: 0...9), random.chance(50))
             text += ", order \(kind) \(isDescending)"
             switch kind {
             case 0: order(\.age, isDescending) { row, _ in row.age }
@@ -72,6 +74,9 @@ private struct RandomQuery {
             case 3: order(\.nick, isDescending) { row, _ in row.nick }
             case 4: order(\.fallback, isDescending) { row, _ in row.fallback?.rawValue }
             case 5: order(\.mentor.partner.wage, isDescending) { $1[$1[$0.mentor]?.partner]?.wage }
+            case 6: order(\.handle, isDescending) { row, _ in row.handle?.plainlyFolded() }
+            case 7: order(\.label.natural, isDescending) { row, _ in row.label?.plainlyNatural }
+            case 8: order(\.mentor.handle, isDescending) { $1[$0.mentor]?.handle?.plainlyFolded() }
             default: order(\.friends.count, isDescending) { $1[$0.friends].count }
             }
         }
@@ -82,17 +87,19 @@ private struct RandomQuery {
         _ key: @escaping (Person, PlainTown) -> Key?
     ) {
         query = query.order(by: field, isDescending ? .descending : .ascending)
+        unlimited = unlimited.order(using: .init(field, isDescending ? .descending : .ascending))
         keys.append { first, second, town in
             let (left, right) = (key(first, town), key(second, town))
             return left == right ? nil : (left.map { left in right.map { left < $0 } ?? false } ?? true) != isDescending
         }
     }
 
-    func matches(in town: PlainTown) -> [Person] {
-        let sorted = town.living.filter { condition.plain($0, $0, town) }.sorted { left, right in
+    func matches(in town: PlainTown) -> [Person] { Array(allMatches(in: town).dropFirst(offset).prefix(limit ?? .max)) }
+
+    private func allMatches(in town: PlainTown) -> [Person] {
+        town.living.filter { condition.plain($0, $0, town) }.sorted { left, right in
             keys.lazy.compactMap { $0(left, right, town) }.first ?? (left.serial < right.serial)
         }
-        return Array(sorted.dropFirst(offset).prefix(limit ?? .max))
     }
 
     func compare(_ context: ModelContext, _ town: PlainTown, _ state: String) throws {
@@ -102,7 +109,13 @@ private struct RandomQuery {
         #expect(try context.fetch(query).map(\.serial) == rows.map(\.serial), note)
         #expect(visited == rows.map(\.serial), note)
         #expect(try context.max(\.wage, of: query) == rows.compactMap(\.wage).max(), note)
+        let reports = RandomReports(query: query, rows: rows, town: town, context: context, note: note)
+        try reports.compareDistinct(isOrdered: !keys.isEmpty)
         if isDeep { return }
+        try reports.compareSelections()
+        try reports.compareGroups()
+        try RandomReports(query: unlimited, rows: allMatches(in: town), town: town, context: context, note: note)
+            .comparePages(of: 2 + offset)
         #expect(try context.count(query) == rows.count && context.exists(query) == !rows.isEmpty, note)
         #expect(try context.first(query)?.serial == rows.first?.serial, note)
         #expect(try context.min(\.nick, of: query) == rows.compactMap(\.nick).min(), note)

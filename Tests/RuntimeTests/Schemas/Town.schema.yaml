@@ -16,6 +16,8 @@ entities:
       serial: { type: Int, unique: true }
       name: { type: String, default: "" }
       nick: String?
+      label: { type: "String?", indexed: true }
+      handle: { type: "String?", indexed: true, ignoring: [case, accents] }
       age: { type: "Int?", indexed: true }
       wage: Decimal?
       score: { type: Double, default: 0 }

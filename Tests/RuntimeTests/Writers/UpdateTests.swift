@@ -56,7 +56,7 @@ import Testing
         #expect(try stored(\.stock) == [4, 10, 20] && stored(\.slot) == [104, 110, 120])
         #expect(try stored(\.price).map(\.description) == ["0.3", "2.2", "0.2"])
         #expect(try stored(\.weight) == [3, nil, nil])
-        _ = try update(Ware.where { $0.stall != nil }) { $0.stock = $0.stall.level * $0.stall.wares.count }
+        _ = try update(Ware.where { $0.stall != nil }) { $0.stock = ($0.stall.level ?? 0) * $0.stall.wares.count }
         #expect(try stored(\.stock) == [6, 6, 20])
     }
 
@@ -82,7 +82,7 @@ import Testing
                 try context.update(Ware.all) { $0.stock = -1 }
             }
             expectFailure(.invalidValue, at: "Ware.stock") {
-                try context.update(Ware.all) { $0.stock = $0.stall.level }
+                try context.update(Ware.all) { $0.stock = Int?.none }
             }
             expectFailure(.invalidValue, at: "Ware.weight") { try context.update(Ware.all) { $0.weight = .nan } }
             expectFailure(.invalidValue, at: "Ware.name") {

@@ -31,7 +31,6 @@ public final class ModelContainer: Sendable {
     ///   - `migrationRequired` if the store needs a migration and the policy is `.never`;
     ///   - `storeIsNewer`, `storeIsTooOld` or `storeWasAltered` if this release cannot migrate the store;
     ///   - `missingPlaceholderValue` if an external type has to conform to `PlaceholderProviding`.
-    @_optimize(size)
     public convenience init(
         for schema: (some PersistentSchema).Type, at url: URL, migrate policy: MigrationPolicy = .automatic,
         busyTimeout: Duration = .seconds(30), progress: ((MigrationProgress) -> Void)? = nil,

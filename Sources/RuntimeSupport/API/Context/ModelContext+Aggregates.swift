@@ -29,121 +29,73 @@ extension ModelContext {
     /// ```swift
     /// let earliest = try context.min(\.publishedYear, of: Book.all)
     /// ```
-    public func min<Model, Value: _StoredScalar>(_ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>)
-        throws -> Value._Unwrapped? where Value._Unwrapped: Comparable
+    public func min<Model, Value>(_ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>) throws
+        -> Value._Unwrapped? where Value._Unwrapped: Comparable, Value._Unwrapped._Selected == Value._Unwrapped
     {
-        try extreme(.ascending, field, of: query, Swift.min)
+        try extreme(query.fields[keyPath: field], of: query, isGreatest: false)
     }
 
     /// The greatest value, or nil if there is none.
-    public func max<Model, Value: _StoredScalar>(_ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>)
-        throws -> Value._Unwrapped? where Value._Unwrapped: Comparable
+    public func max<Model, Value>(_ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>) throws
+        -> Value._Unwrapped? where Value._Unwrapped: Comparable, Value._Unwrapped._Selected == Value._Unwrapped
     {
-        try extreme(.descending, field, of: query, Swift.max)
+        try extreme(query.fields[keyPath: field], of: query, isGreatest: true)
     }
 
-    /// The sum of integers of any width.
+    /// The sum: an Int for integers of any width, a Double for Doubles and Floats, and an exact Decimal for Decimals.
     ///
     /// ```swift
     /// let chapters = try context.sum(\.chapters.count, of: Book.where { $0.author == author })
     /// ```
     ///
-    /// - Throws: `invalidQuery` if it does not fit in an `Int`.
-    public func sum<Model, Value: BinaryInteger>(_ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>)
-        throws -> Int
+    /// - Throws: `invalidQuery` if it does not fit in its type.
+    public func sum<Model, Value: _StoredNumber>(_ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>)
+        throws -> Value._Sum._Selected
     {
-        // Counting the wraps lets a sum leave the range and come back.
-        let total: (low: Int, wraps: Int) = try reduce(
-            query.fields[keyPath: field], of: query, into: (low: 0, wraps: 0)
-        ) { total, value in
-            let (low, hasWrapped): (Int, Bool) = total.low.addingReportingOverflow(Int(truncatingIfNeeded: value))
-            total = (low, total.wraps + (hasWrapped ? Int(value.signum()) : 0))
-        }.result
-        guard total.wraps == 0 else { throw PersistenceError(.invalidQuery, "the sum does not fit in an Int") }
-        return total.low
+        try sum(of: query) { $0[keyPath: field] }
     }
 
-    /// The sum of Doubles or Floats.
-    public func sum<Model, Value: BinaryFloatingPoint>(
-        _ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>
-    ) throws -> Double {
-        try reduce(query.fields[keyPath: field], of: query, into: 0) { $0 += Double($1) }.result
-    }
-
-    /// The sum of Decimals, with no detour through floating point.
+    /// The sum of something that is worked out for each object.
     ///
-    /// - Throws: `invalidQuery` if it does not fit in a `Decimal`.
-    public func sum<Model>(_ field: KeyPath<Fields<Model>, Field<Decimal>>, of query: Query<Model>) throws -> Decimal {
-        try decimalTotal(field, of: query).result
+    /// ```swift
+    /// let pages = try context.sum(of: Book.all) { $0.chapters.count * 20 }
+    /// ```
+    public func sum<Model, Value: _StoredNumber>(of query: Query<Model>, _ value: (Fields<Model>) -> Field<Value>)
+        throws
+        -> Value._Sum._Selected
+    {
+        try one(Value._Sum.self, .total(value(query.fields).operand.sum), of: Model.self, query.plan)
     }
 
-    /// The mean of integers, or nil if there are none.
-    public func average<Model, Value: BinaryInteger>(
-        _ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>
-    ) throws -> Double? {
-        try mean(reduce(query.fields[keyPath: field], of: query, into: 0) { $0 += Double($1) })
-    }
-
-    /// The mean of Doubles or Floats, or nil if there are none.
+    /// The mean, or nil if there are no values: a Decimal for Decimals, and otherwise a Double.
     ///
     /// ```swift
     /// let seconds = try context.average(\.duration, of: Audiobook.all)
     /// ```
-    public func average<Model, Value: BinaryFloatingPoint>(
+    public func average<Model, Value: _StoredNumber>(
         _ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>
-    ) throws -> Double? {
-        try mean(reduce(query.fields[keyPath: field], of: query, into: 0) { $0 += Double($1) })
+    ) throws -> Value._Mean._Unwrapped._Selected? {
+        try one(
+            Value._Mean._Unwrapped?.self, .total(query.fields[keyPath: field].operand.mean), of: Model.self, query.plan)
     }
 
-    /// The mean of Decimals, or nil if there are none.
-    public func average<Model>(_ field: KeyPath<Fields<Model>, Field<Decimal>>, of query: Query<Model>) throws
-        -> Decimal?
+    private func extreme<Model, Value>(_ field: Field<Value>, of query: Query<Model>, isGreatest: Bool) throws
+        -> Value._Unwrapped._Selected?
     {
-        let total: (result: Decimal, count: Int) = try decimalTotal(field, of: query)
-        return total.count == 0 ? nil : total.result / Decimal(total.count)
+        var plan: QueryPlan = query.plan
+        let output: QueryOutput = field.operand.extreme(isGreatest: isGreatest, in: &plan)
+        return try one(Value._Unwrapped?.self, output, of: Model.self, plan)
     }
 
-    /// SQL does not know the order that an app gives an enum, so there every value is read.
-    private func extreme<Model, Value: _StoredScalar>(
-        _ direction: SortDirection, _ field: KeyPath<Fields<Model>, Field<Value>>, of query: Query<Model>,
-        _ choose: (Value._Unwrapped, Value._Unwrapped) -> Value._Unwrapped
-    ) throws -> Value._Unwrapped? {
-        let values = Field<Value._Unwrapped>(query.fields[keyPath: field].term)
-        return try reduce(values, of: query, extreme: Field<Value>.ranking == nil ? direction : nil, into: nil) {
-            $0 = choose($0 ?? $1, $1)
-        }.result
-    }
-
-    private func mean(_ total: (result: Double, count: Int)) -> Double? {
-        total.count == 0 ? nil : total.result / Double(total.count)
-    }
-
-    private func decimalTotal<Model>(_ field: KeyPath<Fields<Model>, Field<Decimal>>, of query: Query<Model>) throws
-        -> (result: Decimal, count: Int)
-    {
-        let total: (result: Decimal, count: Int) = try reduce(query.fields[keyPath: field], of: query, into: 0) {
-            $0 += $1
+    /// No row counts as null.
+    private func one<Value: _StoredScalar>(
+        _: Value.Type, _ output: QueryOutput, of model: PersistentObject.Type, _ plan: QueryPlan
+    ) throws -> Value._Selected {
+        var stored: SQLValue = .null
+        try QueryRunner(graph: graph).scan(output, of: graph.mapping.entity(of: model), plan) { stored = $0 }
+        guard let value = Value._decode(_StoredValue(value: stored)) else {
+            throw PersistenceError(selecting: stored, as: Value._Unwrapped.self, of: "\(model)", by: nil)
         }
-        guard !total.result.isNaN else { throw PersistenceError(.invalidQuery, "the sum does not fit in a Decimal") }
-        return total
-    }
-
-    private func reduce<Model, Value, Result>(
-        _ field: Field<Value>, of query: Query<Model>, extreme: SortDirection? = nil, into initial: Result,
-        _ add: (inout Result, Value) -> Void
-    ) throws -> (result: Result, count: Int) {
-        var total: (result: Result, count: Int) = (initial, 0)
-        let output: QueryOutput =
-            extreme.map { .extreme(field.term, isGreatest: $0 == .descending) } ?? .values(field.term)
-        try QueryRunner(graph: graph).scan(output, of: graph.mapping.entity(of: Model.self), query.plan) { stored in
-            if stored == .null { return }
-            guard let value = stored.scalar(as: Value.self) else {
-                throw PersistenceError(
-                    .invalidStoredValue, "a stored value of \(Model.self) is not a valid \(Value.self)", rule: "type")
-            }
-            add(&total.result, value)
-            total.count += 1
-        }
-        return total
+        return value
     }
 }

@@ -14,8 +14,18 @@ extension Query {
         public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, Field<Value>>) -> Field<Value> {
             get {
                 let field: Field<Value> = fields[keyPath: path]
-                return Field(values.last { $0.slot == field.term.ownSlot }?.value ?? field.term)
+                let assigned: Term? = values.last { $0.slot == field.term.ownSlot }?.value
+                return Field(assigned ?? field.term, folding: field.operand.folding)
             }
+            set { assign(newValue.term, to: fields[keyPath: path].term) }
+        }
+
+        /// Assigns any field of its type to an optional attribute.
+        @_disfavoredOverload
+        public subscript<Value, Other>(dynamicMember path: KeyPath<Fields<Model>, Field<Value?>>) -> Field<Other>
+        where Other._Unwrapped == Value {
+            @available(*, unavailable, message: "the attribute is optional. Give it a default with ??")
+            get { fatalError() }
             set { assign(newValue.term, to: fields[keyPath: path].term) }
         }
 
@@ -26,36 +36,67 @@ extension Query {
         public subscript<Value: CaseIterable>(dynamicMember path: KeyPath<Fields<Model>, Field<Value>>) -> Value {
             @available(*, unavailable, message: "an update loads no values. Compute with fields, as in $0.stock += 1")
             get { fatalError() }
-            set { assign(Term(.scalar(newValue)), to: fields[keyPath: path].term) }
+            set { assign(Term(.value(SQLValue(scalar: newValue))), to: fields[keyPath: path].term) }
         }
 
-        /// Assigns one value, or nil, to an attribute of every object.
+        /// Assigns one value to an attribute of every object.
         @_disfavoredOverload
-        public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, Field<Value>>) -> Value? {
+        public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, Field<Value>>) -> Value._Unwrapped? {
             @available(*, unavailable, message: "an update loads no values. Compute with fields, as in $0.stock += 1")
             get { fatalError() }
-            set { assign(Term(.scalar(newValue)), to: fields[keyPath: path].term) }
+            set { assign(Term(.value(SQLValue(optional: newValue))), to: fields[keyPath: path].term) }
         }
 
-        /// Assigns one struct, array, dictionary or external value, or nil, to an attribute of every object.
-        public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, StructuredField<Value>>) -> Value? {
+        /// Refuses, for a required attribute, a field that is optional or of another type.
+        @_disfavoredOverload
+        public subscript<Value>(dynamicMember _: KeyPath<Fields<Model>, Field<Value>>) -> any _Selectable
+        where Value._Unwrapped == Value {
+            @available(*, unavailable, message: "an update loads no values. Compute with fields, as in $0.stock += 1")
+            get { fatalError() }
+            @available(
+                *, unavailable,
+                message: "the attribute needs a field of its own type. Give an optional one a default with ??"
+            )
+            set { fatalError() }
+        }
+
+        /// Refuses nil for a required attribute.
+        public subscript<Value>(dynamicMember _: KeyPath<Fields<Model>, Field<Value>>) -> _OptionalNilComparisonType
+        where Value._Unwrapped == Value {
+            @available(*, unavailable, message: "an update loads no values. Compute with fields, as in $0.stock += 1")
+            get { fatalError() }
+            @available(*, unavailable, message: "the attribute is required, so it cannot be nil")
+            set { fatalError() }
+        }
+
+        /// Assigns one struct, array, dictionary or external value to an attribute of every object.
+        public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, StructuredField<Value>>) -> Value {
             @available(*, unavailable, message: "an update loads no values, so it can only replace this as a whole")
             get { fatalError() }
-            set {
-                let isNil: Bool =
-                    newValue.map { if case Optional<Any>.none = $0 as Any { true } else { false } } ?? true
-                assign(Term(.value(isNil ? .null : SQLValue(json: newValue))), to: fields[keyPath: path].term)
-            }
+            set { assign(json: newValue, to: fields[keyPath: path].term) }
+        }
+
+        /// The same, or nil, for an optional attribute.
+        public subscript<Value>(dynamicMember path: KeyPath<Fields<Model>, _Optional<StructuredField<Value>>>) -> Value?
+        {
+            @available(*, unavailable, message: "an update loads no values, so it can only replace this as a whole")
+            get { fatalError() }
+            set { assign(json: newValue, to: fields[keyPath: path]._wrapped.term) }
         }
 
         /// A to-one, to read its destination's fields.
-        public subscript<Other>(dynamicMember path: KeyPath<Fields<Model>, Fields<Other>>) -> Fields<Other> {
+        public subscript<ToOne: _ObjectField>(dynamicMember path: KeyPath<Fields<Model>, ToOne>) -> ToOne {
             fields[keyPath: path]
         }
 
         /// A to-many, to count or test its members.
         public subscript<Other>(dynamicMember path: KeyPath<Fields<Model>, ToManyField<Other>>) -> ToManyField<Other> {
             fields[keyPath: path]
+        }
+
+        private mutating func assign(json value: some Encodable, to field: Term) {
+            let isNil: Bool = if case Optional<Any>.none = value as Any { true } else { false }
+            assign(Term(.value(isNil ? .null : SQLValue(json: value))), to: field)
         }
 
         private mutating func assign(_ value: Term, to field: Term) {

@@ -68,7 +68,6 @@ extension ModelContext {
     public func findOrInsert<Model: PersistentObject>(_ model: Model, by keys: PartialKeyPath<Model>...) throws -> Model
     { model }
 
-    @_optimize(size)
     private func upsert<Model: PersistentObject>(
         _ model: Model, by keys: [PartialKeyPath<Fields<Model>>], updating properties: [PartialKeyPath<Fields<Model>>]?
     ) throws -> Model {

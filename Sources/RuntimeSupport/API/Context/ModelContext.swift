@@ -13,6 +13,8 @@ public final class ModelContext: Observable {
     let graph: ObjectGraph
     /// The objects with unsaved changes. The graph cannot hold them, since they hold it.
     @exclusivity(unchecked) private var dirtyObjects: [PersistentObject] = []
+    /// The objects that were unsaved when a cursor was made at them, with the keys that they had then.
+    var unsavedPageEnds: [(key: Int64, object: PersistentObject)] = []
 
     /// Makes an empty context.
     public convenience init(_ container: ModelContainer) {
@@ -249,7 +251,6 @@ public final class ModelContext: Observable {
         return keys.count
     }
 
-    @_optimize(size)
     func object(for id: PersistentID) throws -> PersistentObject? {
         guard let store = graph.database?.store, id.store == store.identity else {
             throw PersistenceError(.wrongContext, "\(id) is an id from another store", entity: id.entity)

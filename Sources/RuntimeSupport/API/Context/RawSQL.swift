@@ -4,7 +4,7 @@ import SchemaStore
 /// An SQL query whose interpolated values are bound, never spliced into the text.
 ///
 /// Values take the form in which the store holds them, so a Date compares with its column. For the name of a column or
-/// a table, write `\(identifier: name)`.
+/// a table, write `\(identifier: name)`. An Array or a Set can follow `IN`.
 public struct RawSQL: ExpressibleByStringInterpolation, Sendable {
     /// Collects the text and the values.
     public struct StringInterpolation: StringInterpolationProtocol, Sendable {
@@ -25,11 +25,28 @@ public struct RawSQL: ExpressibleByStringInterpolation, Sendable {
             parts.append(.value(stored ?? .null, isDecimal: value is Decimal))
         }
 
+        /// Binds any number of values, to follow `IN`.
+        public mutating func appendInterpolation<Value>(_ values: [Value]) {
+            let stored: [SQLValue] = values.compactMap { SQLValue(scalar: $0) }
+            if stored.count < values.count { unsupported = "\(Value.self)" }
+            parts.append(.list(stored))
+        }
+
+        /// Binds any number of values, to follow `IN`.
+        public mutating func appendInterpolation<Value>(_ values: Set<Value>) { appendInterpolation(Array(values)) }
+
         /// Adds the name of a column or a table, in quotes. One that does not exist fails the query.
         public mutating func appendInterpolation(identifier: String) { parts.append(.identifier(identifier)) }
     }
 
-    fileprivate let contents: StringInterpolation
+    private let contents: StringInterpolation
+
+    var parts: [RawQueryPart] {
+        get throws {
+            guard let type = contents.unsupported else { return contents.parts }
+            throw PersistenceError(.invalidQuery, "this \(type) cannot be bound in SQL")
+        }
+    }
 
     /// A query with no values.
     public init(stringLiteral text: String) { contents = StringInterpolation(text) }
@@ -89,10 +106,26 @@ extension ModelContainer {
     /// - Throws: `invalidQuery` if the statement writes, sorts or groups by an interpolated value, or interpolates a
     ///   value that has no stored form; or `sqlite` if SQLite rejects it.
     public func rows(_ query: RawSQL) throws -> [RawRow] {
-        if let type = query.contents.unsupported {
-            throw PersistenceError(.invalidQuery, "this \(type) cannot be bound in SQL")
-        }
-        let (columns, rows): ([String], [[SQLValue]]) = try database.store.rows(query.contents.parts)
+        let (columns, rows): ([String], [[SQLValue]]) = try database.store.rows(query.parts)
         return rows.map { RawRow(columns: columns, values: $0) }
+    }
+}
+
+extension ModelContext {
+    /// The objects whose `_id`s an SQL query gives, in its order. The query reads what has been saved.
+    ///
+    /// ```swift
+    /// let years = [1969, 1974]
+    /// let books = try context.fetch(Book.self, sql: "SELECT _id FROM Book WHERE publishedYear IN \(years)")
+    /// ```
+    ///
+    /// Objects that this context has deleted are left out, and so are those of other entities in the same table.
+    ///
+    /// - Throws: What `ModelContainer.rows(_:)` and `fetch(_:)` throw, and `invalidQuery` unless the query's only column,
+    ///   or its only one named `_id`, holds ids from the model's table.
+    public func fetch<Model: PersistentObject>(_ model: Model.Type, sql: RawSQL) throws -> [Model] {
+        try QueryRunner(graph: graph).fetch(graph.mapping.entity(of: model), by: sql.parts).map {
+            unsafeDowncast($0, to: model)
+        }
     }
 }

@@ -12,7 +12,6 @@ public struct StoreChange: Hashable, Sendable {
     public let isExternal: Bool
 
     /// Gives the net effect of this and a later change.
-    @_optimize(size)
     mutating func merge(_ later: StoreChange) {
         for id in later.inserted { if deleted.remove(id) == nil { inserted.insert(id) } else { updated.insert(id) } }
         for id in later.updated where !inserted.contains(id) { updated.insert(id) }

@@ -21,7 +21,7 @@ public enum SortDirection: Sendable {
 public struct Query<Model: PersistentObject> {
     var plan: QueryPlan = QueryPlan()
 
-    var fields: Fields<Model> { Fields(path: Path(scope: plan.scope)) }
+    @usableFromInline var fields: Fields<Model> { Fields(path: Path(scope: plan.scope)) }
 
     /// Keeps only the objects that also pass this test.
     ///
@@ -29,8 +29,11 @@ public struct Query<Model: PersistentObject> {
     /// var query = Book.where { $0.publishedYear > 1970 }
     /// query = query.where { $0.format == .ebook }
     /// ```
-    public func `where`(_ test: (Fields<Model>) -> Condition) -> Query {
-        changing { $0.conditions += test(fields).term.conjuncts }
+    ///
+    /// The closure may have a condition on each line, and `if`, `else`, `switch` and `for`. An object has to pass all the
+    /// conditions that are reached.
+    public func `where`(@_Conditions _ test: (Fields<Model>) -> any _Test) -> Query {
+        changing { $0.conditions += test(fields)._condition.term.conjuncts }
     }
 
     @usableFromInline var expectedCount: Int { plan.expectedCount }
@@ -45,13 +48,23 @@ public struct Query<Model: PersistentObject> {
     )
         -> Query
     {
-        changing { $0.order.append((fields[keyPath: field].ordinal, direction == .descending)) }
+        ordered(by: fields[keyPath: field].operand, direction)
+    }
+
+    /// Adds a sort key that is worked out from fields.
+    ///
+    /// ```swift
+    /// let longestFirst = Book.all.order(.descending) { $0.chapters.count + 1 }
+    /// ```
+    public func order<Value>(_ direction: SortDirection = .ascending, _ value: (Fields<Model>) -> Field<Value>) -> Query
+    {
+        ordered(by: value(fields).operand, direction)
     }
 
     /// Keeps at most this many objects.
     public func limit(_ count: Int) -> Query { changing { $0.limit = max(0, count) } }
 
-    /// Skips this many objects. SQLite still reads them, so far into a long list a condition on the sort key is faster.
+    /// Skips this many objects. SQLite still reads them, so for a long list use `ModelContext.page`.
     public func offset(_ count: Int) -> Query { changing { $0.offset = max(0, count) } }
 
     /// Loads a relationship of all the results, or a path such as `\.books.chapters`, with one query for each step.
@@ -63,6 +76,10 @@ public struct Query<Model: PersistentObject> {
     /// ```
     public func prefetch(_ relationship: KeyPath<Fields<Model>, some RelationshipField>) -> Query {
         changing { $0.prefetches.append(fields[keyPath: relationship]._path.slots) }
+    }
+
+    func ordered(by operand: Operand, _ direction: SortDirection) -> Query {
+        changing { $0.order.append((operand.ordinal, direction == .descending)) }
     }
 
     private func changing(_ change: (inout QueryPlan) -> Void) -> Query {
@@ -87,7 +104,7 @@ extension PersistentModel {
     public static var all: Query<Self> { Query() }
 
     /// The objects that pass a test.
-    public static func `where`(_ test: (Fields<Self>) -> Condition) -> Query<Self> { Query().where(test) }
+    public static func `where`(@_Conditions _ test: (Fields<Self>) -> any _Test) -> Query<Self> { Query().where(test) }
 
     /// Every object, sorted.
     public static func order<Value: _StoredScalar>(

@@ -2,7 +2,7 @@ import SchemaIR
 import SchemaStore
 import SchemagenCSQLite
 
-// These run for each row of an update, so they read SQLite's own values and allocate nothing.
+// These run for each row of an update or a report, so they read SQLite's own values and allocate nothing.
 extension Connection {
     /// Defines `schemagen_compute(left, right, operation, kind)`, which computes as Swift does. SQL's own operators turn an
     /// integer that overflows into a REAL, NaN into null, and a Decimal into floating point.
@@ -13,11 +13,15 @@ extension Connection {
                 { context, _, pointer in
                     let values: UnsafeMutablePointer<OpaquePointer?> = pointer.unsafelyUnwrapped
                     guard let operation = Term.Operation(rawValue: sqlite3_value_int(values[2])),
-                        let kind = Term.OperandKind(rawValue: sqlite3_value_int(values[3])),
-                        let result = operation.apply(to: SQLValue(values[0]), SQLValue(values[1]), as: kind)
-                    else {
-                        sqlite3_result_error(context, "a computed number overflows its type, or is NaN", -1)
-                        return sqlite3_result_error_code(context, SQLITE_RANGE)
+                        let kind = Term.OperandKind(rawValue: sqlite3_value_int(values[3]))
+                    else { return refuseOverflow(in: context) }
+                    if kind == .decimal,
+                        let result = operation.apply(to: SmallDecimal(values[0]), SmallDecimal(values[1]))
+                    {
+                        return result.give(to: context)
+                    }
+                    guard let result = operation.apply(to: SQLValue(values[0]), SQLValue(values[1]), as: kind) else {
+                        return refuseOverflow(in: context)
                     }
                     result.give(to: context)
                 }, nil, nil, nil))
@@ -40,8 +44,35 @@ extension Connection {
     }
 }
 
+/// Fails the statement that has called a function.
+func refuseOverflow(in context: OpaquePointer?) {
+    sqlite3_result_error(context, "a computed number or a sum does not fit in its type, or is NaN", -1)
+    sqlite3_result_error_code(context, SQLITE_RANGE)
+}
+
+extension SmallDecimal {
+    /// Reads an `sqlite3_value` that is an integer or text.
+    @inline(__always)
+    init?(_ value: OpaquePointer?) {
+        switch sqlite3_value_type(value) {
+        case SQLITE_INTEGER: self.init(sqlite3_value_int64(value))
+        case SQLITE_TEXT: self.init(utf8: SQLValue.textBytes(of: value))
+        default: return nil
+        }
+    }
+
+    fileprivate func give(to context: OpaquePointer?) {
+        withUnsafeTemporaryAllocation(of: UInt8.self, capacity: SmallDecimal.textLimit) { buffer in
+            let text = UnsafeBufferPointer(rebasing: buffer[write(to: buffer)...])
+            text.withMemoryRebound(to: CChar.self) {
+                sqlite3_result_text(context, $0.baseAddress, Int32($0.count), transient)
+            }
+        }
+    }
+}
+
 extension StoreError {
-    /// Whether `schemagen_compute` had no result.
+    /// Whether `schemagen_compute` or a sum had no result.
     var isOverflow: Bool { code == SQLITE_RANGE }
 }
 
@@ -68,11 +99,19 @@ extension Term.Operation {
         }
     }
 
+    /// Nil unless the result is small too.
+    @inline(__always)
+    fileprivate func apply(to left: SmallDecimal?, _ right: SmallDecimal?) -> SmallDecimal? {
+        guard let left, let right else { return nil }
+        return self == .multiply ? left.multiplied(by: right) : left.adding(right, subtracts: self == .subtract)
+    }
+
     @inline(never)
     private func applyToDecimals(_ left: SQLValue, _ right: SQLValue) -> SQLValue? {
-        guard let left = left.text.flatMap(DecimalText.init), let right = right.text.flatMap(DecimalText.init) else {
-            return nil
+        func number(_ value: SQLValue) -> DecimalText? {
+            (value.text ?? value.integer?.description).flatMap(DecimalText.init)
         }
+        guard let left = number(left), let right = number(right) else { return nil }
         let result: DecimalText = self == .add ? left + right : self == .subtract ? left - right : left * right
         return result.decimal == nil ? nil : .text(result.description)
     }

@@ -5,7 +5,7 @@ import SchemagenCSQLite
 ///
 /// Mostly that is one UPDATE. But SQLite goes row by row, so it would refuse `rank += 1` on a unique rank, and a subquery
 /// on the same table would see some rows changed and others not. Then all the new values are read first, and are written
-/// as those of a save are.
+/// as those of a save are. So are values that have a folded key.
 struct BulkUpdate {
     private let query: PlannedQuery
     private let assignments: [Assignment]
@@ -27,7 +27,6 @@ struct BulkUpdate {
     }
 
     /// Returns the keys of the rows that matched, and what was written.
-    @_optimize(size)
     func run(in transaction: WriteTransaction) throws -> (keys: [Int64], summary: SaveSummary) {
         var compiler = QueryCompiler(query)
         let checks = ValueChecks(assignments.map(\.attribute))
@@ -48,7 +47,8 @@ struct BulkUpdate {
         }
         var result: (keys: [Int64], summary: SaveSummary)!
         try pooled.checking(checks) {
-            if isUnique || query.plan.limit != nil || query.plan.offset > 0
+            if isUnique || assignments.contains(where: { $0.attribute.ignoring != nil }) || query.plan.limit != nil
+                || query.plan.offset > 0
                 || whole.reachedTables.contains(where: { $0 === entity.table })
             {
                 result = try readAndWrite(values, compiler, in: transaction)
@@ -65,7 +65,6 @@ struct BulkUpdate {
         return result
     }
 
-    @_optimize(size)
     private func statement(setting values: [SQL], where test: SQL) -> SQL {
         var settings: [SQL] = []
         var differences: [SQL] = []
@@ -103,7 +102,6 @@ struct BulkUpdate {
         return try connection.execute(update) == rows.keys.count ? rows.keys : rows.keys.withoutRepeats()
     }
 
-    @_optimize(size)
     private func readAndWrite(_ values: [SQL], _ compiler: QueryCompiler, in transaction: WriteTransaction) throws -> (
         keys: [Int64], summary: SaveSummary
     ) {

@@ -13,7 +13,6 @@ final class ChangeWriter {
     init(_ pooled: PooledConnection) { connection = pooled.connection }
 
     /// New rows get keys above `reserved`, and above all that the store has had.
-    @_optimize(size)
     func write(_ changes: ChangeSet, above reserved: Int64) throws {
         self.changes = changes
         try assignKeys(above: reserved)
@@ -34,7 +33,6 @@ final class ChangeWriter {
     }
 
     /// Call it before `write`, while the store still shows who holds the rows that are about to go or to sort otherwise.
-    @_optimize(size)
     func summary(of changes: ChangeSet) throws -> SaveSummary {
         var holders: [(relationship: RelationshipMap, owners: [Int64])] = []
         var room: Int = SaveSummary.sizeLimit - changes.rowCount
@@ -62,7 +60,6 @@ final class ChangeWriter {
     }
 
     /// After a foreign key has failed the commit, finds a new link to a row that is missing.
-    @_optimize(size)
     func explainMissingRow() throws -> PersistenceError {
         var links: [(relationship: RelationshipMap, members: [Int64])] = []
         for updates in changes.updates { links += updates.entity.links(in: updates.values, of: updates.slots) }

@@ -43,6 +43,9 @@ struct ExpressionNesting {
         return "(SELECT value FROM \(name))"
     }
 
+    /// Adds a table that the query, or another of these, can read.
+    mutating func name(_ select: SQL, as name: SQL) { parts.append("\(name) AS (\(select))") }
+
     /// The query with all that has moved out of it.
     func completing(_ query: SQL) -> SQL { parts.isEmpty ? query : "WITH \(parts.joined()) \(query)" }
 }

@@ -21,6 +21,7 @@ struct IntegrityCheck {
         let differences: [String] = try mapping.layout.differences(in: connection)
         if !differences.isEmpty { return differences.map { PersistenceError(.storeWasAltered, $0) } }
         return try mapping.tables.flatMap(rowProblems) + mapping.entities.flatMap(linkProblems)
+            + mapping.entities.flatMap(keyProblems)
     }
 
     /// What SQLite's own check finds, without its false alarms. `rowProblems` finds a value that truly is NULL.
@@ -37,7 +38,6 @@ struct IntegrityCheck {
         return found
     }
 
-    @_optimize(size)
     private func rowProblems(in table: TableMap) throws -> [PersistenceError] {
         var found: [(error: PersistenceError, keys: [Int64])] = []
         try connection.forEachRow("SELECT \(table.selection) FROM \(name: table.name) AS t0") { row in
@@ -86,6 +86,32 @@ struct IntegrityCheck {
                 .invalidStoredValue, check.problem, entity: check.entity, property: check.property)
             return keys.isEmpty ? nil : located(error, in: keys)
         }
+    }
+
+    /// Another program may have written a wrong `FoldedKey`, or a duplicate that therefore never gets one.
+    private func keyProblems(of entity: EntityMap) throws -> [PersistenceError] {
+        var found: [PersistenceError] = []
+        func report(_ query: SQL, _ error: PersistenceError) throws {
+            let rows: [[SQLValue]] = try connection.rows("\(query) LIMIT \(raw: String(IntegrityCheck.rowsShown + 1))")
+            if !rows.isEmpty { found.append(located(error, in: rows.compactMap { $0[0].integer })) }
+        }
+        func key(of property: Property) -> SQL { property.ignoring?.key(of: property.column) ?? property.column }
+        let table: SQL = entity.table.quotedName
+        for attribute in entity.attributes where attribute.owner === entity && attribute.ignoring != nil {
+            try report(
+                "SELECT _id FROM \(table) WHERE \(attribute.indexedColumn) <> coalesce(\(key(of: attribute)), x'')",
+                PersistenceError(
+                    .invalidStoredValue, at: attribute, "has a wrong \(attribute.indexedColumnName). Set that to NULL"))
+        }
+        for (owner, keys) in entity.uniques where owner === entity && keys.contains(where: { $0.ignoring != nil }) {
+            let tests: [SQL] = keys.map { "\($0.column) IS NOT NULL" } + [entity.kindTest(on: "t0") ?? "1"]
+            try report(
+                """
+                SELECT _id FROM (SELECT _id, count(*) OVER (PARTITION BY \(keys.map(key).joined())) AS copies \
+                FROM \(table) AS t0 WHERE \(tests.joined(" AND "))) WHERE copies > 1
+                """, PersistenceError(duplicate: keys, of: entity))
+        }
+        return found
     }
 
     private func located(_ error: PersistenceError, in keys: [Int64]) -> PersistenceError {

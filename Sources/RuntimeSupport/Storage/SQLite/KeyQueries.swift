@@ -5,6 +5,7 @@ import SchemaStore
 
 extension Property {
     var column: SQL { .name(columnName) }
+    var indexedColumn: SQL { .name(indexedColumnName) }
 }
 
 extension TableMap {
@@ -72,9 +73,9 @@ extension EntityMap {
         return "\(alias)._entity IN (\(mapping.family(of: self).map { SQL.literal(.text($0.name)) }.joined()))"
     }
 
-    /// The column list and the VALUES of an INSERT. Each row binds `leading` and then `columns`.
+    /// The column list and the VALUES of an INSERT. Each row binds `leading`, `columns`, and then their folded keys.
     func insertion(after leading: [SQL], rows: Int = 1) -> SQL {
-        var names: [SQL] = leading + columns.map(\.column)
+        var names: [SQL] = leading + columns.map(\.column) + foldedCells.map { attributes[$0].indexedColumn }
         var values: [SQL] = names.map { _ in "?" }
         if table.isShared {
             names.append("_entity")

@@ -124,7 +124,6 @@ final class Overlay {
         return outdated
     }
 
-    @_optimize(size)
     private func mirror(_ row: UnsavedChanges.Row) throws {
         let table: TableMap = row.entity.table
         let tag: Int64 = table.tag(row.key)
@@ -148,6 +147,11 @@ final class Overlay {
         try insert.bind(.integer(row.rank), at: 1)
         for (offset, cell) in row.entity.cells.enumerated() {
             try insert.bind(row.values[offset] ?? stored?[cell.offset] ?? .null, at: offset + 2)
+        }
+        for (place, offset) in row.entity.foldedCells.enumerated() {
+            let value: SQLValue = row.values[offset] ?? stored?[row.entity.cells[offset].offset] ?? .null
+            try insert.bind(
+                row.entity.attributes[offset].indexedValue(for: value), at: row.entity.cells.count + 2 + place)
         }
         try insert.run()
     }
@@ -177,7 +181,6 @@ final class Overlay {
             """)
     }
 
-    @_optimize(size)
     private func hide(_ group: KeyGroup) throws {
         let tags: [Int64] = group.keys.map(group.table.tag)
         tablesWithDeletes.insert(group.table.number)
@@ -193,7 +196,6 @@ final class Overlay {
         try connection.execute("DELETE FROM \(name: Overlay.rows(of: group.table)) WHERE _id IN \(keys: group.keys)")
     }
 
-    @_optimize(size)
     private func insertStatement(for entity: EntityMap) throws -> Statement {
         if let statement = inserts[ObjectIdentifier(entity)] { return statement }
         let name: String = Overlay.rows(of: entity.table)
@@ -202,7 +204,8 @@ final class Overlay {
             let columns: [SQL] = layout.columns.dropFirst().map { "\(name: $0.name) \(raw: $0.type.rawValue)" }
             try reset(
                 name, columns: (["_id INTEGER PRIMARY KEY", "_rank INTEGER"] + columns).joined(),
-                indexes: [["_rank"]] + layout.indexes.map { $0.keys.map(\.property) + ["_rank"] })
+                indexes: [["_rank"]]
+                    + layout.indexes.filter { !$0.isPending }.map { $0.keys.map(\.property) + ["_rank"] })
         }
         let statement: Statement = try connection.statement(
             ("INSERT OR REPLACE INTO \(name: name) \(entity.insertion(after: ["_id", "_rank"]))" as SQL).text)

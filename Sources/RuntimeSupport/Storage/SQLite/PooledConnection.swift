@@ -12,6 +12,8 @@ final class PooledConnection {
     @exclusivity(unchecked) var isCopy: Bool = false
     /// What `schemagen_valid` goes by.
     @exclusivity(unchecked) private(set) var checks: ValueChecks?
+    /// Whether, at the version that was last read, another program had left some row without its `FoldedKey`.
+    @exclusivity(unchecked) private(set) var hasPendingKeys: Bool = false
     private let definition: SchemaDefinition
     @exclusivity(unchecked) private var verified: StoreVersion?
     /// The store's count of saves at that version.
@@ -93,6 +95,8 @@ final class PooledConnection {
                 mark: before.mark.map { StoreVersion.Mark(era: $0.era, revision: revision) })
             verified = after
         }
+        // Keys may have been filled, and the app's own triggers write as another program does.
+        if (try? findPendingKeys()) == nil { verified = nil }
         journal?.endSave(summary.map { ($0, revision) }) { connection.pollDataVersion() == after.data }
         return after
     }
@@ -119,8 +123,18 @@ final class PooledConnection {
         revision = try StoreMetadata(connection).value(.revision).integer ?? 0
         version.restorations = try StoreMetadata(connection).value(.restorations).integer ?? 0
         version.mark = era.flatMap { journal?.mark(at: revision, begunIn: $0) }
+        try findPendingKeys()
         verified = version
         return version
+    }
+
+    /// Call it under the write lock.
+    func fillPendingKeys() throws {
+        if hasPendingKeys { try connection.fillFoldedKeys(in: definition.mapping().layout.tables) }
+    }
+
+    private func findPendingKeys() throws {
+        hasPendingKeys = try definition.mapping().foldedKeys.contains { try connection.value($0.pendingRow) != .null }
     }
 
     private func wasMigrated() throws -> Bool {

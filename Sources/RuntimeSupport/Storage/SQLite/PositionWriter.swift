@@ -77,7 +77,6 @@ struct PositionWriter {
         return nil
     }
 
-    @_optimize(size)
     private func place(_ run: [Int64], after anchor: (position: Int64, member: Int64)?) throws {
         let gap: Int64 = PairColumns.positionGap
         guard let anchor else {

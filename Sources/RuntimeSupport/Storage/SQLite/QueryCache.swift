@@ -45,9 +45,11 @@ struct QueryCache {
         case .unorderedKeys: shape.append(2)
         case .count: shape.append(3)
         case .sortKeys: shape.append(4)
-        case .values, .extreme: return false
+        case .columns, .extreme: return false
         }
-        guard query.rows == .present, query.plan.filters == nil else { return false }
+        guard query.rows == .present, query.plan.filters == nil, query.plan.after == nil, !query.hasPendingKeys else {
+            return false
+        }
         let scope: Int64 = query.plan.scope
         let isEdited: Bool = query.overlay?.editedTables.contains(query.entity.tableNumber) == true
         let hidesRows: Bool = query.overlay?.tablesWithDeletes.contains(query.entity.tableNumber) == true
@@ -55,7 +57,7 @@ struct QueryCache {
         let form: Int = (query.plan.limit == nil ? 4 : 0) + (query.plan.breaksTies ? 8 : 0)
         shape.append((isEdited ? 1 : 0) + (hidesRows ? 2 : 0) + form + query.plan.order.count * 16)
         for key in query.plan.order {
-            guard case .attribute = key.term.kind, describe(operand: key.term, in: scope) else { return false }
+            guard describe(operand: key.term, in: scope), values.isEmpty else { return false }
             shape.append(key.isDescending ? 1 : 0)
         }
         for term in query.plan.conditions {
@@ -77,6 +79,10 @@ struct QueryCache {
     private mutating func describe(operand: Term, in scope: Int64) -> Bool {
         switch operand.kind {
         case .attribute(let path, let slot) where path.scope == scope && path.slots.isEmpty: shape.append(slot)
+        case .folded(let text, let folding):
+            shape.append(
+                -2 - (folding.ignoresCase ? 1 : 0) - (folding.ignoresAccents ? 2 : 0) - (folding.readsNumbers ? 4 : 0))
+            return describe(operand: text, in: scope)
         case .value(.null?): return false
         case .value(let value?):
             shape.append(-1)
@@ -96,4 +102,20 @@ struct PlannedQuery {
     /// The identity of the store.
     let store: String
     var rows: QueryCompiler.Rows = .present
+    /// Whether some row lacks its `FoldedKey`, so that keys have to be worked out from the text.
+    var hasPendingKeys: Bool = false
+
+    /// Whether its SQL may depend on that.
+    var mayReadFoldedKeys: Bool {
+        func folds(_ term: Term) -> Bool {
+            if case .folded(_, let folding) = term.kind, folding != .canonical {
+                true
+            } else {
+                term.operands.contains(where: folds)
+            }
+        }
+        if entity.mapping.foldedKeys.isEmpty { return false }
+        if case .columns = output { return true }
+        return plan.conditions.contains(where: folds) || plan.order.contains { folds($0.term) }
+    }
 }

@@ -8,12 +8,17 @@ extension QueryCompiler {
         var type: ValueType?
 
         var collation: SQL { ValueOrder(of: type).collation }
+
+        init(sql: SQL, type: ValueType? = nil) { (self.sql, self.type) = (sql, type) }
+        init(sql: SQL, of kind: Term.OperandKind) {
+            self.init(sql: sql, type: kind == .decimal ? .scalar(.decimal) : nil)
+        }
     }
 
     private typealias Cost = ExpressionNesting.Cost
 
-    @_optimize(size)
     mutating func operand(_ term: Term) throws -> Operand {
+        if let column = try lowerColumn(for: term) { return column }
         switch term.kind {
         case .value(let value): return Operand(sql: "\(value ?? .null)")
         case .row(let row): return Operand(sql: "\(.integer(try key(of: row)))")
@@ -23,7 +28,20 @@ extension QueryCompiler {
             return Operand(sql: sql, type: property.owner.attribute(at: slot).declaration.type)
         case .member(let parent, let name, let scalar): return try member(name, of: parent, as: scalar)
         case .length(let whole): return try call("schemagen_length", on: whole)
-        case .folded(let text): return try call("schemagen_fold", on: text)
+        case .normalized(let json): return try call("schemagen_json", on: json)
+        case .folded(let text, let folding): return Operand(sql: try key(of: text, foldedBy: folding))
+        case .hidden(let column, let path): return Operand(sql: try hidden(column, at: path))
+        case .either(let first, let second):
+            var type: ValueType?
+            let sql: SQL = try nested(costing: Cost.call) {
+                let value: Operand = try $0.operand(first)
+                type = value.type
+                return "coalesce(\(value.sql), \(try $0.operand(second).sql))"
+            }
+            return Operand(sql: sql, type: type)
+        case .aggregate:
+            throw PersistenceError(
+                .invalidQuery, "a query uses an aggregate of a group as a value of one object", entity: entity.name)
         case .rank(let value, let cases):
             return Operand(sql: ValueOrder(ranking: cases).sortKey(of: try operand(value).sql))
         case .count(let path, let slot, let scope, let test):
@@ -32,11 +50,12 @@ extension QueryCompiler {
                     "(SELECT count(*) FROM (\(try $0.members(path, slot: slot, scope: scope, test))))"
                 })
         case .computed(let left, let operation, let right, let kind):
+            mayOverflow = true
             let sql: SQL = try nested(costing: Cost.call) {
                 let constants = SQL(raw: "\(operation.rawValue), \(kind.rawValue)")
                 return "schemagen_compute(\(try $0.number(left)), \(try $0.number(right)), \(constants))"
             }
-            return Operand(sql: sql, type: kind == .decimal ? .scalar(.decimal) : nil)
+            return Operand(sql: sql, of: kind)
         case .exists, .compare, .isIn, .among, .text, .overlaps, .all, .any, .not:
             return Operand(sql: try nested(costing: Cost.call) { "coalesce(\(try $0.condition(term)), 0)" })
         case .tooDeep:
@@ -48,7 +67,8 @@ extension QueryCompiler {
 
     /// SQL that is true when the term is. Where the term is false it may be null, which only negation must heed.
     mutating func condition(_ term: Term) throws -> SQL {
-        switch term.kind {
+        if let column = try lowerColumn(for: term) { return column.sql }
+        return switch term.kind {
         case .all(let terms): try chain(terms, "AND")
         case .any(let terms): try chain(terms, "OR")
         case .not(let inner): try negation(of: inner)
@@ -63,7 +83,8 @@ extension QueryCompiler {
         case .text(let field, let test, let text): textTest(try operand(field).sql, test, text)
         case .overlaps(let field, let isArray, let values, let type):
             try overlap(of: field, isArray: isArray, with: values, as: type)
-        case .value, .row, .attribute, .key, .member, .length, .folded, .rank, .count, .computed, .tooDeep:
+        case .value, .row, .attribute, .key, .member, .length, .folded, .normalized, .hidden, .either, .aggregate,
+            .rank, .count, .computed, .tooDeep:
             try operand(term).sql
         }
     }
@@ -87,6 +108,16 @@ extension QueryCompiler {
     /// NaN has no stored form, and must not pass for nil. The function refuses the blob that stands for it.
     private mutating func number(_ term: Term) throws -> SQL {
         if case .value(nil) = term.kind { "x''" } else { try operand(term).sql }
+    }
+
+    /// The stored key of an attribute that has this folding, or else one that is worked out.
+    private mutating func key(of text: Term, foldedBy folding: TextFolding) throws -> SQL {
+        if case .attribute(let path, let slot) = text.kind, groups.level == .object, !hasPendingKeys,
+            entity(at: path)?.properties[slot].ignoring == folding
+        {
+            return try column(at: path, slot: slot, isIndexed: true).sql
+        }
+        return try nested(costing: Cost.call) { folding.key(of: try $0.operand(text).sql) }
     }
 
     private mutating func call(_ function: SQL, on argument: Term) throws -> Operand {

@@ -34,6 +34,10 @@ struct QueryCompiler {
     let store: String
     /// The tables that the query reaches through relationships.
     private(set) var reachedTables: [TableMap] = []
+    let hasPendingKeys: Bool
+    var groups: GroupTables = GroupTables()
+    /// Whether something has been compiled that can fail the statement.
+    var mayOverflow: Bool = false
     private var scopes: [Scope]
     private var nesting: ExpressionNesting = ExpressionNesting()
     private var plan: QueryPlan
@@ -44,17 +48,24 @@ struct QueryCompiler {
         (plan, entity, store, overlay, rows) = (query.plan, query.entity, query.store, query.overlay, query.rows)
         if rows == .sample, !plan.order.isEmpty { plan.breaksTies = false }
         scopes = [Scope(number: plan.scope, alias: "t0", entity: entity)]
+        hasPendingKeys = query.hasPendingKeys
     }
 
-    @_optimize(size)
     mutating func compile(_ output: QueryOutput) throws -> SQL {
+        let statement: SQL = try select(output)
+        return completing(statement)
+    }
+
+    private mutating func select(_ output: QueryOutput) throws -> SQL {
         switch output {
         case .rows: return try select(entity.table.selection, width: entity.table.columnNames.count)
         case .keys: return try select("t0._id AS _id", width: 1)
         case .unorderedKeys: return try select("t0._id", width: 1, needsOrder: false)
         case .sortKeys: return try select(operand(plan.order[0].term).sql, width: 1)
         case .count: return "SELECT count(*) FROM (\(try select("1", width: 1, needsOrder: false)))"
-        case .values(let term): return "SELECT _value FROM (\(try values(of: operand(term)))) WHERE _value IS NOT NULL"
+        case .columns(let terms, let grouping?): return try select(terms, from: grouping)
+        case .columns(let terms, nil):
+            return try select(GroupTables.selection(of: terms.map { try operand($0).sql }), width: max(1, terms.count))
         case .extreme(let term, let isGreatest):
             if plan.limit == nil, let head = plan.head(for: output, of: entity) {
                 // SQLite's own `max` can miss the end of a descending index.
@@ -63,13 +74,19 @@ struct QueryCompiler {
             }
             let field: Operand = try operand(term)
             let function: SQL = isGreatest ? "max" : "min"
-            return "SELECT \(function)(_value\(field.collation)) FROM (\(try values(of: field)))"
+            return "SELECT \(function)(_c0\(field.collation)) FROM (\(try selectObjects([field.sql], inOrder: false)))"
         }
     }
 
-    private mutating func values(of field: Operand) throws -> SQL {
-        try select("\(field.sql) AS _value", width: 1, needsOrder: plan.limit != nil || plan.offset > 0)
+    /// A subquery for some values of each object, whose columns are `_c0` and so on.
+    mutating func selectObjects(_ values: [SQL], inOrder: Bool) throws -> SQL {
+        let needsOrder: Bool = inOrder || plan.limit != nil || plan.offset > 0
+        // A limit keeps SQLite from dropping the order, and from running a value's own subquery at each use of the value.
+        if inOrder || aliases > 0 { plan.limit = plan.limit ?? .max }
+        return try select(GroupTables.selection(of: values), width: max(1, values.count), needsOrder: needsOrder)
     }
+
+    mutating func name(_ select: SQL, as name: SQL) { nesting.name(select, as: name) }
 
     /// What a row of the query's own table, called `t0`, has to pass.
     mutating func rowTest() throws -> SQL? {
@@ -85,9 +102,16 @@ struct QueryCompiler {
     /// A statement that holds compiled expressions, with all that they refer to.
     func completing(_ statement: SQL) -> SQL { nesting.completing(statement) }
 
-    @_optimize(size)
     private mutating func select(_ columns: SQL, width: Int, needsOrder: Bool = true) throws -> SQL {
-        let test: SQL? = try rowTest()
+        var test: SQL? = try rowTest()
+        var unsavedTest: SQL?
+        if let (rank, among) = plan.after {
+            let (first, others): (SQL, SQL) = (
+                test.map { "\($0) AND " } ?? "", try among.map { " OR \(try condition($0.negated))" } ?? ""
+            )
+            test = "\(first)(t0._id > \(.integer(rank))\(others))"
+            unsavedTest = "\(first)(t0._rank > \(.integer(rank))\(others))"
+        }
         let keys: [Operand] = needsOrder ? try plan.order.map { try operand($0.term) } : []
         let directions: [SQL] = plan.order.map { $0.isDescending ? " DESC" : "" }
         // Any other index would only be SQLite's guess at a better start.
@@ -98,26 +122,22 @@ struct QueryCompiler {
             let selected: SQL = ([columns] + keys.map(\.sql)).joined()
             sql = source(
                 entity.table, as: "t0", select: "\(selected), t0._id", unsaved: "\(selected), t0._rank", where: test,
-                reading: rows, byKey: byKey)
+                unsavedWhere: unsavedTest, reading: rows, byKey: byKey)
             let terms: [SQL] = keys.indices.map {
                 "\(raw: String(width + 1 + $0))\(keys[$0].collation)\(directions[$0])"
             }
             let arrival: [SQL] = plan.breaksTies ? [SQL(raw: String(width + 1 + keys.count))] : []
             sql += " ORDER BY \((terms + arrival).joined())"
         } else {
-            sql = source(entity.table, as: "t0", select: columns, where: test, reading: rows, byKey: byKey)
+            sql = source(
+                entity.table, as: "t0", select: columns, where: test, unsavedWhere: unsavedTest, reading: rows,
+                byKey: byKey)
             if needsOrder {
                 let terms: [SQL] = zip(keys, directions).map { "\($0.sql)\($0.collation)\($1)" }
                 sql += " ORDER BY \((plan.breaksTies ? terms + ["t0._id"] : terms).joined())"
             }
         }
-        if plan.limit != nil || plan.offset > 0 {
-            // Given a limit that it can read, SQLite may think a sort cheaper than an index. From 3.47 on it reads a bound
-            // one too, by preparing the statement again at each run.
-            sql += " LIMIT \(.integer(Int64(plan.limit ?? -1))) + 0"
-            if plan.offset > 0 { sql += " OFFSET \(.integer(Int64(plan.offset)))" }
-        }
-        return nesting.completing(sql)
+        return sql.limited(to: plan.limit, skipping: plan.offset)
     }
 
     /// The plus keeps SQLite from starting at the index of entities, where the query has a better start.
@@ -141,9 +161,9 @@ struct QueryCompiler {
     }
 
     /// Selects from a table through the unsaved changes. The test stands in each branch, so that each can use its indexes.
-    @_optimize(size)
     private func source(
         _ table: TableMap, as alias: SQL, select columns: SQL, unsaved: SQL? = nil, where test: SQL?,
+        unsavedWhere unsavedTest: SQL? = nil,
         reading rows: Rows = .present, byKey: Bool = false
     ) -> SQL {
         var limit: SQL?
@@ -157,21 +177,22 @@ struct QueryCompiler {
         }
         var sql: SQL = "SELECT \(columns) FROM \(table.quotedName) AS \(alias)"
         if isStoredByKey { sql.appendLiteral(" NOT INDEXED") }
-        if let test {
+        // The stored values of an edited row must not make the query overflow.
+        let (first, second): (SQL?, SQL?) = mayOverflow ? (limit, test) : (test, limit)
+        if let first {
             sql.appendLiteral(" WHERE ")
-            sql += test
+            sql += first
         }
-        if let limit { sql += " \(raw: test == nil ? "WHERE" : "AND") \(limit)" }
+        if let second { sql += " \(raw: first == nil ? "WHERE" : "AND") \(second)" }
         guard isEdited(table), rows != .unedited else { return sql }
         sql = rows == .edited ? "" : "\(sql) UNION ALL "
         sql += "SELECT \(unsaved ?? columns) FROM \(name: Overlay.rows(of: table)) AS \(alias)"
         if byKey { sql.appendLiteral(" NOT INDEXED") }
-        if let test { sql += " WHERE \(test)" }
+        if let test = unsavedTest ?? test { sql += " WHERE \(test)" }
         return sql
     }
 
     /// Selects a row for each member of a to-many that passes a test.
-    @_optimize(size)
     mutating func members(_ path: Path, slot: Int, scope: Int64, _ test: Term?) throws -> SQL {
         let (owner, ownerEntity): (SQL, EntityMap) = try ownerKey(at: path)
         let relationship: RelationshipMap = ownerEntity.relationship(at: slot)
@@ -209,8 +230,8 @@ struct QueryCompiler {
         }
         // A test with subqueries stands only once, or each level would double the statement. The LIMIT keeps SQLite from
         // copying it into the branches itself.
-        let columns: [SQL] =
-            ["_id"] + relationship.destination.properties.filter { slots.contains($0.slot) }.map(\.column)
+        let read: [Property] = relationship.destination.properties.filter { slots.contains($0.slot) }
+        let columns: [SQL] = ["_id"] + read.map(\.column) + read.filter { $0.ignoring != nil }.map(\.indexedColumn)
         let members: SQL = source(
             table, as: alias, select: columns.map { "\(alias).\($0) AS \($0)" }.joined(), where: isMember)
         return "SELECT 1 FROM (\(members) LIMIT -1) AS \(alias) WHERE \(passes)"
@@ -273,22 +294,33 @@ struct QueryCompiler {
     }
 
     private func outlastsDestination(_ path: Path) -> Bool {
-        var reached: EntityMap? = scopes.last { $0.number == path.scope }?.entity
-        var last: RelationshipMap?
-        for slot in path.slots {
-            last = reached?.relationship(at: slot)
-            reached = last?.destination
-        }
-        return last?.outlastsDestination == true
+        guard let last = path.slots.last else { return false }
+        let owner: EntityMap? = entity(at: Path(scope: path.scope, slots: path.slots.dropLast()))
+        return owner?.relationship(at: last).outlastsDestination == true
     }
 
-    @_optimize(size)
-    mutating func column(at path: Path, slot: Int) throws -> (sql: SQL, property: Property) {
+    /// Nil for a path of another query.
+    func entity(at path: Path) -> EntityMap? {
+        path.slots.reduce(scopes.last { $0.number == path.scope }?.entity) { $0?.relationship(at: $1).destination }
+    }
+
+    mutating func hidden(_ column: Term.Hidden, at path: Path) throws -> SQL {
+        let (key, end): (SQL, EntityMap) = try ownerKey(at: path)
+        if column == .entity, !end.table.isShared { return .literal(.text(end.name)) }
+        if column == .arrival, !isEdited(end.table) { return key }
+        let alias: SQL = newAlias()
+        return column == .entity
+            ? "(\(source(end.table, as: alias, select: "\(alias)._entity", where: "\(alias)._id = \(key)")))"
+            : "coalesce((SELECT _rank FROM \(name: Overlay.rows(of: end.table)) AS \(alias) WHERE \(alias)._id = \(key)), \(key))"
+    }
+
+    /// With `isIndexed`, it gives an attribute's folded key in place of its value.
+    mutating func column(at path: Path, slot: Int, isIndexed: Bool = false) throws -> (sql: SQL, property: Property) {
         if path.slots.isEmpty, let offset = scopes.lastIndex(where: { $0.number == path.scope }) {
             let property: Property = scopes[offset].entity.properties[slot]
             // The outermost scope always has all its columns.
             if offset > 0 { scopes[offset].slots.append(slot) }
-            return ("\(scopes[offset].alias).\(property.column)", property)
+            return ("\(scopes[offset].alias).\(isIndexed ? property.indexedColumn : property.column)", property)
         }
         let entry: (outer: Int, movesOut: Bool) = nesting.enter(costing: ExpressionNesting.Cost.subquery)
         let (key, owner): (SQL, EntityMap) = try key(at: path, hidingDeleted: false)
@@ -297,10 +329,21 @@ struct QueryCompiler {
         // A key that is a subquery gets a name, or with two branches each step of a path would double the statement.
         let name: SQL? = path.slots.count > 1 && isEdited(owner.table) ? newAlias() : nil
         let test: SQL = "\(alias)._id = \(name.map { "\($0).value" } ?? key)"
-        let value: SQL = "(\(source(owner.table, as: alias, select: "\(alias).\(property.column)", where: test)))"
+        let column: SQL = isIndexed ? property.indexedColumn : property.column
+        let value: SQL = "(\(source(owner.table, as: alias, select: "\(alias).\(column)", where: test)))"
         let sql: SQL = name.map { "(SELECT \(value) FROM (SELECT \(key) AS value) AS \($0))" } ?? value
         return (nesting.leave(entry, with: sql), property)
     }
 
     static func tag(_ key: SQL, in table: TableMap) -> SQL { "\(key) + \(raw: String(table.tag(0)))" }
+}
+
+extension SQL {
+    /// Given a limit that it can read, SQLite may think a sort cheaper than an index. From 3.47 on it reads a bound one too,
+    /// by preparing the statement again at each run.
+    consuming func limited(to limit: Int?, skipping offset: Int) -> SQL {
+        if limit != nil || offset > 0 { self += " LIMIT \(.integer(Int64(limit ?? -1))) + 0" }
+        if offset > 0 { self += " OFFSET \(.integer(Int64(offset)))" }
+        return self
+    }
 }

@@ -3,11 +3,12 @@ import SchemaStore
 
 extension Connection {
     /// Defines what compiled queries call. SQLite's own JSON functions round decimals and cut text at a NUL.
-    @_optimize(size)
     func addQueryFunctions() throws {
         try addDecimalFunctions()
         try addArithmeticFunction()
-        try addFunction("schemagen_fold", arguments: 1) { $0[0].text.map { .text($0.caseFolded) } ?? .null }
+        try addSumFunctions()
+        try addTextFunction()
+        try addFunction("schemagen_json", arguments: 1) { $0[0].json?.bytes ?? .null }
         try addFunction("schemagen_member", arguments: 3) { arguments in
             guard let member = arguments[0].json?[arguments[1].text ?? ""] else { return .null }
             // Where the member is not optional, null is how an external type wrote one of its values.
@@ -19,8 +20,8 @@ extension Connection {
             let json: JSON? = arguments[0].json
             return (json?.elements?.count ?? json?.members?.count).map { .integer(Int64($0)) } ?? .null
         }
-        // Whether two arrays share an element. Then come the number of the elements' type, and whether their text must
-        // have the same bytes as well.
+        // Whether two arrays share an element. Then come the number of the elements' type, and whether their JSON must
+        // be the same as well.
         try addTest("schemagen_overlap", constants: 3) { constants in
             let elements: [JSON] = constants[0].json?.elements ?? []
             guard let overlaps = ComparedTypes[constants[1]]?.overlap(with: elements) else {
@@ -48,7 +49,8 @@ extension JSON {
         case .object(let members):
             .object(
                 members.filter { $0.value != .null }.map { Member($0.key, $0.value.normalized) }.sorted(on: \.key))
-        case .null, .bool, .string: self
+        case .string(let text): .string(text.folded(.canonical))
+        case .null, .bool: self
         }
     }
 }

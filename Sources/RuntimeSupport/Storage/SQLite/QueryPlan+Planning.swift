@@ -7,9 +7,10 @@ extension QueryPlan {
     /// Whether the order of the rows makes a difference.
     func isOrdered(for output: QueryOutput) -> Bool {
         switch output {
-        case .rows, .keys, .sortKeys: true
+        case .rows, .keys, .sortKeys, .columns(_, nil): true
         case .unorderedKeys, .count: false
-        case .values, .extreme: limit != nil || offset > 0
+        case .columns(_, let grouping?): grouping.keepsOrder || limit != nil || offset > 0
+        case .extreme: limit != nil || offset > 0
         }
     }
 

@@ -26,6 +26,7 @@ struct QueryPlanner {
         if plan.findsByUniqueValue(entity) { return false }
         let head: QueryPlan? = plan.head(for: query.output, of: entity)
         return (head ?? plan).needsRace(of: entity, for: query.output)
+            || plan.conditions.contains { StoredSpellings(of: $0, in: plan, of: entity) != nil }
             || plan.tiesAtTheTop(of: entity, for: query.output)
             || plan.readsIndexBackwards(of: entity, for: query.output)
             || (head != nil && QueryProber.hidesMany(of: entity.table, in: query.overlay))
@@ -40,10 +41,10 @@ struct QueryPlanner {
         return planner.prober.reachedTables
     }
 
-    @_optimize(size)
     private mutating func improve(
         _ plan: inout QueryPlan, for output: QueryOutput, of entity: EntityMap, at version: StoreVersion
     ) throws -> QueryCompiler.Rows {
+        try narrowSpellings(&plan, of: entity)
         if plan.findsByUniqueValue(entity) { return .present }
         let head: QueryPlan? = plan.head(for: output, of: entity)
         if let head, prober.hidesMany(of: entity.table) {
@@ -66,8 +67,14 @@ struct QueryPlanner {
         return .present
     }
 
+    private mutating func narrowSpellings(_ plan: inout QueryPlan, of entity: EntityMap) throws {
+        for (offset, condition) in plan.conditions.enumerated() {
+            let spellings = StoredSpellings(of: condition, in: plan, of: entity)
+            plan.conditions[offset] = try spellings?.narrowed(in: plan.scope, of: entity, by: &prober) ?? condition
+        }
+    }
+
     /// Asks for the rows that have the first sort key's greatest value, which an index gives in the order of arrival.
-    @_optimize(size)
     private func startAtGreatest(_ plan: inout QueryPlan, of entity: EntityMap) throws {
         let whole = QueryPlan(scope: plan.scope, conditions: plan.conditions, filters: plan.filters)
         let greatest: SQLValue = try prober.value(.extreme(plan.order[0].term, isGreatest: true), whole, of: entity)
@@ -103,6 +110,7 @@ struct QueryPlanner {
         var bound: Int = QueryPlanner.firstBound.get()
         while plan.needsRace(of: entity, for: output) {
             try startFromFarEnds(&plan, of: entity, bound: bound)
+            try narrowSpellings(&plan, of: entity)
             guard plan.needsRace(of: entity, for: output), try !startFromOwnIndex(&plan, of: entity, bound: bound),
                 try !prober.hasFewerRows(entity.table, than: bound),
                 try !startInOrder(&plan, of: entity, isOrdered: plan.isOrdered(for: output), bound: bound)
@@ -112,7 +120,6 @@ struct QueryPlanner {
     }
 
     /// Replaces conditions through relationships by keys, up to the first that gives the rows' own.
-    @_optimize(size)
     private mutating func startFromFarEnds(_ plan: inout QueryPlan, of entity: EntityMap, bound: Int) throws {
         let scope: Int64 = plan.scope
         var steps: [(slot: Int, rest: Term)?] = plan.conditions.map { $0.throughToOne(of: entity, in: scope) }
@@ -137,7 +144,6 @@ struct QueryPlanner {
     }
 
     /// The rows that pass a test of a to-many, or one of several tests.
-    @_optimize(size)
     private mutating func keys(passing term: Term, in scope: Int64, of entity: EntityMap, bound: Int) throws -> [Int64]?
     {
         if let (slot, inner, test) = term.throughToMany(in: scope) {
@@ -162,6 +168,7 @@ struct QueryPlanner {
         -> [Int64]?
     {
         var plan = QueryPlan(scope: scope, conditions: terms)
+        try narrowSpellings(&plan, of: entity)
         if !plan.findsByUniqueValue(entity) { try startFromFarEnds(&plan, of: entity, bound: bound) }
         guard
             try plan.findsByUniqueValue(entity) || startFromOwnIndex(&plan, of: entity, bound: bound)
@@ -191,7 +198,6 @@ struct QueryPlanner {
     }
 
     /// Has a limited query read an index in its own order, if that would be over after about so many rows.
-    @_optimize(size)
     private mutating func startInOrder(_ plan: inout QueryPlan, of entity: EntityMap, isOrdered: Bool, bound: Int)
         throws
         -> Bool
@@ -208,7 +214,9 @@ struct QueryPlanner {
         {
             scan.conditions.append(key.hasValue)
         }
-        var sample = QueryPlan(scope: plan.scope, conditions: scan.conditions, order: order, limit: bound)
+        var sample = QueryPlan(
+            scope: plan.scope, conditions: scan.conditions, order: order, after: order.isEmpty ? plan.after : nil,
+            limit: bound)
         let first: [Int64] = try prober.keys(sample, of: entity, from: .sample, isOrdered: isOrdered)
         if first.count == bound {
             sample.conditions = plan.conditions + [Term(.among(scope: plan.scope, link: nil, first))]

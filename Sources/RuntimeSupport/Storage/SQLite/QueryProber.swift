@@ -24,9 +24,7 @@ struct QueryProber {
 
     func value(_ output: QueryOutput, _ plan: QueryPlan, of entity: EntityMap) throws -> SQLValue {
         var value: SQLValue = .null
-        try pooled.read(PlannedQuery(plan: plan, output: output, entity: entity, overlay: overlay, store: store)) {
-            value = $0[0]
-        }
+        try pooled.read(query(plan, giving: output, of: entity)) { value = $0[0] }
         return value
     }
 
@@ -34,7 +32,9 @@ struct QueryProber {
         -> [Int64]
     {
         var keys: [Int64] = []
-        reachedTables += try pooled.read(query(plan, of: entity, from: rows, isOrdered: isOrdered)) {
+        reachedTables += try pooled.read(
+            query(plan, giving: isOrdered ? .keys : .unorderedKeys, of: entity, from: rows)
+        ) {
             keys.append($0.integer(at: 0))
         }
         return keys
@@ -56,7 +56,7 @@ struct QueryProber {
         plan.order.removeLast(plan.order.count - 1)
         (plan.limit, plan.breaksTies) = (plan.limit.map { $0 + 1 }, false)
         var (previous, isFound): (SQLValue?, Bool) = (nil, false)
-        try pooled.read(PlannedQuery(plan: plan, output: .sortKeys, entity: entity, overlay: overlay, store: store)) {
+        try pooled.read(query(plan, giving: .sortKeys, of: entity)) {
             let value: SQLValue = $0[0]
             (previous, isFound) = (value, value == previous)
             if isFound { $0.finish() }
@@ -65,7 +65,6 @@ struct QueryProber {
     }
 
     /// Who holds any of some members, as the unsaved changes have it. The owners may be deleted, and may come twice.
-    @_optimize(size)
     func owners(_ relationship: RelationshipMap, of members: [Int64], bound: Int) throws -> [Int64]? {
         let (owner, member): (SQL, SQL) = (.name(relationship.pairs.owner), .name(relationship.pairs.member))
         func select(from table: String) -> SQL {
@@ -112,8 +111,9 @@ struct QueryProber {
         improve: (inout QueryPlan) throws -> Void
     ) throws -> [Int64]? {
         guard let overlay, let limit = plan.limit, limit < Batch.size, plan.offset < Batch.size else { return nil }
-        var compiler = QueryCompiler(query(plan, of: entity, from: .present, isOrdered: isOrdered))
-        let query: SQL = try compiler.compile(isOrdered ? .keys : .unorderedKeys)
+        let output: QueryOutput = isOrdered ? .keys : .unorderedKeys
+        var compiler = QueryCompiler(query(plan, giving: output, of: entity))
+        let query: SQL = try compiler.compile(output)
         let stamp: Int = compiler.reachedTables.reduce(0) { $0 &+ overlay.activity(in: $1).changes }
         let needed: Int = limit + plan.offset
         var lead = Overlay.Lead(query: query, stamp: stamp, version: version)
@@ -136,11 +136,13 @@ struct QueryProber {
         return present
     }
 
-    private func query(_ plan: QueryPlan, of entity: EntityMap, from rows: QueryCompiler.Rows, isOrdered: Bool)
+    private func query(
+        _ plan: QueryPlan, giving output: QueryOutput, of entity: EntityMap, from rows: QueryCompiler.Rows = .present
+    )
         -> PlannedQuery
     {
         PlannedQuery(
-            plan: plan, output: isOrdered ? .keys : .unorderedKeys, entity: entity, overlay: overlay, store: store,
-            rows: rows)
+            plan: plan, output: output, entity: entity, overlay: overlay, store: store, rows: rows,
+            hasPendingKeys: pooled.hasPendingKeys)
     }
 }

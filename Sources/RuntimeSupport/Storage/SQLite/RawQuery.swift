@@ -1,7 +1,7 @@
 import SchemaIR
 import SchemaStore
 
-/// Readies an app's own SQL to run, so that it means what it seems to.
+/// Runs an app's own SQL, so that it means what it seems to.
 struct RawQuery {
     /// What follows a list of sort or group keys.
     private static let listEnds: Set<String> = [
@@ -12,12 +12,25 @@ struct RawQuery {
     /// In upper case.
     private let tokens: [String]
 
-    init(_ parts: [RawQueryPart]) {
+    /// Whether it is one query that does no more than read, even while SQLite parses it, as a PRAGMA may.
+    var isPlainSelect: Bool {
+        ["SELECT", "WITH", "VALUES"].contains(tokens.first) && !tokens.dropLast().contains(";")
+    }
+
+    init(_ parts: [RawQueryPart]) throws {
         var sql: SQL = ""
         for part in parts {
             switch part {
             case .text(let text): sql.appendLiteral(text)
             case .identifier(let name): sql += .name(name)
+            case .list(let values):
+                // In any other place, a subquery would stand for its first value alone.
+                let before: [String] = SQLToken.all(in: sql.text).suffix(2).map { $0.text.uppercased() }
+                guard before.last == "IN" || before == ["IN", "("] else {
+                    throw PersistenceError(.invalidQuery, "in raw SQL, an Array or a Set can only follow IN")
+                }
+                let select: SQL = "SELECT value FROM \(list: values)"
+                sql += before.last == "IN" ? "(\(select))" : select
             // A Decimal is bound as text, so the collation is all that marks it as a number.
             case .value(let value, let isDecimal):
                 sql += "\(value)\(raw: isDecimal ? " COLLATE schemagen_decimal" : "")"
@@ -27,9 +40,8 @@ struct RawQuery {
         tokens = SQLToken.all(in: sql.text).map { $0.text.uppercased() }
     }
 
-    /// Returns the SQL to run, and the names of the result's columns.
-    func prepare(on connection: Connection, of layout: StoreLayout) throws -> (sql: SQL, columns: [String]) {
-        let statement: Statement = try connection.statement(sql.text)
+    func run(on pooled: PooledConnection, of layout: StoreLayout) throws -> (columns: [String], rows: [[SQLValue]]) {
+        let statement: Statement = try pooled.connection.statement(sql.text)
         guard statement.isQuery, statement.parameterCount == sql.bindings.count else {
             throw PersistenceError(
                 .invalidQuery, "raw SQL must be a query that only reads, with its values interpolated")
@@ -43,7 +55,9 @@ struct RawQuery {
         let columns: [String] = statement.columnNames
         var exact: SQL = sql
         exact.text = DecimalRewriter.query(sql.text, giving: columns, in: layout)
-        return (exact, columns)
+        var rows: [[SQLValue]] = []
+        try pooled.read(exact) { row in rows.append(columns.indices.map { row[$0] }) }
+        return (columns, rows)
     }
 
     /// The expressions of every ORDER BY, GROUP BY and PARTITION BY.

@@ -22,9 +22,12 @@ struct RowWriter {
         // `OR FAIL` would also overrule the `OR REPLACE` or `OR IGNORE` in an app's own trigger.
         let mayBatch: Bool =
             try all.contains { $0.keys.count >= RowWriter.batchSize }
-            && connection.value("SELECT 1 FROM main.sqlite_schema WHERE type = 'trigger'") == .null
+            && connection.value(
+                "SELECT 1 FROM main.sqlite_schema WHERE type = 'trigger' AND name NOT GLOB \(.text(FoldedKey.triggerPattern))"
+            ) == .null
         for inserts in all {
-            let most: Int = connection.variableLimit / (1 + inserts.entity.cells.count)
+            let most: Int =
+                connection.variableLimit / (1 + inserts.entity.cells.count + inserts.entity.foldedCells.count)
             try insert(inserts, inBatchesOf: mayBatch ? max(1, min(RowWriter.batchSize, most)) : 1)
         }
     }
@@ -32,6 +35,7 @@ struct RowWriter {
     private func insert(_ inserts: ChangeSet.Inserts, inBatchesOf batchSize: Int) throws {
         let entity: EntityMap = inserts.entity
         let cells: UnsafeBufferPointer<Cell> = entity.cells
+        let foldedCells: [Int] = entity.foldedCells
         var (row, value): (Int, Int) = (0, 0)
         for size in [batchSize, 1] where inserts.keys.count - row >= size {
             let verb: SQL = size == 1 ? "INSERT" : "INSERT OR FAIL"
@@ -45,6 +49,12 @@ struct RowWriter {
                         offset &+= 1
                         try statement.bind(saved(inserts.values[value], isLink: cell.shape == .link), at: offset)
                         value &+= 1
+                    }
+                    for cell in foldedCells {
+                        offset &+= 1
+                        try statement.bind(
+                            entity.attributes[cell].indexedValue(for: inserts.values[value - cells.count + cell]),
+                            at: offset)
                     }
                     (offset, row) = (offset &+ 1, row &+ 1)
                 }
@@ -99,8 +109,10 @@ struct RowWriter {
     private func update(_ updates: ChangeSet.Updates, rows: Range<Int>, postponing waiting: inout [Update]) throws {
         let properties: [Property] = updates.slots.map { updates.entity.properties[$0] }
         let isLink: [Bool] = properties.map { $0 is RelationshipMap }
+        let folded: [Int] = properties.indices.filter { properties[$0].ignoring != nil }
+        let columns: [SQL] = properties.map(\.column) + folded.map { properties[$0].indexedColumn }
         let sql: SQL = """
-            UPDATE \(updates.entity.table.quotedName) SET \(properties.map { "\($0.column) = ?" }.joined()) \
+            UPDATE \(updates.entity.table.quotedName) SET \(columns.map { "\($0) = ?" }.joined()) \
             WHERE _id = ? AND \(properties.map { "+\($0.column) IS ?" }[...].balanced("AND"))
             """
         let statement: Statement = try connection.statement(sql.text)
@@ -108,15 +120,30 @@ struct RowWriter {
         for row in rows {
             for offset in 0..<count {
                 try statement.bind(saved(updates.values[row * count + offset], isLink: isLink[offset]), at: offset)
-                try statement.bind(updates.expected[row * count + offset], at: count + 1 + offset)
+                try statement.bind(updates.expected[row * count + offset], at: columns.count + 1 + offset)
             }
-            try statement.bind(.integer(updates.keys[row]), at: count)
+            for (place, offset) in folded.enumerated() {
+                try statement.bind(
+                    properties[offset].indexedValue(for: updates.values[row * count + offset]), at: count + place)
+            }
+            try statement.bind(.integer(updates.keys[row]), at: columns.count)
             do { try statement.run() } catch let error as StoreError where error.isUniqueViolation {
                 waiting.append((updates, row))
                 continue
             }
             if connection.changedRows == 0 { throw try conflict(in: (updates, row), over: properties) }
+            for offset in folded { try restoreKey(of: properties[offset], in: updates.keys[row]) }
         }
+    }
+
+    /// An edit of case or accents alone leaves the key as it is, so the trigger takes it for another program's.
+    private func restoreKey(of attribute: Property, in row: Int64) throws {
+        guard let key = attribute.ignoring?.key(of: attribute.column) else { return }
+        try connection.execute(
+            """
+            UPDATE \(attribute.table.quotedName) SET \(attribute.indexedColumn) = \(key) \
+            WHERE _id = \(.integer(row)) AND \(attribute.indexedColumn) IS NULL AND \(attribute.column) IS NOT NULL
+            """)
     }
 
     private func conflict(in update: Update, over properties: [Property]) throws -> PersistenceError {
@@ -138,8 +165,10 @@ struct RowWriter {
             var edits: [String: SQLValue] = [:]
             for (offset, slot) in updates.slots.enumerated() {
                 let property: Property = updates.entity.properties[slot]
-                edits[property.columnName] = saved(
+                let value: SQLValue = saved(
                     updates.values[row * updates.slots.count + offset], isLink: property is RelationshipMap)
+                edits[property.columnName] = value
+                edits[property.indexedColumnName] = property.indexedValue(for: value)
             }
             try connection.forEachRow("DELETE FROM \(table) WHERE _id = \(.integer(updates.keys[row])) RETURNING *") {
                 old in
@@ -156,8 +185,9 @@ extension StoreError {
     /// Names the unique constraint that SQLite reports by its columns.
     func explainingDuplicate(in mapping: SchemaMapping) -> PersistenceError {
         func isBroken(_ properties: [Property]) -> Bool {
-            message.hasSuffix(
-                ": " + properties.map { "\($0.owner.table.name).\($0.columnName)" }.joined(separator: ", "))
+            [properties.map(\.columnName), properties.map(\.indexedColumnName)].contains { columns in
+                message.hasSuffix(": " + columns.map { "\(properties[0].table.name).\($0)" }.joined(separator: ", "))
+            }
         }
         for entity in mapping.entities {
             for (owner, properties) in entity.uniques where isBroken(properties) {

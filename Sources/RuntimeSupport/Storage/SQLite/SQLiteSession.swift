@@ -63,6 +63,16 @@ final class SQLiteSession: StoreSession {
         }
     }
 
+    func rows(_ parts: [RawQueryPart]) throws -> (columns: [String], rows: [[SQLValue]]) {
+        let query = try RawQuery(parts)
+        guard query.isPlainSelect else {
+            throw PersistenceError(.invalidQuery, "SQL that fetches objects must be one SELECT")
+        }
+        var result: (columns: [String], rows: [[SQLValue]]) = ([], [])
+        try withConnection { result = try query.run(on: $0, of: store.definition.mapping().layout) }
+        return result
+    }
+
     func forgetUnsavedChanges() {
         takeBackOverlay()
         overlay = nil
@@ -142,7 +152,6 @@ final class SQLiteSession: StoreSession {
         if let failure { throw failure }
     }
 
-    @_optimize(size)
     func update(_ entity: EntityMap, _ plan: QueryPlan, setting assignments: [Assignment]) throws -> (
         keys: [Int64], summary: SaveSummary
     ) {
@@ -187,7 +196,9 @@ final class SQLiteSession: StoreSession {
                 var query = PlannedQuery(
                     plan: plan, output: output, entity: entity, overlay: changes == nil ? nil : overlay,
                     store: store.identity)
-                guard changes.flatMap({ overlay?.dependsOnStore(after: $0) }) == true || QueryPlanner.mayImprove(query)
+                guard
+                    changes.flatMap({ overlay?.dependsOnStore(after: $0) }) == true || QueryPlanner.mayImprove(query)
+                        || query.mayReadFoldedKeys
                 else {
                     if let changes { try overlay?.apply(changes, at: nil) }
                     reached = try body(query, pooled)
@@ -195,6 +206,7 @@ final class SQLiteSession: StoreSession {
                 }
                 try pooled.reading { version in
                     if let changes { try overlay?.apply(changes, at: version) }
+                    query.hasPendingKeys = pooled.hasPendingKeys
                     reached = try QueryPlanner.improve(&query, on: pooled, at: version)
                     reached += try body(query, pooled)
                 }

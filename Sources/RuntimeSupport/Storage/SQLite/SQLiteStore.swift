@@ -30,7 +30,6 @@ final class SQLiteStore: Sendable {
     /// Set for a store in memory, whose connections take no locks. So each call on one takes its turn here.
     private let turns: Locked<Void>?
 
-    @_optimize(size)
     init(
         _ definition: SchemaDefinition, at location: Location, mayMigrate: Bool, busyTimeout: Duration,
         progress: ((MigratorProgress) -> Void)?, trace: (@Sendable (String) -> Void)?
@@ -67,6 +66,22 @@ final class SQLiteStore: Sendable {
         } else {
             idle = Locked([try PooledConnection(connection, definition: definition, journal: journal)])
             (files, keeper, turns) = (StoreFiles(of: connection), nil, nil)
+            // Queries are right without this, only slower. So it neither waits for another writer nor fails the launch.
+            if journal != nil, try metadata.value(.format) != .integer(1) { try? fillPendingKeys() }
+        }
+    }
+
+    private func fillPendingKeys() throws {
+        try withConnection { pooled in
+            try pooled.reading { _ in }
+            guard pooled.hasPendingKeys else { return }
+            let transaction = try WriteTransaction(on: pooled, of: self, waiting: LockWait(mayWait: false))
+            do {
+                try pooled.fillPendingKeys()
+                _ = try transaction.commit()
+            } catch {
+                transaction.rollBack()
+            }
         }
     }
 
@@ -200,16 +215,10 @@ extension SQLiteStore: Store {
         return names
     }
 
-    @_optimize(size)
     func rows(_ query: [RawQueryPart]) throws -> (columns: [String], rows: [[SQLValue]]) {
         var result: (columns: [String], rows: [[SQLValue]]) = ([], [])
         // A connection of its own, so that no PRAGMA or BEGIN can outlast the call.
-        try using(connect()) { pooled in
-            let (sql, columns): (SQL, [String]) = try RawQuery(query).prepare(
-                on: pooled.connection, of: definition.mapping().layout)
-            result.columns = columns
-            try pooled.read(sql) { row in result.rows.append(columns.indices.map { row[$0] }) }
-        }
+        try using(connect()) { result = try RawQuery(query).run(on: $0, of: definition.mapping().layout) }
         return result
     }
 

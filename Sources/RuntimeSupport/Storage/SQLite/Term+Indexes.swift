@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// A condition on one column, of a kind that an index could answer.
@@ -16,10 +17,12 @@ extension Term {
     /// The condition that a field is not nil.
     var hasValue: Term { Term(.compare(self, .equal, Term(.value(.null)))).negated }
 
-    /// The property, if this is one of the scope's own columns.
-    func column(of entity: EntityMap, in scope: Int64) -> Property? {
+    /// The property, if this is what its indexes would hold: one of the scope's own columns, or else its folded key.
+    func column(of entity: EntityMap, in scope: Int64, foldedBy folding: TextFolding? = nil) -> Property? {
         switch kind {
-        case .attribute(let path, let slot) where path.scope == scope && path.slots.isEmpty: entity.properties[slot]
+        case .attribute(let path, let slot) where path.scope == scope && path.slots.isEmpty:
+            entity.properties[slot].ignoring == folding ? entity.properties[slot] : nil
+        case .folded(let text, let own) where folding == nil: text.column(of: entity, in: scope, foldedBy: own)
         case .key(let path) where path.scope == scope && path.slots.count == 1: entity.properties[path.slots[0]]
         default: nil
         }
@@ -93,7 +96,7 @@ extension Term {
         case .attribute(let path, let slot): return step(path) { .attribute($0, slot: slot) }
         case .key(let path): return step(path, leaving: 1, Kind.key)
         case .member(let inner, let name, let type): return step(in: inner) { .member($0, name: name, as: type) }
-        case .folded(let inner): return step(in: inner, Kind.folded)
+        case .folded(let inner, let folding): return step(in: inner) { .folded($0, folding) }
         case .rank(let inner, let cases): return step(in: inner) { .rank($0, among: cases) }
         // Without a destination, a field is nil and fails every test. A condition inside another is false, which may pass.
         case _ where isOperand: return nil
@@ -150,18 +153,12 @@ extension Term {
 
     private func staysWithin(_ scopes: [Int64]) -> Bool {
         switch kind {
-        case .value, .row: true
         case .tooDeep: false
-        case .attribute(let path, _), .key(let path): scopes.contains(path.scope)
+        case .attribute(let path, _), .key(let path), .hidden(_, let path): scopes.contains(path.scope)
         case .among(let scope, _, _): scopes.contains(scope)
-        case .member(let inner, _, _), .length(let inner), .folded(let inner), .rank(let inner, _), .not(let inner),
-            .isIn(let inner, _), .text(let inner, _, _), .overlaps(let inner, _, _, _):
-            inner.staysWithin(scopes)
         case .count(let path, _, let scope, let test), .exists(let path, _, let scope, let test):
             scopes.contains(path.scope) && test?.staysWithin(scopes + [scope]) != false
-        case .compare(let left, _, let right), .computed(let left, _, let right, _):
-            left.staysWithin(scopes) && right.staysWithin(scopes)
-        case .all(let terms), .any(let terms): terms.allSatisfy { $0.staysWithin(scopes) }
+        default: operands.allSatisfy { $0.staysWithin(scopes) }
         }
     }
 }

@@ -45,6 +45,7 @@ final class WriteTransaction {
     func step(_ work: () throws -> SaveSummary) throws {
         try connection.execute("SAVEPOINT step")
         do {
+            try pooled.fillPendingKeys()
             let written: SaveSummary = try work()
             try connection.execute("RELEASE step")
             note(written)
@@ -69,7 +70,12 @@ final class WriteTransaction {
             }
             return written
         }
-        if case .step = mode { try step(write) } else { note(try write()) }
+        if case .step = mode {
+            try step(write)
+        } else {
+            try pooled.fillPendingKeys()
+            note(try write())
+        }
         if case .lastStep = mode { lastKey = writer.highestKey }
         return written
     }

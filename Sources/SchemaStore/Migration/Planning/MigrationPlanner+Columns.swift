@@ -2,7 +2,6 @@ import SchemaIR
 
 // Finds the source of every column of the new layout, and which tables can be altered in place.
 extension MigrationPlanner {
-    @_optimize(size)
     func planMoves(links: [Link]) -> [TableMove] {
         let joins: [String: Int] = links.map(\.first.path.description).places
         var moves: [TableMove] = []
@@ -39,13 +38,12 @@ extension MigrationPlanner {
         var move: TableMove = TableMove(table: table, predecessor: formerRoot.flatMap(oldTable))
         for entity in matching.formerEntities(within: table.name) {
             var sources: [ColumnSource] = []
-            for column in table.columns { sources.append(source(of: column, for: entity)) }
+            for column in table.columns { sources.append(source(of: column, for: entity, after: sources.last)) }
             move.batches.append(TableMove.Batch(table: old.table(of: entity), entity: entity, sources: sources))
         }
         return move
     }
 
-    @_optimize(size)
     private func joinMove(_ table: Table, of link: Link) -> TableMove {
         let former: Owned<Relationship>? = relationshipMatches[link.first.path]?.compactMap(\.old).first
         var move: TableMove = TableMove(
@@ -70,14 +68,21 @@ extension MigrationPlanner {
             .map(ColumnSource.copy) ?? .null
     }
 
-    @_optimize(size)
-    private func source(of column: Column, for entity: String) -> ColumnSource {
+    /// `previous` is the source of the column before, which for a folded key is its value.
+    private func source(of column: Column, for entity: String, after previous: ColumnSource?) -> ColumnSource {
         let successor: String = matching.entities.translate(entity)
         switch column.role {
         case .key, .end: return .copy(column.name)
         case .entity: return .fill(.literal(.text(successor)))
         case .attribute(let attribute):
             return new.index.entity(successor, isKindOf: attribute.owner) ? source(of: attribute, for: entity) : .null
+        case .foldedKey(let attribute):
+            let former: Owned<Attribute>? = attributeMatches[attribute.path]?.first { $0.entities.contains(entity) }?
+                .old
+            guard case .copy(let value) = previous, former?.property.ignoring == attribute.property.ignoring else {
+                return .null
+            }
+            return .copy(FoldedKey.column(for: value))
         case .toOne(let side):
             let link: Link = new.index.link(of: side)
             let isFirst: Bool = link.first.path == side.path
@@ -102,7 +107,6 @@ extension MigrationPlanner {
         }
     }
 
-    @_optimize(size)
     private func source(of attribute: Owned<Attribute>, for entity: String) -> ColumnSource {
         let former: Owned<Attribute>? = attributeMatches[attribute.path]?.first { $0.entities.contains(entity) }?.old
         let type: ValueType = attribute.property.type
@@ -159,7 +163,6 @@ extension MigrationPlanner {
     }
 
     /// The old values in their new form, with a check that none is changed by it. Nil if they cannot be kept.
-    @_optimize(size)
     private func carry(_ former: Owned<Attribute>, to attribute: Owned<Attribute>, for entity: String)
         -> ColumnSource?
     {
@@ -192,7 +195,6 @@ extension MigrationPlanner {
     }
 
     /// An old column is continued by the first new one that holds the same property.
-    @_optimize(size)
     private func origins(for move: TableMove) -> [String?] {
         var free: Set<String> = Set(move.predecessor?.columns.map(\.name) ?? [])
         var formerColumns: [String: String] = [:]
@@ -208,7 +210,6 @@ extension MigrationPlanner {
         }
     }
 
-    @_optimize(size)
     private func canAlter(_ move: TableMove, successors: [String: String]) -> Bool {
         guard let before = move.predecessor, move.batches.allSatisfy({ $0.table == before.name }) else { return false }
         if before.isJoin {
@@ -245,8 +246,12 @@ extension MigrationPlanner {
 }
 
 extension Column {
-    /// Tells the column of a to-one from that of the order which the same relationship has as a to-many.
+    /// Tells a property's own column from that of its folded key, or of the order which it has as a to-many.
     fileprivate func identity(_ path: PropertyPath) -> String {
-        if case .position = role { "order of " + path.description } else { path.description }
+        switch role {
+        case .position: "order of " + path.description
+        case .foldedKey: "key of " + path.description
+        default: path.description
+        }
     }
 }

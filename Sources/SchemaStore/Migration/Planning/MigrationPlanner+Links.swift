@@ -17,7 +17,6 @@ extension MigrationPlanner {
         var fates: MemberFates
     }
 
-    @_optimize(size)
     private func origins(of side: Owned<Relationship>?) -> [Origin] {
         guard let side else { return [] }
         return (relationshipMatches[side.path] ?? []).compactMap { match in
@@ -29,7 +28,6 @@ extension MigrationPlanner {
         .filter { !$0.fates.isRetargeted }
     }
 
-    @_optimize(size)
     func planTransfer(of link: Link) {
         let isDecided: Bool = [link.first, link.second].contains { $0.map { isSet($0.path) } ?? false }
         let (firsts, seconds): ([Origin], [Origin]) = (origins(of: link.first), origins(of: link.second))
@@ -44,7 +42,6 @@ extension MigrationPlanner {
         }
     }
 
-    @_optimize(size)
     private func isCarried(_ link: Link, firsts: [Origin], seconds: [Origin]) -> Bool {
         guard firsts.count == 1, seconds.count <= 1, let first = firsts.first?.side else { return false }
         let isWhole: Bool = (firsts + seconds).allSatisfy {
@@ -65,7 +62,6 @@ extension MigrationPlanner {
         }
     }
 
-    @_optimize(size)
     private func gather(_ link: Link, into table: String, isDecided: Bool) {
         let activity: String = "Moving the links of \(link.first.path)"
         run(
@@ -134,7 +130,6 @@ extension MigrationPlanner {
     }
 
     /// For each old entity whose to-one the author sets, a query for the owners and their destinations.
-    @_optimize(size)
     private func decisions(for side: Owned<Relationship>) -> [(entity: String, query: SQL)] {
         guard isSet(side.path) else { return [] }
         return matching.formerEntities(within: side.owner).compactMap { entity in
@@ -202,7 +197,7 @@ extension StoreLayout {
         }
         let terms: [SQL] = keys.compactMap { sortKey in
             guard let attribute = attributes.first(where: { $0.property.name == sortKey.property }) else { return nil }
-            let order = ValueOrder(of: attribute.property.type, enumOrders: enumOrders)
+            let order = ValueOrder(of: attribute.property, isNatural: sortKey.isNatural, enumOrders: enumOrders)
             let value: SQL = """
                 (SELECT sorted.\(name: column(of: attribute.path)) FROM \(name: table(of: entity)) AS sorted \
                 WHERE sorted.\(name: Column.key) = \(key))

@@ -2,17 +2,24 @@ import SchemaIR
 
 // Puts the statements that change tables in order: fill the new ones, rename, swap and alter, and then index.
 extension MigrationPlanner {
-    @_optimize(size)
     func planTables(_ all: [TableMove]) {
         var interimNames: [String: String] = [:]
         for move in all { interimNames[move.table.name] = move.interimName }
         let moves: [TableMove] = all.filter { !bystanders.contains($0.table.name) }
         for move in moves where !move.isInPlace { build(move, interimNames: interimNames) }
-        let updates: [[SQL]] = moves.map { $0.isInPlace ? self.updates(for: $0) : [] }
         let keptIndexes: [Set<TableIndex>] = moves.map(self.keptIndexes)
+        let updates: [[SQL]] = zip(moves, keptIndexes).map { move, kept in
+            // A new index has to see every row's folded key.
+            let keys: [FoldedKey] =
+                move.batches.isEmpty || kept.count == move.table.indexes.count ? [] : move.table.foldedKeys
+            return (move.isInPlace ? self.updates(for: move) : []) + keys.map { $0.filling(byIndex: false) }
+        }
         for (move, kept) in zip(moves, keptIndexes) where move.isInPlace {
             for index in move.predecessor?.indexes ?? [] where !kept.contains(index) {
                 run("DROP INDEX \(name: index.name)", "Altering \(move.table.name)")
+            }
+            for key in move.predecessor?.foldedKeys ?? [] where !kept.contains(key.pendingIndex) {
+                run("DROP TRIGGER \(name: key.triggerName)", "Altering \(move.table.name)")
             }
         }
         dropAndRename(moves)
@@ -32,12 +39,14 @@ extension MigrationPlanner {
             for index in move.table.indexes where !kept.contains(index) {
                 run(index.definition, "Indexing \(move.table.name)", explanations: explain(index, of: move.table))
             }
+            for key in move.table.foldedKeys where !kept.contains(key.pendingIndex) {
+                run(key.trigger, "Indexing \(move.table.name)")
+            }
         }
         plan.operations.append(.restoreUserObjects)
     }
 
     /// Foreign keys name the tables as they are called for now. SQLite carries them along as those are renamed.
-    @_optimize(size)
     private func build(_ move: TableMove, interimNames: [String: String]) {
         var table: Table = move.table
         for offset in table.columns.indices {
@@ -68,7 +77,6 @@ extension MigrationPlanner {
         }
     }
 
-    @_optimize(size)
     private func explain(_ column: Column, from source: ColumnSource, in table: String, _ rows: SQL?) -> [RowCheck] {
         guard let path = column.path, needsCheck(path) || isSet(path) else { return [] }
         let value: SQL = source.sql(in: table)
@@ -90,11 +98,10 @@ extension MigrationPlanner {
         }
     }
 
-    @_optimize(size)
     private func explain(_ index: TableIndex, of table: Table) -> [RowCheck] {
         guard index.isUnique else { return [] }
         return new.index.family(of: table.name).flatMap { entity in
-            entity.uniques.filter { new.tableIndex($0.map { SortKey($0) }, isUnique: true, of: entity) == index }
+            entity.uniques.filter { new.uniqueIndexes($0, of: entity).contains(index) }
                 .map { keys in
                     let causes: [SchemaChange] = changes(within: table.name).filter {
                         $0.kind == .uniqueAdded && $0.subject.name == entity.name && $0.keys == keys
@@ -113,7 +120,6 @@ extension MigrationPlanner {
     }
 
     /// An index stays only if it and the values in it stay as they are. An UPDATE could trip over a unique one.
-    @_optimize(size)
     private func keptIndexes(of move: TableMove) -> Set<TableIndex> {
         guard move.isInPlace, let before = move.predecessor else { return [] }
         let steady: Set<String> = Set(
@@ -145,7 +151,6 @@ extension MigrationPlanner {
     }
 
     /// The statements that change rows in place, once the table and its columns have their new names.
-    @_optimize(size)
     private func updates(for move: TableMove) -> [SQL] {
         let name: String = move.table.name
         let entity: SQL = .column(Column.entity, of: name)
@@ -192,7 +197,6 @@ extension MigrationPlanner {
     }
 
     /// Even a table that is about to be replaced is renamed first, so that whatever refers to it follows.
-    @_optimize(size)
     private func dropAndRename(_ moves: [TableMove]) {
         let continued: Set<String?> = Set(moves.map(\.predecessor?.name))
         let removedSides: Set<String> = Set(relationshipMatches[nil]?.compactMap(\.old?.path.description) ?? [])

@@ -29,7 +29,6 @@ final class MigrationPlanner {
     var transfers: [PropertyPath: LinkTransfer] = [:]
     var plan: MigrationPlan
 
-    @_optimize(size)
     init(_ step: MigrationStep, enumOrders: [String: [String]], after previous: StoreLayout?) {
         self.step = step
         self.enumOrders = enumOrders
@@ -143,7 +142,6 @@ final class MigrationPlanner {
     }
 
     /// The runtime keeps keys unique in the whole store, but rows that were inserted by hand may share one.
-    @_optimize(size)
     private func checkMergedKeys() {
         guard step.diff.changes.contains(where: { $0.kind == .parentChanged }) else { return }
         for root in new.index.schema.entities.sortedByName() where root.parent == nil {
@@ -168,7 +166,6 @@ final class MigrationPlanner {
     }
 
     /// Checks whatever a change, an expression or a repair may have left invalid, and nothing else.
-    @_optimize(size)
     private func checkResult() {
         let hasRepairs: Bool = !plan.repairs.isEmpty
         for entity in new.index.schema.entities.sortedByName() {

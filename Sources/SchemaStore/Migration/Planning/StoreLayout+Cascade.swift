@@ -4,7 +4,6 @@ extension StoreLayout {
     /// The statements that delete what the objects of removed entities own through some cascades, given as
     /// `Entity.relationship`. For `Draft.pages`, a recursive query gathers the pages of every draft, then whatever those
     /// pages own, and so on. The links to the gathered rows are cleared, and the rows deleted.
-    @_optimize(size)
     func deletion(cascading keys: [String]) -> [String] {
         let removed: [String] = keys.map { String($0.prefix { $0 != "." }) }
         var (seeds, steps): ([SQL], [SQL]) = ([], [])

@@ -28,7 +28,6 @@ extension StoreLayout {
     }
 
     /// Every check of an entity's own properties.
-    @_optimize(size)
     package func checks(of entity: Entity) -> [RowCheck] {
         let values: [RowCheck?] = entity.attributes.filter { !$0.isTransient }
             .map { valueCheck(of: Owned($0, owner: entity.name)) }
@@ -37,7 +36,6 @@ extension StoreLayout {
     }
 
     /// The checks that rows are of real entities, and that links end at objects of the right ones.
-    @_optimize(size)
     func linkChecks(of entity: Entity) -> [RowCheck] {
         var checks: [RowCheck] = entity.relationships.flatMap { linkChecks(of: Owned($0, owner: entity.name)) }
         if entity.parent == nil, index.hasChildren(entity.name) || entity.isAbstract {
@@ -52,7 +50,6 @@ extension StoreLayout {
         return checks
     }
 
-    @_optimize(size)
     func linkChecks(of side: Owned<Relationship>) -> [RowCheck] {
         let destination: String = side.property.destination
         let members: SQL = keys(of: index.concreteFamily(of: destination), in: table(of: destination))
@@ -94,7 +91,6 @@ extension StoreLayout {
     }
 
     /// The check of an attribute's type and bounds. It is nil where the column's definition ensures them.
-    @_optimize(size)
     func valueCheck(of attribute: Owned<Attribute>) -> RowCheck? {
         let table: String = table(of: attribute.owner)
         let value: SQL = .column(column(of: attribute.path), of: table)
@@ -112,7 +108,6 @@ extension StoreLayout {
     }
 
     /// The common types are judged in SQL, which is several times quicker than calling back for each row.
-    @_optimize(size)
     private func suspicion(of value: SQL, for attribute: Attribute) -> SQL? {
         if case .enumeration(let name) = attribute.type.unwrapped {
             return "\(value) NOT IN (\(SQL.texts(index.enums[name]?.cases.map(\.name) ?? [])))"

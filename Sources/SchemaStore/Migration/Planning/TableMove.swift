@@ -74,7 +74,7 @@ extension Column {
     /// The property whose values or order the column holds.
     var path: PropertyPath? {
         switch role {
-        case .attribute(let attribute): attribute.path
+        case .attribute(let attribute), .foldedKey(let attribute): attribute.path
         case .toOne(let side), .position(let side): side.path
         default: nil
         }

@@ -54,7 +54,6 @@ package struct ValueCompletion {
                 + "is now '\(renamed)', so the rename needs a migration of its own")
     }
 
-    @_optimize(size)
     private func complete(_ json: JSON, as type: ValueType, replacing former: JSON?) throws -> JSON {
         switch (json, type.unwrapped) {
         case (.string(let name), .enumeration): return .string(try newName(of: name, in: type.unwrapped))
@@ -78,7 +77,6 @@ package struct ValueCompletion {
     }
 
     /// The first of `extras` that has a value.
-    @_optimize(size)
     private func extraField(in json: JSON, as type: ValueType) -> String? {
         switch type.unwrapped {
         case .array(let inner), .dictionary(let inner):
@@ -94,7 +92,6 @@ package struct ValueCompletion {
         }
     }
 
-    @_optimize(size)
     private func complete(_ members: [JSON.Member], ofStruct name: String, replacing former: JSON?) throws -> JSON {
         let fields: [Attribute] = matching.new.structs[name]?.fields ?? []
         let formers: [Attribute] = matching.structs.oldNames[name].flatMap { matching.old.structs[$0]?.fields } ?? []

@@ -74,7 +74,6 @@ struct DefinitionEditor {
         }
     }
 
-    @_optimize(size)
     private func save() throws -> Bool {
         var newNames: [String: String] = [:]
         for table in tables.values where table.table != table.formerTable {

@@ -20,7 +20,6 @@ package final class PlanRunner {
         self.observer = observer
     }
 
-    @_optimize(size)
     package func run(_ plans: [MigrationPlan]) throws {
         status.totalSteps = plans.reduce(0) { $0 + $1.stepCount }
         guard let first = plans.first, let last = plans.last else { return }
@@ -50,6 +49,7 @@ package final class PlanRunner {
             try recordFormerNames(plan.step.diff.matching.entities)
             try observer?(.migrated(plan))
         }
+        try connection.fillFoldedKeys(in: last.new.tables)
         try userTables.checkKeys(into: last.new)
         try userStatements.check()
         report("Committing")
@@ -65,7 +65,6 @@ package final class PlanRunner {
         progress?(status)
     }
 
-    @_optimize(size)
     private func run(_ operation: MigrationPlan.Operation, of plan: MigrationPlan) throws {
         var steps: Int = 1
         defer { status.completedSteps += steps }
@@ -109,7 +108,6 @@ package final class PlanRunner {
         }
     }
 
-    @_optimize(size)
     private func alter(_ alterations: [Alteration], of plan: MigrationPlan) throws {
         var rest: [Alteration] = alterations
         if Alteration.isSlow(alterations.count, among: plan.new.tables.count) {
@@ -133,7 +131,6 @@ package final class PlanRunner {
         throw StoreError(.sqlite, "\(connection.path) was not migrated, because afterwards \(difference)")
     }
 
-    @_optimize(size)
     private func repair(_ text: String, of plan: MigrationPlan) throws {
         var written: Set<String> = []
         try attributing("the repair '\(text)'", in: plan) { written = try connection.runRepair(text, in: plan.old) }
@@ -179,7 +176,6 @@ package final class PlanRunner {
         try metadata.set(.retiredKey, to: .integer(metadata.highestKey()))
     }
 
-    @_optimize(size)
     private func recordFormerNames(_ entities: NameMap) throws {
         let before: [String: [String]] = try metadata.formerNames()
         var names: [String: [String]] = before.mapValues { $0.compactMap { entities.newNames[$0] } }

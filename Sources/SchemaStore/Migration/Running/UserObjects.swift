@@ -44,7 +44,6 @@ struct UserObjects {
         }
     }
 
-    @_optimize(size)
     func restore() throws {
         if isEmpty { return }
         for object in suspended {
@@ -70,7 +69,8 @@ struct UserObjects {
         try connection.rows(
             """
             SELECT type, name, tbl_name, sql FROM main.sqlite_schema \
-            WHERE type <> 'table' AND sql IS NOT NULL ORDER BY type = 'trigger', rowid
+            WHERE type <> 'table' AND sql IS NOT NULL AND name NOT GLOB \(.text(FoldedKey.triggerPattern)) \
+            ORDER BY type = 'trigger', rowid
             """
         )
         .map { $0.map { $0.text ?? "" } }.map { Object(type: $0[0], name: $0[1], table: $0[2], definition: $0[3]) }

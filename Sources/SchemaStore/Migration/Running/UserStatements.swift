@@ -30,7 +30,10 @@ struct UserStatements {
 
     private func outcomes() throws -> [(use: Use, problem: String?)] {
         let objects: [[String]] = try connection.rows(
-            "SELECT type, name, tbl_name FROM main.sqlite_schema WHERE type IN ('view', 'trigger') ORDER BY type DESC, name"
+            """
+            SELECT type, name, tbl_name FROM main.sqlite_schema \
+            WHERE type IN ('view', 'trigger') AND name NOT GLOB \(.text(FoldedKey.triggerPattern)) ORDER BY type DESC, name
+            """
         ).map { $0.map { $0.text ?? "" } }
         return try objects.flatMap { object in
             try (object[0] == "view" ? ["SELECT"] : ["INSERT", "UPDATE", "DELETE"]).map { verb in

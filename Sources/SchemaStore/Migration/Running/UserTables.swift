@@ -14,7 +14,6 @@ struct UserTables {
     }
 
     /// Refuses a plan that needs a name of the user's, or drops a table that a foreign key names.
-    @_optimize(size)
     func check(_ plan: MigrationPlan) throws {
         func names(in layout: StoreLayout) -> Set<String> {
             Set(layout.tables.flatMap { [$0.name] + $0.indexes.map(\.name) }.map { $0.lowercased() })
@@ -50,7 +49,6 @@ struct UserTables {
     }
 
     /// The user's foreign keys to the layout's tables, whose names are given in lower case.
-    @_optimize(size)
     private func keys(into layout: StoreLayout) throws -> [(table: String, parent: String)] {
         let own: Set<String> = Set(layout.tables.map { $0.name.lowercased() })
         return try connection.rows("SELECT name FROM main.sqlite_schema WHERE type = 'table'").compactMap { $0[0].text }

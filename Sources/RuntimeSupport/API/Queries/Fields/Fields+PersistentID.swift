@@ -1,7 +1,12 @@
 extension Fields {
     /// The `persistentID` of an object in a query. It is nil for a to-one with no destination.
-    public struct Identifier {
-        fileprivate let key: Term
+    public struct Identifier: _QueryField {
+        let path: Path
+
+        private var key: Term { Term(.key(path)) }
+
+        /// Behind an optional to-one it is the same.
+        public var _chained: Self { self }
 
         /// Whether the object has the id. An id of another model matches nothing.
         public static func == (field: Identifier, id: PersistentID?) -> Condition {
@@ -25,7 +30,7 @@ extension Fields {
     /// let id = author.persistentID
     /// let hers = Book.where { $0.author.persistentID == id }
     /// ```
-    public var persistentID: Identifier { Identifier(key: key) }
+    public var persistentID: Identifier { Identifier(path: path) }
 }
 
 private struct IDReference: RowReference {

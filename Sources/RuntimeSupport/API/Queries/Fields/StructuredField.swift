@@ -5,11 +5,43 @@ import SchemaStore
 /// `$0.address.street == "Elm"`. No index serves these.
 ///
 /// `Value` is optional for an optional external type, which may have a `.none` of its own.
-public struct StructuredField<Value: Codable> {
+public struct StructuredField<Value: Codable>: _QueryField {
     let term: Term
 
-    // `Field` explains how the comparisons are ranked.
+    /// The field behind an optional to-one or struct.
+    public var _chained: _Optional<Self> { _Optional(_wrapped: self) }
 
+    /// A scalar or enum field of a struct.
+    @_spi(V1)
+    public func _field<Member>(_ name: String) -> Field<Member> {
+        Field(.member(term, name: name, as: ScalarType(holding: Member._Unwrapped.self)))
+    }
+
+    /// Any other field of a struct.
+    @_spi(V1)
+    public func _structured<Member>(_ name: String) -> StructuredField<Member> {
+        StructuredField<Member>(term: Term(.member(term, name: name, as: nil)))
+    }
+
+    /// An optional one.
+    @_spi(V1)
+    public func _optionalStructured<Member>(_ name: String) -> _Optional<StructuredField<Member>> {
+        _structured(name)._chained
+    }
+
+    fileprivate var isNil: Condition { Condition(.compare(term, .equal, Term(.value(.null)))) }
+
+    /// A value that cannot be stored equals nothing.
+    fileprivate func overlaps<Element: Codable & Equatable>(_ values: some Sequence<Element>, isArray: Bool)
+        -> Condition
+    {
+        Condition(
+            .overlaps(term, isArray: isArray, json: values.compactMap { SQLValue(json: $0)?.text }, as: Element.self))
+    }
+}
+
+// `Field` explains how the comparisons are ranked.
+extension StructuredField {
     /// Whether the field is nil. Unlike the test for a value, it needs no `Equatable`.
     public static func == (field: StructuredField, _: _OptionalNilComparisonType) -> Condition { field.isNil }
 
@@ -24,29 +56,9 @@ public struct StructuredField<Value: Codable> {
     @available(*, unavailable, message: "Conform the type to 'Equatable', or compare its fields.")
     public static func != (field: StructuredField, _: Value?) -> Condition { !field.isNil }
 
-    private var isNil: Condition { Condition(.compare(term, .equal, Term(.value(.null)))) }
-
     /// Whether an array holds the element.
     public func contains<Element: Equatable>(_ element: Element) -> Condition where Value == [Element] {
         overlaps([element], isArray: true)
-    }
-
-    /// A value that cannot be stored equals nothing.
-    private func overlaps<Element: Codable & Equatable>(_ values: some Sequence<Element>, isArray: Bool) -> Condition {
-        Condition(
-            .overlaps(term, isArray: isArray, json: values.compactMap { SQLValue(json: $0)?.text }, as: Element.self))
-    }
-
-    /// A scalar or enum field of a struct.
-    @_spi(V1)
-    public func _field<Member>(_ name: String) -> Field<Member> {
-        Field(.member(term, name: name, as: ScalarType(holding: Member.self)))
-    }
-
-    /// Any other field of a struct.
-    @_spi(V1)
-    public func _structured<Member>(_ name: String) -> StructuredField<Member> {
-        StructuredField<Member>(term: Term(.member(term, name: name, as: nil)))
     }
 }
 
@@ -76,31 +88,27 @@ extension StructuredField where Value: Equatable {
     }
 
     /// Whether an optional field has one of the values.
-    public func isIn<Wrapped>(_ values: some Sequence<Wrapped>) -> Condition where Value == Wrapped? {
+    public func isIn<Element>(_ values: some Sequence<Element>) -> Condition where Value == Element? {
         overlaps(values.map(Optional.some), isArray: false)
     }
 }
 
 extension StructuredField where Value: _StoredCollection & ExpressibleByDictionaryLiteral, Value.Value: _StoredScalar {
     /// The scalar or enum that a dictionary has under a key. A nil value counts as a missing one.
-    public subscript(key: String) -> Field<Value.Value._Unwrapped> { _field(key) }
+    public subscript(key: String) -> Field<Value.Value._Chained> { _field(key) }
 }
 
 extension StructuredField {
-    /// The enum that a dictionary of optionals has under a key. A nil value counts as a missing one.
-    public subscript<Element: _StoredScalar & CaseIterable>(key: String) -> Field<Element?>
-    where Value == [String: Element?] { _field(key) }
-
     /// Any other value that a dictionary has under a key.
     @_disfavoredOverload
-    public subscript<Element>(key: String) -> StructuredField<Element> where Value == [String: Element] {
-        _structured(key)
+    public subscript<Element>(key: String) -> _Optional<StructuredField<Element>> where Value == [String: Element] {
+        _optionalStructured(key)
     }
 
     /// Any other value that a dictionary of optionals has under a key. A nil value counts as a missing one.
     @_disfavoredOverload
-    public subscript<Element>(key: String) -> StructuredField<Element> where Value == [String: Element?] {
-        _structured(key)
+    public subscript<Element>(key: String) -> _Optional<StructuredField<Element>> where Value == [String: Element?] {
+        _optionalStructured(key)
     }
 }
 

@@ -19,3 +19,7 @@ extension ToManyField: KeyField {
 extension Fields: KeyField {
     var ownSlot: Int? { path.slots.count == 1 ? path.slots[0] : nil }
 }
+
+extension _Optional: KeyField where Wrapped: KeyField {
+    var ownSlot: Int? { _wrapped.ownSlot }
+}

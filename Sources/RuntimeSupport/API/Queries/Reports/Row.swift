@@ -1,0 +1,137 @@
+import SchemaStore
+
+/// One row of what a query selects, which is read from left to right.
+public struct _Row {
+    private let graph: ObjectGraph
+    private let entity: String
+    private let terms: [Term]
+    /// Set while the store stands on the row. Otherwise its values are the next ones in `kept`.
+    private var stored: (any StoredRow)?
+    private var kept: [SQLValue] = []
+    private var next: Int = 0
+    /// The selected objects, by their tagged keys.
+    private var objects: [Int64: PersistentObject] = [:]
+
+    /// Runs a query, and has `read` take each row's columns in turn.
+    @usableFromInline
+    static func forEach(
+        in report: _Report, of model: PersistentObject.Type, context: ModelContext, _ read: (inout _Row) throws -> Void
+    ) throws {
+        let (graph, runner): (ObjectGraph, QueryRunner) = (context.graph, QueryRunner(graph: context.graph))
+        let entity: EntityMap = try graph.mapping.entity(of: model)
+        var row = _Row(graph: graph, entity: entity.name, terms: report.columns.terms)
+        guard !report.columns.objects.isEmpty else {
+            return try runner.scanRows(report.output, of: entity, report.plan) { stored in
+                (row.stored, row.next) = (stored, 0)
+                try read(&row)
+            }
+        }
+        // Objects cannot be loaded in the middle of a query, so the rows wait for them.
+        try runner.reading {
+            try runner.scanRows(report.output, of: entity, report.plan) { stored in
+                for column in row.terms.indices { row.kept.append(try row.value(at: column, of: stored)) }
+            }
+            for (column, model) in report.columns.objects {
+                let keys: [Int64] = stride(from: column, to: row.kept.count, by: row.terms.count).compactMap {
+                    row.kept[$0].integer
+                }
+                for object in try runner.fetchAll(keys.withoutRepeats(), of: graph.mapping.entity(of: model)) {
+                    row.objects[object.node.tag] = object
+                }
+            }
+        }
+        while row.next < row.kept.count { try read(&row) }
+    }
+
+    private init(graph: ObjectGraph, entity: String, terms: [Term]) {
+        (self.graph, self.entity, self.terms) = (graph, entity, terms)
+    }
+
+    /// The next column as a scalar or an enum.
+    @inlinable
+    public mutating func _scalar<Value: _StoredScalar>() throws -> Value where Value._Selected == Value {
+        try _value(of: Value.self)
+    }
+
+    /// The next column as JSON.
+    public mutating func _json<Value: Decodable>() throws -> Value {
+        let column: SQLValue = try take().value
+        // The type may be an optional external one.
+        let isNil: Bool = column == .null && Value.self is any ExpressibleByNilLiteral.Type
+        guard let value = (isNil ? .text("null") : column).decoded(as: Value.self) else {
+            throw failure(_StoredValue(value: column), Value.self)
+        }
+        return value
+    }
+
+    /// The next column as JSON, or nil.
+    public mutating func _jsonOrNil<Value: Decodable>() throws -> Value? { skipsNull() ? nil : try _json() as Value }
+
+    @inlinable
+    mutating func _value<Value: _StoredScalar>(of _: Value.Type) throws -> Value._Selected {
+        let stored: _StoredValue = try take()
+        guard let value = Value._decode(stored) else { throw failure(stored, Value._Unwrapped.self) }
+        return value
+    }
+
+    /// Whether the next column is null. If so, it is passed over.
+    mutating func skipsNull() -> Bool {
+        guard case .null = stored?[next] ?? kept[next] else { return false }
+        next += 1
+        return true
+    }
+
+    mutating func object(of model: PersistentObject.Type) throws -> PersistentObject {
+        let key: _StoredValue = try take()
+        let table: TableMap = try graph.mapping.entity(of: model).table
+        guard let object = key.value.integer.flatMap({ objects[table.tag($0)] }) else {
+            throw failure(_StoredValue(value: .null), model)
+        }
+        return object
+    }
+
+    mutating func id(of model: PersistentObject.Type) throws -> PersistentID? {
+        guard case (var key?, let name?) = (try take().value.integer, try take().value.text) else { return nil }
+        if key.isProvisional {
+            key = graph.objects.node(key, in: try graph.mapping.entity(of: model).table)?.lastingKey ?? key
+        }
+        return key.isProvisional ? nil : graph.database?.id(of: name, key: key)
+    }
+
+    @usableFromInline
+    mutating func take() throws -> _StoredValue {
+        defer { next &+= 1 }
+        guard let stored else { return _StoredValue(value: kept[next]) }
+        return _StoredValue(value: try value(at: next, of: stored))
+    }
+
+    /// For the column that was taken last.
+    @usableFromInline
+    func failure(_ stored: _StoredValue, _ type: Any.Type) -> any Error {
+        PersistenceError(selecting: stored.value, as: type, of: entity, by: terms[(next - 1) % terms.count])
+    }
+
+    @inline(__always)
+    private func value(at column: Int, of stored: any StoredRow) throws -> SQLValue {
+        guard let value = stored.exactValue(at: column) else {
+            throw PersistenceError(selecting: .blob([]), as: String.self, of: entity, by: nil)
+        }
+        return value
+    }
+}
+
+extension PersistenceError {
+    /// Says why a value that a query gives is not one of its type.
+    init(selecting value: SQLValue, as type: Any.Type, of entity: String, by term: Term?) {
+        if value == .null, term?.ownSlot == nil {
+            self.init(
+                .missingRelationship, "a query of \(entity) follows a required to-one whose destination is deleted",
+                entity: entity)
+        } else if value.integer != nil, term?.isComputed == true {
+            self.init(.invalidQuery, "a computed number does not fit in \(type)", entity: entity)
+        } else {
+            self.init(
+                .invalidStoredValue, "a stored value of \(entity) is not a valid \(type)", entity: entity, rule: "type")
+        }
+    }
+}

@@ -1,0 +1,160 @@
+import Foundation
+import RuntimeSupport
+import Testing
+
+/// What the random queries leave out: errors, the edges of numbers, and the ways to write a query.
+@Suite struct ReportTests {
+    private let store: TestStore
+    private let context: ModelContext
+
+    init() throws {
+        store = try TestStore(CafeSchema.self)
+        context = try store.open()
+    }
+
+    private func money(_ text: String) -> Decimal { Decimal(string: text)! }
+
+    @Test func sumsOfDecimalsAreExactAtAnySize() throws {
+        let prices = ["0.1", "0.2", "922337203685477580", "922337203685477580.7", "-0.000000000000000001"]
+        context.insert(contentsOf: prices.map { Dish(name: $0, price: money($0), portions: 30) })
+        try store.checkTwice(context) { context throws in
+            let (sum, mean) = try context.fetch(
+                Dish.all.group { $0.course }.select { ($0.sum { $0.price * $0.portions }, $0.average { $0.price }) })[0]
+            #expect(sum == money("55340232221128654829.99999999999999997"))
+            #expect(mean == money("368934881474191032.1999999999999999998"))
+            #expect(try context.sum(of: Dish.all.limit(2)) { $0.price * $0.price } == money("0.05"))
+        }
+        context.insert(Dish(name: "too large", price: money("1e40")))
+        expectFailure(.invalidQuery) { try context.sum(\.price, of: Dish.all) }
+    }
+
+    @Test func anIntegerThatOverflowsThrows() throws {
+        context.insert(contentsOf: [Dish(name: "a", portions: .max, spice: 100), Dish(name: "b", portions: 1)])
+        try store.checkTwice(context) { context throws in
+            expectFailure(.invalidQuery) { try context.count(Dish.where { $0.portions + 1 > 0 }) }
+            expectFailure(.invalidQuery) { try context.fetch(Dish.all.select { $0.spice * 2 }) }
+            expectFailure(.invalidQuery) {
+                try context.fetch(Dish.all.group { $0.course }.select { $0.sum { $0.portions } })
+            }
+            #expect(try context.count(Dish.where { $0.spice * 2 > 100 }) == 1)
+        }
+        try context.one(Dish.all).portions = 0
+        #expect(try context.count(Dish.where { $0.portions + 1 > 0 }) == 2)
+    }
+
+    @Test func anOrderedEnumKeepsItsOrder() throws {
+        context.insert(contentsOf: [Course.dessert, .starter, .main, .dessert].map { Dish(name: "d", course: $0) })
+        try store.checkTwice(context) { context throws in
+            #expect(try context.fetch(Dish.all.select { $0.course }.distinct()) == [.starter, .main, .dessert])
+            let ends = try context.fetch(
+                Dish.all.group { $0.name }.select { ($0.min { $0.course }, $0.max { $0.course }) })
+            #expect(ends.map(\.0) == [.starter] && ends.map(\.1) == [.dessert])
+            #expect(
+                try context.fetch(
+                    Dish.all.group { $0.course }.select { $0.key }.order(by: \.count, .descending).limit(2)) == [
+                        .dessert, .starter,
+                    ])
+            #expect(try context.max(\.course, of: Dish.all.limit(3).offset(1)) == .dessert)
+        }
+    }
+
+    @Test func aBadValueOrAMissingDestinationThrows() throws {
+        let patron = Patron(handle: "p")
+        context.insert(contentsOf: [Dish(name: "a"), Bill(total: 1, patron: patron)] as [PersistentObject])
+        try context.save()
+        try store.tamper("UPDATE Dish SET name = CAST(x'ff' AS TEXT), course = 'soup', spice = 300, allergens = '{'")
+        expectFailure(.invalidStoredValue) { try context.fetch(Dish.all.select { $0.name }) }
+        expectFailure(.invalidStoredValue) { try context.fetch(Dish.all.select { $0.course }) }
+        expectFailure(.invalidStoredValue) { try context.fetch(Dish.all.select { $0.spice }) }
+        expectFailure(.invalidStoredValue) { try context.fetch(Dish.all.select { $0.allergens }) }
+        expectFailure(.invalidStoredValue) { try context.snapshots(Dish.all) }
+        try store.tamper("DELETE FROM Patron")
+        expectFailure(.missingRelationship) { try context.fetch(Bill.all.select { $0.patron.handle }) }
+        expectFailure(.missingRelationship) { try context.fetch(Bill.all.select { $0.patron }) }
+    }
+
+    @Test func anAggregateIsRefusedAsAValueOfOneObject() throws {
+        expectFailure(.invalidQuery) {
+            try context.fetch(Dish.all.group { $0.course }.select { group in group.sum { $0.portions * group.count } })
+        }
+    }
+
+    @Test func aSnapshotMakesAnObjectAndEditsOne() throws {
+        let (dish, special) = (Dish(name: "Soup", price: 4, allergens: ["celery"]), Special(name: "Pie", code: "π"))
+        context.insert(contentsOf: [dish, special])
+        try context.save()
+        #expect(try context.snapshots(Dish.all).map(\.name) == ["Soup", "Pie"])
+        #expect(try context.snapshots(Special.all).map(\.code) == ["π"])
+        #expect(Dish(dish.snapshot).snapshot == dish.snapshot && Special(special.snapshot).code == "π")
+        #expect(Bill(Bill.Snapshot(total: 5), patron: Patron(handle: "p")).patron.handle == "p")
+        dish.apply(dish.snapshot)
+        #expect(!context.hasChanges)
+        var draft = dish.snapshot
+        draft.price = 5
+        dish.apply(draft)
+        try context.save()
+        #expect(dish.price == 5 && dish.editedAt != nil)
+    }
+
+    @Test func whereTakesBranchesAndLoops() throws {
+        context.insert(contentsOf: [Dish(name: "fish soup", spice: 1), Dish(name: "fish pie"), Dish(name: "pea soup")])
+        func names(_ words: [String], mild: Bool?) throws -> [String] {
+            try context.fetch(
+                Dish.where { dish in
+                    for word in words { dish.name.contains(word) }
+                    if mild == true {
+                        dish.spice == 0
+                    } else if mild == false {
+                        dish.spice > 0
+                    }
+                }
+            ).map(\.name)
+        }
+        #expect(try names([], mild: nil).count == 3 && names(["soup", "fish"], mild: nil) == ["fish soup"])
+        #expect(try names(["soup"], mild: true) == ["pea soup"] && names([], mild: false) == ["fish soup"])
+    }
+
+    private static let menu: [Query<Dish>.Order] = [.init(\.name), .init(\.menu.title, .descending).then(by: \.spice)]
+
+    @Test func anOrderIsAValue() throws {
+        let lunch = Menu(title: "Lunch")
+        context.insert(contentsOf: [
+            Dish(name: "b", spice: 2, menu: lunch), Dish(name: "a"), Dish(name: "c", spice: 1, menu: lunch),
+        ])
+        let orders = Self.menu + [Self.menu[1].reversed]
+        #expect(
+            try orders.map { try context.fetch(Dish.order(using: $0)).map(\.name).joined() } == ["abc", "cba", "abc"])
+        #expect(Set(orders + [.init(\.name), .init(\.name.natural)]).count == 4)
+        #expect(try context.fetch(Dish.all.order(.descending) { $0.spice * 2 }).map(\.name) == ["b", "c", "a"])
+    }
+
+    @Test func sqlFetchesObjects() throws {
+        let dishes = [
+            Dish(name: "a", price: money("1.5")), Special(name: "b", price: 10), Dish(name: "c", price: 9),
+            Dish(name: "d"),
+        ]
+        context.insert(Menu(title: "m", dishes: dishes))
+        try context.save()
+        try context.delete(dishes[3])
+        let (column, prices, none): (String, Set<Decimal>, [Int]) = ("price", [10, money("1.50"), 9, 0], [])
+        let found = try context.fetch(
+            Dish.self, sql: "SELECT _id FROM Dish WHERE \(identifier: column) IN \(prices) ORDER BY price DESC")
+        #expect(found == [dishes[1], dishes[2], dishes[0]])
+        #expect(
+            try context.fetch(Special.self, sql: "SELECT * FROM Dish WHERE name IN (\(["a", "b"]));") == [dishes[1]])
+        #expect(try context.fetch(Dish.self, sql: "SELECT _id FROM Dish WHERE spice IN \(none)").isEmpty)
+        let mistakes: [RawSQL] = [
+            "SELECT name, price FROM Dish", "SELECT _id FROM Menu", "SELECT * FROM Dish JOIN Menu", "SELECT NULL",
+            "SELECT _id FROM Dish WHERE name = \(["a"])", "SELECT _id FROM Dish WHERE name IN ('c', \(["a", "b"]))",
+            "SELECT _id FROM Dish; PRAGMA foreign_keys = OFF", "DELETE FROM Dish RETURNING _id",
+            "WITH x AS (SELECT 1) DELETE FROM Dish RETURNING _id",
+        ]
+        for sql in mistakes { expectFailure(.invalidQuery) { try context.fetch(Dish.self, sql: sql) } }
+        let inWrite = try context.container.write { context in
+            context.insert(Dish(name: "e"))
+            try context.save()
+            return try context.fetch(Dish.self, sql: "SELECT _id FROM Dish WHERE name = 'e'").count
+        }
+        #expect(inWrite == 1)
+    }
+}

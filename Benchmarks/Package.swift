@@ -14,10 +14,11 @@ let package: Package = Package(
         .target(name: "Shop", dependencies: [runtime], plugins: [plugin]),
         .target(name: "EarlyShop", dependencies: [runtime], plugins: [plugin]),
         .target(name: "Notes", dependencies: [runtime], plugins: [plugin]),
+        .target(name: "Sales", dependencies: [runtime], plugins: [plugin]),
         .executableTarget(
             name: "Benchmarks",
             dependencies: [
-                "Chat", "Notes", "Shop", "EarlyShop", runtime, .product(name: "UndoSupport", package: "schemagen"),
+                "Chat", "Notes", "Sales", "Shop", "EarlyShop", runtime, .product(name: "UndoSupport", package: "schemagen"),
             ]),
         .executableTarget(name: "AppWithModels", dependencies: ["Shop", runtime]),
         .executableTarget(name: "AppWithout"),

@@ -9,6 +9,6 @@ linters=$(Scripts/conda-prefix.sh ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 actio
 PATH="$linters/bin:$PATH"
 ruff check --no-cache Scripts
 ruff format --no-cache --check Scripts
-mypy --strict --cache-dir .build/mypy Scripts/corpus
+mypy --strict --cache-dir .build/mypy Scripts/corpus Scripts/unicode
 git grep -lz '^#!.*sh$' -- ':!*.md' | xargs -0 shellcheck
 actionlint

@@ -5,9 +5,17 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from tool import JSONObject, Tool, Word, run
+from tool import JSONObject, Tool, Word, require, run
 
 HERE = Path(__file__).parent
+
+# The revenue of each country, and the best-selling genres, in cents.
+CHINOOK_REPORTS = """
+    SELECT BillingCountry, count(*), CAST(round(sum(Total) * 100) AS INTEGER)
+    FROM Invoice GROUP BY 1 ORDER BY 3 DESC, 1;
+    SELECT Genre.Name, sum(Quantity), CAST(round(sum(InvoiceLine.UnitPrice * Quantity) * 100) AS INTEGER)
+    FROM InvoiceLine JOIN Track USING (TrackId) LEFT JOIN Genre USING (GenreId) GROUP BY 1 ORDER BY 2 DESC, 1;
+"""
 
 
 def run_generated_code(tool: Tool, source: Path, work: Path) -> list[str]:
@@ -32,7 +40,13 @@ def run_generated_code(tool: Tool, source: Path, work: Path) -> list[str]:
         "-lsqlite3", "-o", work / "program",
         *work.glob("*.swift"), HERE / "Swift/Reading.swift", HERE / "Swift" / main, *objects,
     )  # fmt: skip
-    return ["the code compiles without warnings; " + run(work / "program", store).stdout.strip()]
+    summary, *groups = run(work / "program", store).stdout.splitlines()
+    notes = ["the code compiles without warnings; " + summary]
+    if is_chinook:
+        expected = run("sqlite3", "-readonly", "-list", "-noheader", source, CHINOOK_REPORTS).stdout.splitlines()
+        require(bool(expected) and groups == expected, f"the reports are {groups}, and the shell's are {expected}")
+        notes.append(f"{len(groups)} groups by country and genre equal the sqlite3 shell's, to the cent")
+    return notes
 
 
 def swift_name(declaration: JSONObject) -> str:

@@ -72,12 +72,12 @@ import Testing
             Trunk(number: 2, slips: ["a": Note(text: "hi")], rows: ["a": [1]]))
     }
 
-    @Test func textInsideJSONIsComparedByItsBytes() throws {
+    @Test func textInsideJSONIsFoundInEitherSpelling() throws {
         let (composed, decomposed) = ("\u{e9}", "e\u{301}")
         try expect(
             [
-                ({ $0.lists["a"].contains(composed) }, [1]), ({ $0.lists == ["a": [decomposed]] }, [2]),
-                ({ $0.notes["a"] == Note(text: composed) }, [1]),
+                ({ $0.lists["a"].contains(composed) }, [1, 2]), ({ $0.lists == ["a": [decomposed]] }, [1, 2]),
+                ({ $0.notes["a"] == Note(text: composed) }, [1, 2]),
             ],
             among: Trunk(number: 1, notes: ["a": Note(text: composed)], lists: ["a": [composed]]),
             Trunk(number: 2, notes: ["a": Note(text: decomposed)], lists: ["a": [decomposed]]))

@@ -34,19 +34,15 @@ final class Database {
         try check(sqlite3_reset(statement))
     }
 
-    func keys(_ sql: String) throws -> [Int64] {
+    func rows<Row>(_ sql: String, _ read: (OpaquePointer?) throws -> Row) throws -> [Row] {
         let select: OpaquePointer? = try prepare(sql)
-        var keys: [Int64] = []
-        while sqlite3_step(select) == SQLITE_ROW { keys.append(sqlite3_column_int64(select, 0)) }
-        return keys
+        var rows: [Row] = []
+        while sqlite3_step(select) == SQLITE_ROW { rows.append(try read(select)) }
+        return rows
     }
 
-    func texts(_ sql: String) throws -> [String] {
-        let select: OpaquePointer? = try prepare(sql)
-        var texts: [String] = []
-        while sqlite3_step(select) == SQLITE_ROW { texts.append(text(select, 0)) }
-        return texts
-    }
+    func keys(_ sql: String) throws -> [Int64] { try rows(sql) { sqlite3_column_int64($0, 0) } }
+    func texts(_ sql: String) throws -> [String] { try rows(sql) { text($0, 0) } }
 
     private func check(_ code: Int32) throws {
         if code != SQLITE_OK { throw Failure(String(cString: sqlite3_errmsg(handle))) }

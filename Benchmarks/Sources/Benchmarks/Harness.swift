@@ -53,7 +53,7 @@ func report(_ name: String, _ ours: [Double], _ other: [Double], unit: String = 
 
 /// Runs a program to its end, and returns what it wrote to its standard output and error.
 @discardableResult
-func run(_ arguments: [String]) throws -> String {
+func run(_ arguments: [String], statuses: Set<Int32> = [0]) throws -> String {
     let (process, pipe): (Process, Pipe) = (Process(), Pipe())
     process.executableURL = URL(filePath: "/usr/bin/env")
     (process.arguments, process.standardOutput, process.standardError) = (arguments, pipe, pipe)
@@ -63,7 +63,7 @@ func run(_ arguments: [String]) throws -> String {
     try process.run()
     let output: String = String(decoding: try pipe.fileHandleForReading.readToEnd() ?? Data(), as: UTF8.self)
     done.wait()
-    guard process.terminationStatus == 0 else {
+    guard statuses.contains(process.terminationStatus) else {
         throw Failure("\(arguments.joined(separator: " ")) failed:\n\(output)")
     }
     return output

@@ -9,4 +9,5 @@ func benchmarkSize() throws {
         return Double(try Data(contentsOf: copy).count) / 1024
     }
     report("A stripped program with models, and without", [sizes[0]], [sizes[1]], unit: "KB", target: nil)
+    report("What they add, and the budget", [sizes[0] - sizes[1]], [3072], unit: "KB", target: 1)
 }

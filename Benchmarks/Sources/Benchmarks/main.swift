@@ -3,6 +3,7 @@ import Foundation
 let groups: KeyValuePairs<String, @MainActor () throws -> Void> = [
     "chat": { try chat.run(atTenTimes: false) },
     "store": { try shop.run(atTenTimes: false) },
+    "reports": benchmarkReports,
     "writers": benchmarkWriters,
     "undo": benchmarkUndo,
     "loops": benchmarkLoops,
@@ -13,6 +14,7 @@ let groups: KeyValuePairs<String, @MainActor () throws -> Void> = [
     "history": benchmarkHistory,
     "editor": benchmarkEditor,
     "build": benchmarkBuild,
+    "typecheck": benchmarkTypeChecking,
     "size": benchmarkSize,
     "scale": {
         try chat.run(atTenTimes: true)

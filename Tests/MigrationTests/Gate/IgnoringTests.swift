@@ -35,6 +35,18 @@ struct IgnoringTests {
         #expect(refusal.reason.contains("Account(handle) has duplicates"))
     }
 
+    @Test(arguments: [
+        "Account: { attributes: { handle: { type: 'String?', unique: true, ignoring: case } } }",
+        "User: { renamedFrom: Account, attributes: { handle: { type: String, unique: true, ignoring: case } } }",
+        "Account: { attributes: { handle: { type: String, unique: true, ignoring: case } } }\nAdmin: { inherits: Account }",
+    ])
+    func anotherProgramsDuplicatesDoNotStopAMigrationThatKeepsTheirConstraint(entities: String) throws {
+        let store = try TestStore(schema(account("unique: true, ignoring: case")), rows: Self.rows)
+        try store.migrate(to: schema(entities))
+        let table = entities.prefix { $0 != ":" }
+        #expect(try store.rows("SELECT count(*) || ' ' || count(_handle_key) FROM \(table)") == ["3 2"])
+    }
+
     @Test func keysAndTheTriggerFollowEachChange() throws {
         let store = try TestStore(schema(account("indexed: true")), rows: Self.rows)
         try store.migrate(to: schema(account("indexed: true, ignoring: case")))

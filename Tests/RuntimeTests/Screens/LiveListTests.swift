@@ -40,7 +40,7 @@ import Testing
                 Ware.where { $0.stock - 1 == 2 },
                 Ware.where { $0.stall.wares.any { $0.isLow } },
                 Ware.where { ware in ware.stall.wares.any { _ in ware.isLow } },
-                Ware.where { $0.sku == "\u{E9}" }, Ware.where { $0.sku == "e\u{301}" },
+                Ware.where { $0.sku < "\u{E9}" }, Ware.where { $0.sku < "e\u{301}" },
             ]
         }
         #expect(queries() == queries() && Set(queries() + queries()).count == queries().count)

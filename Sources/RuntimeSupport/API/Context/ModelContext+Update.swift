@@ -47,25 +47,12 @@ extension Query {
             set { assign(Term(.value(SQLValue(optional: newValue))), to: fields[keyPath: path].term) }
         }
 
-        /// Refuses, for a required attribute, a field that is optional or of another type.
-        @_disfavoredOverload
-        public subscript<Value>(dynamicMember _: KeyPath<Fields<Model>, Field<Value>>) -> any _Selectable
+        /// Refuses, for a required attribute, nil and a field of another type.
+        public subscript<Value>(dynamicMember _: KeyPath<Fields<Model>, Field<Value>>) -> _NonOptionalValue
         where Value._Unwrapped == Value {
             @available(*, unavailable, message: "an update loads no values. Compute with fields, as in $0.stock += 1")
             get { fatalError() }
-            @available(
-                *, unavailable,
-                message: "the attribute needs a field of its own type. Give an optional one a default with ??"
-            )
-            set { fatalError() }
-        }
-
-        /// Refuses nil for a required attribute.
-        public subscript<Value>(dynamicMember _: KeyPath<Fields<Model>, Field<Value>>) -> _OptionalNilComparisonType
-        where Value._Unwrapped == Value {
-            @available(*, unavailable, message: "an update loads no values. Compute with fields, as in $0.stock += 1")
-            get { fatalError() }
-            @available(*, unavailable, message: "the attribute is required, so it cannot be nil")
+            @available(*, unavailable, message: "the attribute takes a value or a field of its own type, and cannot be nil")
             set { fatalError() }
         }
 
@@ -104,6 +91,12 @@ extension Query {
             values.append((field.ownSlot, value))
         }
     }
+}
+
+/// Names, in the compiler's errors, what a required attribute takes.
+public struct _NonOptionalValue: ExpressibleByNilLiteral {
+    /// Lets `update` say why it refuses nil.
+    public init(nilLiteral _: ()) {}
 }
 
 extension ModelContext {

@@ -9,9 +9,13 @@ extension MigrationPlanner {
         for move in moves where !move.isInPlace { build(move, interimNames: interimNames) }
         let keptIndexes: [Set<TableIndex>] = moves.map(self.keptIndexes)
         let updates: [[SQL]] = zip(moves, keptIndexes).map { move, kept in
-            // A new index has to see every row's folded key.
-            let keys: [FoldedKey] =
-                move.batches.isEmpty || kept.count == move.table.indexes.count ? [] : move.table.foldedKeys
+            // A new index has to see every row's folded key. But another program's duplicates, which stay pending, must not
+            // stop a migration that leaves their constraint as it was.
+            let keys: [FoldedKey] = move.table.foldedKeys.filter { key in
+                kept.count < move.table.indexes.count
+                    && (!move.copiesAllComparedWith(key)
+                        || changes(within: move.table.name).contains { $0.kind == .uniqueAdded })
+            }
             return (move.isInPlace ? self.updates(for: move) : []) + keys.map { $0.filling(byIndex: false) }
         }
         for (move, kept) in zip(moves, keptIndexes) where move.isInPlace {
@@ -250,6 +254,22 @@ extension TableMove {
         }
     }
 
+    /// Whether a folded key, and all that shares a unique index with it, is in each row what it was.
+    fileprivate func copiesAllComparedWith(_ key: FoldedKey) -> Bool {
+        var compared: [String] = [key.value, key.column]
+        for index in table.indexes where index.isUnique && index.keys.contains(where: { $0.property == key.column }) {
+            compared += index.keys.map(\.property)
+        }
+        return batches.allSatisfy { batch in
+            zip(table.columns, batch.sources).allSatisfy { column, source in
+                switch source {
+                case .copy: batch.table == predecessor?.name
+                default: !compared.contains(column.name) || batch.lacks(key.value, of: table)
+                }
+            }
+        }
+    }
+
     fileprivate var columnRenames: [(String, String)] {
         zip(origins, table.columns).compactMap { origin, column in
             origin.flatMap { $0 == column.name ? nil : ($0, column.name) }
@@ -260,5 +280,12 @@ extension TableMove {
     fileprivate var blockingColumns: Set<String> {
         let wanted: Set<String> = Set(columnRenames.map { $0.1.lowercased() })
         return wanted.isEmpty ? [] : Set(droppedColumns.filter { wanted.contains($0.lowercased()) })
+    }
+}
+
+extension TableMove.Batch {
+    /// Whether a column is null in all of its rows.
+    fileprivate func lacks(_ name: String, of table: Table) -> Bool {
+        if case .null = table.columns.firstIndex(where: { $0.name == name }).map({ sources[$0] }) { true } else { false }
     }
 }

@@ -1,0 +1,1 @@
+// SwiftPM makes no module of a target that has only a schema.

@@ -18,7 +18,8 @@ let package: Package = Package(
         .executableTarget(
             name: "Benchmarks",
             dependencies: [
-                "Chat", "Notes", "Sales", "Shop", "EarlyShop", runtime, .product(name: "UndoSupport", package: "schemagen"),
+                "Chat", "Notes", "Sales", "Shop", "EarlyShop", runtime,
+                .product(name: "UndoSupport", package: "schemagen"),
             ]),
         .executableTarget(name: "AppWithModels", dependencies: ["Shop", runtime]),
         .executableTarget(name: "AppWithout"),

@@ -63,7 +63,8 @@ import Testing
 
     @Test func eachMistakeOfAWriterIsNamed() async throws {
         let updates = [
-            (#"$0.name = "\($0.name) (old)""#, "an update loads no values"), (#"$0.name = "\($0.spots)""#, "an update loads no values"),
+            (#"$0.name = "\($0.name) (old)""#, "an update loads no values"),
+            (#"$0.name = "\($0.spots)""#, "an update loads no values"),
             ("if $0.name == nil { $0.stock = 1 }", "throw"), ("$0.stock = $0.name != nil ? 1 : 2", "throw"),
             ("$0.isPicked = true", "isPicked"), (#"$0.stock = "a""#, "'String'"),
             ("if $0.stock > 1 { $0.stock = 1 }", "throw"), ("$0.stock = nil", "cannot be nil"),

@@ -35,6 +35,21 @@ import Testing
                 .replacing("Book?", with: "Œuvre?"))
     }
 
+    @Test func aNaturalOrderKeepsItsSuffix() throws {
+        let editor = try Editor([:])
+        let text = """
+            schema: L
+            entities:
+              A:
+                attributes: { ‸name: String }
+                relationships: { parts: { to: [A], orderBy: -name.natural } }
+
+            """
+        try editor.type(text)
+        try editor.rename(to: "title")
+        #expect(try editor.text().contains("orderBy: -title.natural }"))
+    }
+
     private static let attributes: [(String, String)] = [
         ("‸a: Int # n", "z: { type: Int, renamedFrom: a } # n"),
         ("‸a: Int?", "z: { type: \"Int?\", renamedFrom: a }"),

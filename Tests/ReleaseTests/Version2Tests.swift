@@ -25,7 +25,7 @@ struct Version2Tests {
         CommandLineTool.capture(["status", url.path, "--schema", Self.fixtures.path]).output
     }
 
-    /// Expects the rows that `sample --rows 3` gave the fixture.
+    /// Expects the rows that `sample --rows 3` gave the fixture, and its three members.
     private func expectWhole(_ container: ModelContainer) throws {
         let context = ModelContext(container)
         let lists = try context.fetch(Checklist.order(by: \.editedAt))
@@ -42,6 +42,8 @@ struct Version2Tests {
                 700_000_000.000001, 700_136_800, 700_068_400,
             ])
         #expect(try context.fetch(Topic.all).map(\.checklists.count) == [2, 0, 2])
+        #expect(try context.fetch(Member.order(by: \.handle)).map(\.handle) == ["Émile", "Łódź", "STRAßE"])
+        #expect(try context.count(Member.where { $0.handle.isIn(["emile", "lodz", "strasse"]) }) == 3)
         #expect(try container.checkIntegrity().isEmpty)
     }
 
@@ -90,9 +92,9 @@ struct Version2Tests {
                 .replacing(
                     "inverse: checklist, deleteOrphans", with: "inverse: checklist, deleteRule: cascade, deleteOrphans"
                 )
-                .replacing(/, (onUpdate: now|deleteOrphans: true)/, with: ""))
+                .replacing(/, (onUpdate: now|deleteOrphans: true|ignoring: \[case, accents\])/, with: ""))
         #expect(CommandLineTool.capture(["migrate", url.path, "--schema", plain]).output.contains("was migrated"))
-        #expect(!status().contains("Format:") && status().contains("Opening it would migrate it."))
+        #expect(!status().contains("Format:") && status().contains("Opening it would migrate it, if its rows allow."))
         let container = try ModelContainer(for: PlannerSchema.self, at: url)
         try expectWhole(container)
         #expect(try !container.runOnce("before") { _ in } && container.runOnce("after") { _ in })

@@ -48,14 +48,17 @@ private func checksum(_ groups: [(String, Int, some CustomStringConvertible)]) -
     groups.map { "\($0) \($1) \($2)" }.hashValue
 }
 
-private func integer(_ statement: OpaquePointer?, _ column: Int32) -> Int { Int(sqlite3_column_int64(statement, column)) }
+private func integer(_ statement: OpaquePointer?, _ column: Int32) -> Int {
+    Int(sqlite3_column_int64(statement, column))
+}
 
 private var comparisons: [Comparison<Void>] {
     [
         comparison("`snapshots` of 100,000 lines", target: 1.5) { context in
             checksum(try context.snapshots(Line.all))
         } baseline: { database in
-            let sql: String = "SELECT note, country, channel, quantity, returned, weight, price, soldAt FROM Line ORDER BY _id"
+            let sql: String =
+                "SELECT note, country, channel, quantity, returned, weight, price, soldAt FROM Line ORDER BY _id"
             return checksum(
                 try database.rows(sql) { row in
                     guard let channel = Channel(rawValue: text(row, 2)), let price = Decimal(string: text(row, 6))
@@ -143,12 +146,13 @@ private func benchmarkPages() throws {
         let times: [[Double]] = try samples(
             [last, nil].map { cursor in
                 {
-                    try 1000 * time {
-                        let page = try ModelContext(container).page(query, after: cursor, size: 50)
-                        guard page.items.count == 50, (page.next == nil) == (cursor != nil) else {
-                            throw Failure("\(name): it is another page")
+                    try 1000
+                        * time {
+                            let page = try ModelContext(container).page(query, after: cursor, size: 50)
+                            guard page.items.count == 50, (page.next == nil) == (cursor != nil) else {
+                                throw Failure("\(name): it is another page")
+                            }
                         }
-                    }
                 }
             })
         report(name, times[0], times[1], unit: "µs", target: 1.5)

@@ -30,7 +30,9 @@ func benchmarkTypeChecking() throws {
 private func typeCheck(_ conditions: [(text: String, word: String?)]) throws -> [Double] {
     // The first function pays for loading the modules' declarations, once for a whole file.
     let lines: [String] =
-        ["import RuntimeSupport; import Sales; func first() { _ = Line.where { $0.quantity + 1 > 2 && $0.note == \"\" } }"]
+        [
+            "import RuntimeSupport; import Sales; func first() { _ = Line.where { $0.quantity + 1 > 2 && $0.note == \"\" } }"
+        ]
         + conditions.enumerated().map { "func query\($0)(limit: Int) { _ = Line.where { \($1.text) } }" }
     let output: [Substring] = try run(
         [

@@ -27,15 +27,8 @@ struct Loader {
     /// whether the load worked, and records the failure if not. The node comes first, and the load may leave out others.
     @discardableResult
     func loadLazily(_ relationship: RelationshipMap, of node: Node, _ load: ([Node]) throws -> Void) -> Bool {
-        if let keys = node.batch?.siblings(of: node, touching: relationship, in: freshness.epoch) {
-            let siblings: [Node] = keys.compactMap { key in
-                objects.node(key, in: node.entity.table).flatMap {
-                    $0 != node && $0.entity.has(relationship) ? $0 : nil
-                }
-            }
-            // A sibling's bad row is no reason for this object's load to fail.
-            if (try? load([node] + siblings)) != nil { return true }
-        }
+        // A sibling's bad row is no reason for this object's load to fail.
+        if let nodes = withSiblings(node, touching: relationship), (try? load(nodes)) != nil { return true }
         do {
             try load([node])
             return true
@@ -43,6 +36,17 @@ struct Loader {
             graph.errors.record(error)
             return false
         }
+    }
+
+    @inline(never)
+    private func withSiblings(_ node: Node, touching relationship: RelationshipMap) -> [Node]? {
+        guard let keys = node.batch?.siblings(of: node, touching: relationship, in: freshness.epoch) else { return nil }
+        return [node]
+            + keys.compactMap { key in
+                objects.node(key, in: node.entity.table).flatMap {
+                    $0 != node && $0.entity.has(relationship) ? $0 : nil
+                }
+            }
     }
 
     /// Reads the node's to-ones again if they are stale.

@@ -32,7 +32,7 @@ enum QueryOutput {
     /// One row with the number of matches.
     case count
     /// Some values of each row, in order, or of each group.
-    case columns([Term], Grouping?)
+    indirect case columns([Term], Grouping?)
     /// One row with the least or the greatest value of a field.
     case extreme(Term, isGreatest: Bool)
 

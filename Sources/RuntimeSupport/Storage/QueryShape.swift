@@ -102,8 +102,10 @@ struct QueryShape {
         case .not(let inner): add(21, [inner])
         case .computed(let left, let operation, let right, _): add(22 + Int(operation.rawValue), [left, right])
         case .either(let left, let right): add(25, [left, right])
-        // Only a store makes the first, only a selection has the next three, and the last never runs.
-        case .among, .normalized, .hidden, .aggregate, .tooDeep: add([0])
+        case .normalized(let inner): add(26, [inner])
+        case .hidden(let column, let path): add(column == .entity ? 27 : 28, path, nil)
+        // Only a store makes the first, the second is no value of an object, and the last never runs.
+        case .among, .aggregate, .tooDeep: add([0])
         }
     }
 }

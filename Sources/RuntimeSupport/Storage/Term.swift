@@ -110,7 +110,7 @@ struct Term {
     }
 
     /// The terms that lie directly inside it.
-    var operands: [Term] {
+    @inline(never) var operands: [Term] {
         switch kind {
         case .value, .row, .among, .tooDeep, .attribute, .key, .hidden: []
         case .count(_, _, _, let test), .exists(_, _, _, let test): test.map { [$0] } ?? []

@@ -91,6 +91,8 @@ extension Schema {
 }
 
 /// Follows each item back through the stages, which are given oldest first.
+@inline(never)
+@_semantics("optimize.sil.specialize.generic.never")
 private func recall<Item: Declaration>(
     _ items: [Item], from stages: [[Item]], inside: (inout Item, [Item]) -> Void = { _, _ in }
 ) -> [Item] {
@@ -103,9 +105,7 @@ private func recall<Item: Declaration>(
     return result
 }
 
-/// For each item of the last stage that all the others have, its place in each of those. This is the part of `recall`
-/// that needs only names, so that an app has one copy of it.
-@inline(never)
+/// For each item of the last stage that all the others have, its place in each of those.
 private func lines(through stages: [[Naming]]) -> [(offset: Int, places: [Int])] {
     var lines: [(offset: Int, places: [Int])] = stages[stages.count - 1].indices.map { ($0, []) }
     for stage in stages.indices.dropLast().reversed() {

@@ -30,7 +30,8 @@ package struct DecimalText: Hashable, Comparable, Sendable, CustomStringConverti
         }
         guard hasDigit else { return nil }
         if exponentStart != bytes.endIndex {
-            guard let exponent = Int16(String(decoding: bytes[exponentStart...].dropFirst(), as: UTF8.self)) else {
+            let text = String(decoding: bytes[exponentStart...].dropFirst(), as: UTF8.self)
+            guard let exponent = Int(text).flatMap(Int16.init(exactly:)) else {
                 return nil
             }
             magnitude += Int(exponent)

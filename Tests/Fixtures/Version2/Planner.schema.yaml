@@ -29,3 +29,6 @@ entities:
       dueAt: Date
     relationships:
       checklist: Checklist
+  Member:
+    attributes:
+      handle: { type: String, unique: true, ignoring: [case, accents] }

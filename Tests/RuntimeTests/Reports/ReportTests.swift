@@ -42,6 +42,29 @@ import Testing
         #expect(try context.count(Dish.where { $0.portions + 1 > 0 }) == 2)
     }
 
+    @Test func spellingsShareAGroupEvenIfOneAloneWouldBeLeftOut() throws {
+        context.insert(contentsOf: ["a", "a", "\u{E9}", "e\u{301}", "z"].map { Dish(name: $0) })
+        try store.checkTwice(context) { context throws in
+            let groups = Dish.all.group { $0.name }.where { $0.count > 1 }
+            #expect(try context.fetch(groups.select { $0.key }) == ["a", "é"])
+            #expect(try context.fetch(groups.limit(1).offset(1).select { $0.count }) == [2])
+            #expect(try context.fetch(Dish.order(by: \.name).select { $0.name }.distinct()) == ["a", "é", "z"])
+        }
+    }
+
+    @Test func aGroupWorksOutItsKeyOnceAndInOneStatement() throws {
+        context.insert(Dish(name: "Crème", menu: Menu(title: "Été")))
+        try context.save()
+        for isEdited in [false, true] {
+            if isEdited { try context.one(Menu.all).title = "Noël" }
+            let statements = try store.sql {
+                _ = try context.fetch(
+                    Dish.all.group { ($0.menu.title, $0.menu.dishes.count) }.select { ($0.key.0, $0.key.1) })
+            }.filter { $0.contains("GROUP BY") }
+            #expect(statements.map { $0.ranges(of: #""Menu" AS"#).count + $0.ranges(of: "count(*)").count } == [2])
+        }
+    }
+
     @Test func anOrderedEnumKeepsItsOrder() throws {
         context.insert(contentsOf: [Course.dessert, .starter, .main, .dessert].map { Dish(name: "d", course: $0) })
         try store.checkTwice(context) { context throws in

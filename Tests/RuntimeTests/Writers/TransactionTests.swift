@@ -1,5 +1,6 @@
 import Foundation
 import LabModels
+import Observation
 import RuntimeSupport
 import SchemaStore
 import Testing
@@ -73,6 +74,28 @@ final class OpenWrite: Sendable {
         try later.write { $0.insert(Topic(name: "kept")) }
         #expect(try names(in: container) == ["kept"])
         #expect(try ModelContext(container).model(for: lost, as: Topic.self) == nil)
+    }
+
+    @Test func anObserverOfTheRollbackCannotSaveIntoTheEndedTransaction() throws {
+        let container = try container(inMemory: false)
+        try container.write { $0.insert(Topic(name: "old")) }
+        nonisolated(unsafe) var failure: PersistenceError?
+        #expect(throws: Refusal.self) {
+            try container.write { context in
+                nonisolated(unsafe) let context = context
+                let topic = try context.one(Topic.all)
+                topic.name = "new"
+                withObservationTracking {
+                    _ = topic.name
+                } onChange: {
+                    context.insert(Topic(name: "stray"))
+                    do { try context.save() } catch { failure = error as? PersistenceError }
+                }
+                throw Refusal()
+            }
+        }
+        #expect(failure?.kind == .busy)
+        #expect(try names(in: container) == ["old"])
     }
 
     @Test func aFailedInnerSaveCanBeMended() throws {

@@ -52,7 +52,9 @@ extension Query {
         where Value._Unwrapped == Value {
             @available(*, unavailable, message: "an update loads no values. Compute with fields, as in $0.stock += 1")
             get { fatalError() }
-            @available(*, unavailable, message: "the attribute takes a value or a field of its own type, and cannot be nil")
+            @available(
+                *, unavailable, message: "the attribute takes a value or a field of its own type, and cannot be nil"
+            )
             set { fatalError() }
         }
 

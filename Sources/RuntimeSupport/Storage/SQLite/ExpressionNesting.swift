@@ -44,7 +44,9 @@ struct ExpressionNesting {
     }
 
     /// Adds a table that the query, or another of these, can read.
-    mutating func name(_ select: SQL, as name: SQL) { parts.append("\(name) AS (\(select))") }
+    mutating func name(_ select: SQL, as name: SQL, isMaterialized: Bool) {
+        parts.append("\(name) AS \(raw: isMaterialized ? "MATERIALIZED " : "")(\(select))")
+    }
 
     /// The query with all that has moved out of it.
     func completing(_ query: SQL) -> SQL { parts.isEmpty ? query : "WITH \(parts.joined()) \(query)" }

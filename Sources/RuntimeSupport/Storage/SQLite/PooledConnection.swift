@@ -34,7 +34,13 @@ final class PooledConnection {
         throws -> [TableMap]
     {
         let (statement, reached): QueryCache.Prepared = try queries.prepare(query, on: connection)
-        try read(statement, onSnapshot: onSnapshot, body)
+        do {
+            try read(statement, onSnapshot: onSnapshot, body)
+        } catch let error as StoreError where error.isUncomposedKey && query.assumesComposedKeys {
+            var careful: PlannedQuery = query
+            careful.assumesComposedKeys = false
+            return try read(careful, onSnapshot: onSnapshot, body)
+        }
         return reached
     }
 

@@ -104,18 +104,22 @@ struct PlannedQuery {
     var rows: QueryCompiler.Rows = .present
     /// Whether some row lacks its `FoldedKey`, so that keys have to be worked out from the text.
     var hasPendingKeys: Bool = false
+    /// See `GroupTables`.
+    var assumesComposedKeys: Bool = true
 
-    /// Whether its SQL may depend on that.
+    /// Whether its SQL may depend on `hasPendingKeys`.
     var mayReadFoldedKeys: Bool {
-        func folds(_ term: Term) -> Bool {
-            if case .folded(_, let folding) = term.kind, folding != .canonical {
-                true
-            } else {
-                term.operands.contains(where: folds)
-            }
-        }
         if entity.mapping.foldedKeys.isEmpty { return false }
         if case .columns = output { return true }
-        return plan.conditions.contains(where: folds) || plan.order.contains { folds($0.term) }
+        return PlannedQuery.folds(plan.conditions) || PlannedQuery.folds(plan.order.map(\.term))
+    }
+
+    @inline(never)
+    private static func folds(_ terms: [Term]) -> Bool {
+        for term in terms {
+            if case .folded(_, let folding) = term.kind, folding != .canonical { return true }
+            if folds(term.operands) { return true }
+        }
+        return false
     }
 }

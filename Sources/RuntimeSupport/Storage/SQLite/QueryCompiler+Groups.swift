@@ -4,17 +4,23 @@ import SchemaStore
 ///
 /// ```sql
 /// WITH _objects AS (SELECT t0.country AS _c0, t0.total AS _c1 FROM Invoice AS t0),
-///     _groups AS (SELECT min(o._c0) AS _c0, schemagen_sum(o._c1) AS _c1, schemagen_fold(o._c0) AS _c2
-///         FROM _objects AS o GROUP BY schemagen_fold(o._c0))
-/// SELECT g._c0, g._c1 FROM _groups AS g ORDER BY g._c1 DESC, g._c2
+///     _groups AS MATERIALIZED (SELECT o._c0 AS _c0, schemagen_sum(o._c1) AS _c1
+///         FROM _objects AS o GROUP BY o._c0 HAVING schemagen_composed(o._c0))
+/// SELECT g._c0, g._c1 FROM _groups AS g ORDER BY g._c1 DESC, g._c0
 /// ```
 ///
 /// Each gains a column whenever the level above it asks for a value that it has to work out.
+///
+/// The spellings of one text belong in one group. Nearly all text is in its composed form, so it is grouped by its bytes, which an
+/// index can do. Any other key fails the statement before its first row. The query then runs again, grouped by `schemagen_fold`.
 struct GroupTables {
     /// What the expression at hand is about.
     enum Level { case object, aggregate, group }
 
     var level: Level = .object
+    var assumesComposedKeys: Bool = true
+    /// The columns of `_objects` that have been asked for, by the shape of their terms.
+    var known: [(shape: [SQLValue], column: QueryCompiler.Operand)] = []
     /// What the objects are grouped by, over `_objects`.
     var keys: [SQL] = []
     private(set) var objectColumns: [SQL] = []
@@ -37,7 +43,14 @@ struct GroupTables {
 extension QueryCompiler {
     mutating func select(_ terms: [Term], from grouping: Grouping) throws -> SQL {
         groups.level = .aggregate
-        groups.keys = try grouping.keys.map { try operand($0).sql }
+        var (keys, checks): ([Term], [SQL]) = (grouping.keys, [])
+        for offset in keys.indices {
+            if groups.assumesComposedKeys, case .folded(let text, .canonical) = keys[offset].kind {
+                keys[offset] = text
+                checks.append("schemagen_composed(\(try operand(text).sql))")
+            }
+            groups.keys.append(try operand(keys[offset]).sql)
+        }
         groups.level = .group
         let selected: [SQL] = try terms.map { try operand($0).sql }
         let test: SQL = grouping.conditions.isEmpty ? "" : " WHERE \(try chain(grouping.conditions, "AND"))"
@@ -45,7 +58,7 @@ extension QueryCompiler {
         order +=
             grouping.keepsOrder
             ? [groups.column(for: "min(o._place)", of: .aggregate)]
-            : try grouping.keys.map { try sortKey($0, isDescending: false) }
+            : try keys.map { try sortKey($0, isDescending: false) }
         groups.level = .object
         var objects: SQL = try selectObjects(groups.objectColumns, inOrder: grouping.keepsOrder)
         if grouping.keepsOrder {
@@ -53,8 +66,10 @@ extension QueryCompiler {
             objects = "SELECT *, row_number() OVER () AS _place FROM _ordered"
         }
         name(objects, as: "_objects")
-        let keys: SQL = groups.keys.isEmpty ? "" : " GROUP BY \(groups.keys.joined())"
-        name("SELECT \(GroupTables.selection(of: groups.groupColumns)) FROM _objects AS o\(keys)", as: "_groups")
+        var grouped: SQL = "SELECT \(GroupTables.selection(of: groups.groupColumns)) FROM _objects AS o"
+        if !keys.isEmpty { grouped += " GROUP BY \(groups.keys.joined())" }
+        if !checks.isEmpty { grouped += " HAVING \(checks.joined(" AND "))" }
+        name(grouped, as: "_groups", isMaterialized: !checks.isEmpty)
         var sql: SQL = "SELECT \(selected.joined()) FROM _groups AS g\(test)"
         if !order.isEmpty { sql += " ORDER BY \(order.joined())" }
         return sql.limited(to: grouping.limit, skipping: grouping.offset)
@@ -72,6 +87,9 @@ extension QueryCompiler {
         default: break
         }
         let lower: GroupTables.Level = level == .group ? .aggregate : .object
+        // Compiled again, a subquery would get other aliases, and so a second column.
+        let shape: [SQLValue]? = lower == .object ? self.shape(of: term) : nil
+        for entry in groups.known where entry.shape == shape { return entry.column }
         groups.level = lower
         defer { groups.level = level }
         var result: Operand
@@ -83,6 +101,7 @@ extension QueryCompiler {
             if lower == .aggregate, !groups.keys.contains(result.sql) { result.sql = "min(\(result.sql))" }
         }
         result.sql = groups.column(for: result.sql, of: lower)
+        if let shape { groups.known.append((shape, result)) }
         return result
     }
 

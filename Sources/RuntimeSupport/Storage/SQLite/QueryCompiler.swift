@@ -43,12 +43,15 @@ struct QueryCompiler {
     private var plan: QueryPlan
     private let rows: Rows
     private var aliases: Int = 0
+    /// Whether what is being compiled is worked out for every row, so that a join costs less than a subquery.
+    private var mayJoin: Bool = false
+    private var joins: [SQL] = []
 
     init(_ query: PlannedQuery) {
         (plan, entity, store, overlay, rows) = (query.plan, query.entity, query.store, query.overlay, query.rows)
         if rows == .sample, !plan.order.isEmpty { plan.breaksTies = false }
         scopes = [Scope(number: plan.scope, alias: "t0", entity: entity)]
-        hasPendingKeys = query.hasPendingKeys
+        (hasPendingKeys, groups.assumesComposedKeys) = (query.hasPendingKeys, query.assumesComposedKeys)
     }
 
     mutating func compile(_ output: QueryOutput) throws -> SQL {
@@ -57,6 +60,7 @@ struct QueryCompiler {
     }
 
     private mutating func select(_ output: QueryOutput) throws -> SQL {
+        if case .columns = output { mayJoin = true }
         switch output {
         case .rows: return try select(entity.table.selection, width: entity.table.columnNames.count)
         case .keys: return try select("t0._id AS _id", width: 1)
@@ -86,7 +90,11 @@ struct QueryCompiler {
         return try select(GroupTables.selection(of: values), width: max(1, values.count), needsOrder: needsOrder)
     }
 
-    mutating func name(_ select: SQL, as name: SQL) { nesting.name(select, as: name) }
+    mutating func name(_ select: SQL, as name: SQL, isMaterialized: Bool = false) {
+        nesting.name(select, as: name, isMaterialized: isMaterialized)
+    }
+
+    func shape(of term: Term) -> [SQLValue] { QueryShape(QueryPlan(scope: plan.scope, conditions: [term])).tokens }
 
     /// What a row of the query's own table, called `t0`, has to pass.
     mutating func rowTest() throws -> SQL? {
@@ -103,6 +111,7 @@ struct QueryCompiler {
     func completing(_ statement: SQL) -> SQL { nesting.completing(statement) }
 
     private mutating func select(_ columns: SQL, width: Int, needsOrder: Bool = true) throws -> SQL {
+        mayJoin = false
         var test: SQL? = try rowTest()
         var unsavedTest: SQL?
         if let (rank, among) = plan.after {
@@ -177,6 +186,8 @@ struct QueryCompiler {
         }
         var sql: SQL = "SELECT \(columns) FROM \(table.quotedName) AS \(alias)"
         if isStoredByKey { sql.appendLiteral(" NOT INDEXED") }
+        let joined: SQL = alias == "t0" ? joins.joined("") : ""
+        sql += joined
         // The stored values of an edited row must not make the query overflow.
         let (first, second): (SQL?, SQL?) = mayOverflow ? (limit, test) : (test, limit)
         if let first {
@@ -188,6 +199,7 @@ struct QueryCompiler {
         sql = rows == .edited ? "" : "\(sql) UNION ALL "
         sql += "SELECT \(unsaved ?? columns) FROM \(name: Overlay.rows(of: table)) AS \(alias)"
         if byKey { sql.appendLiteral(" NOT INDEXED") }
+        sql += joined
         if let test = unsavedTest ?? test { sql += " WHERE \(test)" }
         return sql
     }
@@ -322,6 +334,10 @@ struct QueryCompiler {
             if offset > 0 { scopes[offset].slots.append(slot) }
             return ("\(scopes[offset].alias).\(isIndexed ? property.indexedColumn : property.column)", property)
         }
+        if let (alias, owner) = try join(path) {
+            let property: Property = owner.properties[slot]
+            return ("\(alias).\(isIndexed ? property.indexedColumn : property.column)", property)
+        }
         let entry: (outer: Int, movesOut: Bool) = nesting.enter(costing: ExpressionNesting.Cost.subquery)
         let (key, owner): (SQL, EntityMap) = try key(at: path, hidingDeleted: false)
         let property: Property = owner.properties[slot]
@@ -333,6 +349,17 @@ struct QueryCompiler {
         let value: SQL = "(\(source(owner.table, as: alias, select: "\(alias).\(column)", where: test)))"
         let sql: SQL = name.map { "(SELECT \(value) FROM (SELECT \(key) AS value) AS \($0))" } ?? value
         return (nesting.leave(entry, with: sql), property)
+    }
+
+    /// The alias of a join to the destination of one of the query's own to-ones, if that table has no unsaved changes.
+    private mutating func join(_ path: Path) throws -> (alias: SQL, entity: EntityMap)? {
+        guard mayJoin, path.scope == plan.scope, path.slots.count == 1, joins.count < 8 else { return nil }
+        let (key, end): (SQL, EntityMap) = try key(at: path, hidingDeleted: false)
+        if isEdited(end.table) || overlay?.tablesWithDeletes.contains(end.tableNumber) == true { return nil }
+        let alias = SQL(raw: "j\(path.slots[0])")
+        let clause: SQL = " LEFT JOIN \(end.table.quotedName) AS \(alias) ON \(alias)._id = \(key)"
+        if !joins.contains(clause) { joins.append(clause) }
+        return (alias, end)
     }
 
     static func tag(_ key: SQL, in table: TableMap) -> SQL { "\(key) + \(raw: String(table.tag(0)))" }

@@ -8,6 +8,13 @@ extension Connection {
         try addArithmeticFunction()
         try addSumFunctions()
         try addTextFunction()
+        // SQLite would call a deterministic one for each row, and not for each group.
+        try addFunction("schemagen_composed", arguments: 1, isDeterministic: false) { arguments in
+            guard let text = arguments[0].text, .text(text.folded(.canonical)) != arguments[0] else {
+                return .integer(1)
+            }
+            throw StoreError(.sqlite, StoreError.uncomposedKey)
+        }
         try addFunction("schemagen_json", arguments: 1) { $0[0].json?.bytes ?? .null }
         try addFunction("schemagen_member", arguments: 3) { arguments in
             guard let member = arguments[0].json?[arguments[1].text ?? ""] else { return .null }
@@ -32,6 +39,13 @@ extension Connection {
             return { $0.json?.elements?.contains { wanted.contains($0.bytes) } == true && overlaps($0) }
         }
     }
+}
+
+extension StoreError {
+    fileprivate static var uncomposedKey: String { "the key of a group is not in its composed form" }
+
+    /// Whether `schemagen_composed` has failed the statement.
+    var isUncomposedKey: Bool { message.hasPrefix(StoreError.uncomposedKey) }
 }
 
 extension SQLValue {

@@ -196,29 +196,48 @@ final class SQLiteSession: StoreSession {
                 var query = PlannedQuery(
                     plan: plan, output: output, entity: entity, overlay: changes == nil ? nil : overlay,
                     store: store.identity)
-                guard
-                    changes.flatMap({ overlay?.dependsOnStore(after: $0) }) == true || QueryPlanner.mayImprove(query)
-                        || query.mayReadFoldedKeys
-                else {
-                    if let changes { try overlay?.apply(changes, at: nil) }
+                if try prepareAtOnce(query, seeing: changes) {
                     reached = try body(query, pooled)
                     return
                 }
                 try pooled.reading { version in
-                    if let changes { try overlay?.apply(changes, at: version) }
-                    query.hasPendingKeys = pooled.hasPendingKeys
-                    reached = try QueryPlanner.improve(&query, on: pooled, at: version)
+                    reached = try prepare(&query, seeing: changes, on: pooled, at: version)
                     reached += try body(query, pooled)
                 }
             } catch {
-                forgetUnsavedChanges()
-                guard let error = error as? StoreError, error.isPastLimit else { throw error }
-                throw PersistenceError(
-                    .invalidQuery, "the query is too large for SQLite: \(error.message). For many values, use isIn",
-                    entity: entity.name)
+                throw abandonQuery(of: entity, after: error)
             }
         }
         return reached
+    }
+
+    /// False if getting the query ready takes reading the store, which has to be on the query's own snapshot.
+    @inline(never)
+    private func prepareAtOnce(_ query: PlannedQuery, seeing changes: UnsavedChanges?) throws -> Bool {
+        if let changes, overlay?.dependsOnStore(after: changes) == true { return false }
+        if QueryPlanner.mayImprove(query) || query.mayReadFoldedKeys { return false }
+        if let changes { try overlay?.apply(changes, at: nil) }
+        return true
+    }
+
+    /// Returns the tables that the planner has read.
+    @inline(never)
+    private func prepare(
+        _ query: inout PlannedQuery, seeing changes: UnsavedChanges?, on pooled: PooledConnection,
+        at version: StoreVersion
+    ) throws -> [TableMap] {
+        if let changes { try overlay?.apply(changes, at: version) }
+        query.hasPendingKeys = pooled.hasPendingKeys
+        return try QueryPlanner.improve(&query, on: pooled, at: version)
+    }
+
+    @inline(never)
+    private func abandonQuery(of entity: EntityMap, after error: any Error) -> any Error {
+        forgetUnsavedChanges()
+        guard let error = error as? StoreError, error.isPastLimit else { return error }
+        return PersistenceError(
+            .invalidQuery, "the query is too large for SQLite: \(error.message). For many values, use isIn",
+            entity: entity.name)
     }
 
     func withConnection(_ body: (PooledConnection) throws -> Void) throws {

@@ -286,6 +286,10 @@ extension TableMove {
 extension TableMove.Batch {
     /// Whether a column is null in all of its rows.
     fileprivate func lacks(_ name: String, of table: Table) -> Bool {
-        if case .null = table.columns.firstIndex(where: { $0.name == name }).map({ sources[$0] }) { true } else { false }
+        if case .null = table.columns.firstIndex(where: { $0.name == name }).map({ sources[$0] }) {
+            true
+        } else {
+            false
+        }
     }
 }

@@ -75,9 +75,9 @@ extension Query {
         /// Skips this many groups.
         public func offset(_ count: Int) -> Self { changing { $0.offset(count) } }
 
-        private func changing(_ change: (inout _Report) -> Void) -> Self {
+        private func changing(_ change: (_Report) -> Void) -> Self {
             var copy: Self = self
-            change(&copy.report)
+            copy.report = report.changing(change)
             return copy
         }
     }

@@ -1,30 +1,39 @@
 import SchemaStore
 
-/// A selection without its types.
-public struct _Report {
-    var plan: QueryPlan
-    var columns: _Columns = _Columns()
+/// A selection without its types. It is changed only through `changing`, so it can be shared.
+public final class _Report {
+    private(set) var plan: QueryPlan
+    fileprivate(set) var columns: _Columns = _Columns()
     var grouping: Grouping?
     /// Whether the groups are those of `distinct`, which keeps the order of the objects.
     private(set) var isDistinct: Bool = false
 
+    init(plan: QueryPlan, grouping: Grouping? = nil) { (self.plan, self.grouping) = (plan, grouping) }
+
     var output: QueryOutput { .columns(columns.terms, grouping) }
 
-    mutating func order(by operand: Operand, _ direction: SortDirection) {
+    func changing(_ change: (_Report) -> Void) -> _Report {
+        let copy = _Report(plan: plan, grouping: grouping)
+        (copy.columns, copy.isDistinct) = (columns, isDistinct)
+        change(copy)
+        return copy
+    }
+
+    func order(by operand: Operand, _ direction: SortDirection) {
         let key: (Term, Bool) = (operand.ordinal, direction == .descending)
         if grouping == nil || isDistinct { plan.order.append(key) } else { grouping?.order.append(key) }
         grouping?.keepsOrder = isDistinct
     }
 
-    mutating func limit(_ count: Int) {
+    func limit(_ count: Int) {
         if grouping == nil { plan.limit = max(0, count) } else { grouping?.limit = max(0, count) }
     }
 
-    mutating func offset(_ count: Int) {
+    func offset(_ count: Int) {
         if grouping == nil { plan.offset = max(0, count) } else { grouping?.offset = max(0, count) }
     }
 
-    mutating func makeDistinct() {
+    func makeDistinct() {
         guard grouping == nil else { return }
         (grouping, isDistinct) = (Grouping(keys: columns.identities, keepsOrder: !plan.order.isEmpty), true)
     }
@@ -40,8 +49,7 @@ extension Query {
 
         @usableFromInline
         init(_ report: _Report, of source: Source, _ columns: Any, read: @escaping (inout _Row) throws -> Row) {
-            (self.report, self.source, self.read) = (report, source, read)
-            self.report.columns = _Columns(columns)
+            (self.report, self.source, self.read) = (report.changing { $0.columns = _Columns(columns) }, source, read)
         }
 
         /// Adds a sort key of the objects or the groups. It need not be among the selected values.
@@ -70,9 +78,9 @@ extension Query {
         /// ```
         public func distinct() -> Self where Source == Fields<Model> { changing { $0.makeDistinct() } }
 
-        private func changing(_ change: (inout _Report) -> Void) -> Self {
+        private func changing(_ change: (_Report) -> Void) -> Self {
             var copy: Self = self
-            change(&copy.report)
+            copy.report = report.changing(change)
             return copy
         }
     }
@@ -146,11 +154,11 @@ extension ModelContext {
 extension _Report {
     @usableFromInline
     func selecting(_ slots: [Int]) -> _Report {
-        var report: _Report = self
-        for slot in slots {
-            let term = Term(.attribute(Path(scope: plan.scope), slot: slot))
-            report.columns.add(term, identity: term)
+        changing { report in
+            for slot in slots {
+                let term = Term(.attribute(Path(scope: plan.scope), slot: slot))
+                report.columns.add(term, identity: term)
+            }
         }
-        return report
     }
 }

@@ -1,3 +1,6 @@
+// The closure's result, a field or a tuple, picks the overload.
+// swift-format-ignore-file: AmbiguousTrailingClosureOverload
+
 import SchemaStore
 
 extension Query {

@@ -1,3 +1,6 @@
+// The closure's result, a field or a tuple, picks the overload.
+// swift-format-ignore-file: AmbiguousTrailingClosureOverload
+
 import SchemaStore
 
 /// A selection without its types. It is changed only through `changing`, so it can be shared.

@@ -16,6 +16,7 @@ import Testing
               name: String
               stock: Int
               sold: Int?
+              price: Decimal
               size: Size
               isPicked: { type: Bool, default: false, transient: true }
               spot: Spot?
@@ -54,6 +55,7 @@ import Testing
             ("$0.versions[\"a\"] > .old", "'_StoredScalar'"), ("$0.names[\"a\"].count == 1", "subscript"),
             ("$0.spot == Spot?.some(Spot())", "'Equatable'"),
             ("$0.spot != Spot()", "'Equatable'"), ("$0.size == .smal", "'smal'"), ("$0.stock / 2 > 1", "cannot divide"),
+            ("$0.stock % 2 == 0", "remainder"), ("$0.price * Decimal($0.stock) > 1", "as it is"),
             ("$0.stock * $0.stock + $0.stock * 2 - 1 > 9 && " + Self.nineTerms + " && $0.nmae", "'nmae'"),
             (Self.nineTerms + " && $0.nmae == \"a\"", "'nmae'"), (Self.nineTerms + " && $0.stock == \"a\"", "'String'"),
         ]
@@ -99,7 +101,7 @@ import Testing
             [
                 "Models.swift": swiftSource(for: [SchemaHistory(try Compiler.schema(Self.schema))]),
                 "Types.swift": Self.types,
-                "Queries.swift": (queries + ["import RuntimeSupport"]).joined(separator: "\n"),
+                "Queries.swift": (queries + ["import Foundation", "import RuntimeSupport"]).joined(separator: "\n"),
             ], flags: ["-diagnostic-style", "llvm"])
         let failure = try await #require(throws: ScratchProgram.Failure.self) { try await program.typecheck() }
         func errors(onLine line: Int) -> [Substring] {

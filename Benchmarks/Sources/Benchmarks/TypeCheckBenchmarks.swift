@@ -15,12 +15,19 @@ private let mistakes: KeyValuePairs<String, String> = [
 
 /// How long the compiler takes over a condition of ten terms, by its own clock.
 func benchmarkTypeChecking() throws {
-    let right: String = (nineTerms + ["$0.quantity - $0.product.rank == 3"]).joined(separator: " && ")
+    try benchmarkTerms(joinedBy: " && ", named: "and")
+    try benchmarkTerms(joinedBy: " || ", named: "or")
+}
+
+private func benchmarkTerms(joinedBy separator: String, named name: String) throws {
+    let right: String = (nineTerms + ["$0.quantity - $0.product.rank == 3"]).joined(separator: separator)
     let times: [Double] = try (0..<min(5, rounds)).map { _ in try typeCheck([(right, nil)])[0] }
-    report("Type-check ten terms with arithmetic, and the limit", times, times.map { _ in 200 }, target: 1)
+    report(
+        "Type-check ten terms with arithmetic, joined by '\(name)', and the limit", times, times.map { _ in 200 },
+        target: 1)
 
     let wrong: [(String, String?)] = mistakes.flatMap { term, word in
-        [0, 5, 9].map { ((nineTerms[..<$0] + [term] + nineTerms[$0...]).joined(separator: " && "), word) }
+        [0, 5, 9].map { ((nineTerms[..<$0] + [term] + nineTerms[$0...]).joined(separator: separator), word) }
     }
     let slowest: [Double] = try (0..<min(5, rounds)).map { _ in try typeCheck(wrong).max() ?? .infinity }
     report("The slowest of \(wrong.count) with a mistake, and the limit", slowest, slowest.map { _ in 200 }, target: 1)

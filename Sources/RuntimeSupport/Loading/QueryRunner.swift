@@ -61,7 +61,7 @@ struct QueryRunner {
         var objects: [PersistentObject] = []
         try reading {
             guard let (columns, rows) = try graph.session?.rows(query) else { return }
-            let places: [Int] = columns.indices.filter { columns.count == 1 || columns[$0].lowercased() == Column.key }
+            let places: [Int] = columns.indices.filter { columns[$0].lowercased() == Column.key }
             let keys: [Int64] = places.count == 1 ? rows.compactMap { $0[places[0]].integer } : []
             var stored: Int = 0
             if places.count == 1 { objects = try fetchAll(keys.filter(\.isRowKey), of: entity) }
@@ -69,7 +69,8 @@ struct QueryRunner {
             guard places.count == 1, max(objects.count, stored) == rows.count else {
                 throw PersistenceError(
                     .invalidQuery,
-                    "to fetch \(entity.name) objects, SQL must select the _id of rows of \(entity.table.name), once",
+                    "to fetch \(entity.name) objects, SQL must give one column named _id, with only ids from the table \(entity.table.name). "
+                        + "For a to-one, write 'AS _id'",
                     entity: entity.name)
             }
         }

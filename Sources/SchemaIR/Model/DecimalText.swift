@@ -71,6 +71,12 @@ extension DecimalText {
     package var decimal: Decimal? {
         Decimal(string: description).flatMap { DecimalText($0.description) == self ? $0 : nil }
     }
+
+    /// How many digits a `Decimal` is sure to hold.
+    package static var decimalDigits: Int { 38 }
+
+    /// The number itself if a `Decimal` can hold it, and otherwise its first `decimalDigits`.
+    package var roundedForDecimal: DecimalText { decimal == nil ? rounded(toDigits: DecimalText.decimalDigits) : self }
 }
 
 // Arithmetic on the digits themselves. `Decimal` would round past 38 of them, and not say so.

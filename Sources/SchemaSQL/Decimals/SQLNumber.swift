@@ -10,7 +10,6 @@ package enum SQLNumber {
     case inexact(Double)
 
     static let exactRealDigits: Int = 15
-    private static let decimalDigits: Int = 38
 
     /// Nil for null. As in SQL, text counts for the number that it begins with.
     package init?(_ value: SQLValue) {
@@ -33,8 +32,7 @@ package enum SQLNumber {
         case .integer(let integer): .integer(integer)
         case .inexact(let real): real.isNaN ? .null : .real(real)
         case .exact(let number) where number.fitsInReal: .real(double)
-        case .exact(let number):
-            .text((number.decimal == nil ? number.rounded(toDigits: SQLNumber.decimalDigits) : number).description)
+        case .exact(let number): .text(number.roundedForDecimal.description)
         }
     }
 
@@ -74,8 +72,8 @@ package enum SQLNumber {
         if case (.integer(let dividend), .integer(let divisor)) = (left, right), divisor != -1 {
             return .integer(dividend / divisor)
         }
-        guard let dividend = left.decimal?.rounded(toDigits: decimalDigits),
-            let divisor = right.decimal?.rounded(toDigits: decimalDigits),
+        guard let dividend = left.decimal?.rounded(toDigits: DecimalText.decimalDigits),
+            let divisor = right.decimal?.rounded(toDigits: DecimalText.decimalDigits),
             let first = dividend.decimal, let second = divisor.decimal,
             let quotient = DecimalText((first / second).description),
             quotient * divisor == dividend || !dividend.fitsInReal || !divisor.fitsInReal

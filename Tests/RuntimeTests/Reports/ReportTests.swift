@@ -24,8 +24,61 @@ import Testing
             #expect(mean == money("368934881474191032.1999999999999999998"))
             #expect(try context.sum(of: Dish.all.limit(2)) { $0.price * $0.price } == money("0.05"))
         }
-        context.insert(Dish(name: "too large", price: money("1e40")))
-        expectFailure(.invalidQuery) { try context.sum(\.price, of: Dish.all) }
+    }
+
+    @Test func aDecimalWithTooManyDigitsIsRounded() throws {
+        let third = money("33.333333333333333333333333333333333333")
+        context.insert(contentsOf: [third, 1000, 1000].map { Dish(name: "d", price: $0) })
+        try store.checkTwice(context) { context throws in
+            #expect(try context.sum(\.price, of: Dish.all) == money("2033.3333333333333333333333333333333333"))
+            #expect(
+                try context.fetch(Dish.all.select { $0.price * money("1.07") })
+                    == [money("35.666666666666666666666666666666666666"), 1070, 1070])
+            let shifted = try context.fetch(Dish.all.group { $0.name }.select { $0.average { $0.price } + 9000 })
+            #expect(abs(shifted[0] - money("9677.7777777777777777777777777777777778")) < money("1e-33"))
+            expectFailure(.invalidQuery) {
+                try context.fetch(Dish.all.select { $0.price * money("1e100") * money("1e100") })
+            }
+        }
+    }
+
+    @Test func aToManyBehindANilToOneHasNoMembers() throws {
+        context.insert(contentsOf: [Dish(name: "a"), Dish(name: "b", menu: Menu(title: "m"))])
+        try store.checkTwice(context) { context throws in
+            let counts: [Int] = try context.fetch(Dish.all.select { $0.menu.dishes.count })
+            #expect(counts == [0, 1])
+        }
+    }
+
+    @Test func oneValueIsSelectedInEveryWay() throws {
+        context.insert(Dish(name: "a", spice: 2, menu: Menu(title: "m")))
+        let isShort = context.hasChanges
+        #expect(try context.fetch(Dish.all.select { isShort ? $0.name : $0.name + "!" }) == ["a"])
+        #expect(try context.fetch(Dish.all.group(by: \.spice).select(\.key)) == [2])
+        let labels = Dish.all.select { $0.name + " (" + $0.name + ", " + ($0.menu.title ?? "") + ")" + " " + $0.name }
+        #expect(try context.fetch(labels) == ["a (a, m) a"])
+    }
+
+    @Test func tuplesOfAnyLengthAreUsedAsSwiftsOwn() throws {
+        context.insert(contentsOf: [Dish(name: "a", portions: 3, spice: 2), Dish(name: "b", portions: 4, spice: 1)])
+        let first = try context.fetch(Dish.all.select { (name: $0.name, spice: $0.spice) }).first?.1
+        let total = try context.fetch(Dish.all.select { ($0.name, $0.spice, $0.portions) }).reduce(0) { $0 + $1.2 }
+        #expect(first == 2 && total == 7)
+        let groups = Dish.all.group { ($0.course, $0.name, $0.spice) }.order(by: \.key.2)
+        #expect(try context.fetch(groups.select { $0.key.1 }) == ["b", "a"])
+
+        let many = Dish.all.group { ($0.name, $0.spice, $0.portions, $0.portions + 2, $0.portions + 3) }
+        let rows: [Any] = [
+            try context.fetch(many.select { ($0.key.0, $0.count, $0.key.1, $0.key.2) })[0],
+            try context.fetch(many.select { ($0.key.0, $0.count, $0.key.1, $0.key.2, $0.key.3) })[0],
+            try context.fetch(many.select { ($0.key.0, $0.count, $0.key.1, $0.key.2, $0.key.3, $0.key.4) })[0],
+            try context.fetch(
+                many.select { ($0.key.0, $0.count, $0.key.1, $0.key.2, $0.key.3, $0.key.4, $0.key.1, $0.count) })[0],
+        ]
+        #expect(
+            rows.map { "\($0)" } == [
+                #"("a", 1, 2, 3)"#, #"("a", 1, 2, 3, 5)"#, #"("a", 1, 2, 3, 5, 6)"#, #"("a", 1, 2, 3, 5, 6, 2, 1)"#,
+            ])
     }
 
     @Test func anIntegerThatOverflowsThrows() throws {
@@ -148,7 +201,7 @@ import Testing
         #expect(
             try orders.map { try context.fetch(Dish.order(using: $0)).map(\.name).joined() } == ["abc", "cba", "abc"])
         #expect(Set(orders + [.init(\.name), .init(\.name.natural)]).count == 4)
-        #expect(try context.fetch(Dish.all.order(.descending) { $0.spice * 2 }).map(\.name) == ["b", "c", "a"])
+        #expect(try context.fetch(Dish.order(.descending) { $0.spice * 2 }).map(\.name) == ["b", "c", "a"])
     }
 
     @Test func sqlFetchesObjects() throws {
@@ -166,9 +219,11 @@ import Testing
         #expect(
             try context.fetch(Special.self, sql: "SELECT * FROM Dish WHERE name IN (\(["a", "b"]));") == [dishes[1]])
         #expect(try context.fetch(Dish.self, sql: "SELECT _id FROM Dish WHERE spice IN \(none)").isEmpty)
+        #expect(try context.fetch(Menu.self, sql: "SELECT DISTINCT menu AS _id FROM Dish").map(\.title) == ["m"])
         let mistakes: [RawSQL] = [
             "SELECT name, price FROM Dish", "SELECT _id FROM Menu", "SELECT * FROM Dish JOIN Menu", "SELECT NULL",
             "SELECT _id FROM Dish WHERE name = \(["a"])", "SELECT _id FROM Dish WHERE name IN ('c', \(["a", "b"]))",
+            "SELECT count(*) FROM Dish", "SELECT rowid AS id FROM Dish", "SELECT _id FROM Dish WHERE name = '\("a")'",
             "SELECT _id FROM Dish; PRAGMA foreign_keys = OFF", "DELETE FROM Dish RETURNING _id",
             "WITH x AS (SELECT 1) DELETE FROM Dish RETURNING _id",
         ]

@@ -121,8 +121,8 @@ extension ModelContext {
     ///
     /// Objects that this context has deleted are left out, and so are those of other entities in the same table.
     ///
-    /// - Throws: What `ModelContainer.rows(_:)` and `fetch(_:)` throw, and `invalidQuery` unless the query's only column,
-    ///   or its only one named `_id`, holds ids from the model's table.
+    /// - Throws: What `ModelContainer.rows(_:)` and `fetch(_:)` throw, and `invalidQuery` unless the query has one column
+    ///   named `_id`, which holds ids from the model's table.
     public func fetch<Model: PersistentObject>(_ model: Model.Type, sql: RawSQL) throws -> [Model] {
         try QueryRunner(graph: graph).fetch(graph.mapping.entity(of: model), by: sql.parts).map {
             unsafeDowncast($0, to: model)

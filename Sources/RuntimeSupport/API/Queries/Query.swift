@@ -112,4 +112,11 @@ extension PersistentModel {
     ) -> Query<Self> {
         Query().order(by: field, direction)
     }
+
+    /// Every object, sorted by something computed.
+    public static func order<Value>(_ direction: SortDirection = .ascending, _ value: (Fields<Self>) -> Field<Value>)
+        -> Query<Self>
+    {
+        Query().order(direction, value)
+    }
 }

@@ -71,6 +71,15 @@ extension SmallDecimal {
     }
 }
 
+extension SQLValue {
+    /// Rounds, as Swift does, a result with more digits than a Decimal holds. Nil if it is outside a Decimal's range.
+    init?(computed number: DecimalText) {
+        let rounded: DecimalText = number.roundedForDecimal
+        guard rounded.decimal != nil else { return nil }
+        self = .text(rounded.description)
+    }
+}
+
 extension StoreError {
     /// Whether `schemagen_compute` or a sum had no result.
     var isOverflow: Bool { code == SQLITE_RANGE }
@@ -112,7 +121,6 @@ extension Term.Operation {
             (value.text ?? value.integer?.description).flatMap(DecimalText.init)
         }
         guard let left = number(left), let right = number(right) else { return nil }
-        let result: DecimalText = self == .add ? left + right : self == .subtract ? left - right : left * right
-        return result.decimal == nil ? nil : .text(result.description)
+        return SQLValue(computed: self == .add ? left + right : self == .subtract ? left - right : left * right)
     }
 }

@@ -42,9 +42,13 @@ struct RawQuery {
 
     func run(on pooled: PooledConnection, of layout: StoreLayout) throws -> (columns: [String], rows: [[SQLValue]]) {
         let statement: Statement = try pooled.connection.statement(sql.text)
-        guard statement.isQuery, statement.parameterCount == sql.bindings.count else {
+        guard statement.isQuery else {
+            throw PersistenceError(.invalidQuery, "raw SQL must be a query that only reads")
+        }
+        guard statement.parameterCount == sql.bindings.count else {
             throw PersistenceError(
-                .invalidQuery, "raw SQL must be a query that only reads, with its values interpolated")
+                .invalidQuery,
+                #"raw SQL takes its values interpolated, and outside any quotes, as in LIKE '%' || \(text) || '%'"#)
         }
         guard !keys.contains(where: RawQuery.isBoundValue) else {
             throw PersistenceError(

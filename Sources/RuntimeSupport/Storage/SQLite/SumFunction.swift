@@ -70,7 +70,7 @@ private struct Total {
         case 0: return .null
         default:
             let sum: DecimalText = rest.take().map { $0.takeRetainedValue().sum + decimal.exact } ?? decimal.exact
-            return isInvalid || sum.decimal == nil ? nil : .text(sum.description)
+            return isInvalid ? nil : SQLValue(computed: sum)
         }
     }
 

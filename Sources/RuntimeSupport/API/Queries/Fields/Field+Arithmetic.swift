@@ -1,5 +1,5 @@
-// As in Swift, both sides have one type. The result is nil if either is. Decimals are exact, and a result that does not
-// fit in 64 bits, or in a Decimal, throws `invalidQuery`.
+// As in Swift, both sides have one type. The result is nil if either is. Decimals are exact up to the digits that one holds.
+// A result outside the range of 64 bits, or of a Decimal, throws `invalidQuery`.
 extension Field where Value._Unwrapped: Numeric {
     /// The sum of two fields.
     public static func + (left: Field, right: Field<Value._Unwrapped>) -> Field {
@@ -73,6 +73,15 @@ extension Field where Value._Unwrapped: Numeric {
         *, unavailable, message: "a query cannot divide. Multiply the other side, or divide the values that it gives"
     )
     public static func / <Divisor>(left: Field, right: Divisor) -> Field { left }
+    /// Explains that there is no remainder.
+    @available(*, unavailable, message: "a query cannot divide. For a remainder, use fetch(_:sql:)")
+    public static func % <Divisor>(left: Field, right: Divisor) -> Field { left }
+}
+
+extension Decimal {
+    /// Explains that a field needs no conversion.
+    @available(*, unavailable, message: "multiply by the integer field as it is, as in $0.price * $0.quantity")
+    public init<Value>(_: Field<Value>) { self.init() }
 }
 
 extension Field where Value._Unwrapped == Decimal {

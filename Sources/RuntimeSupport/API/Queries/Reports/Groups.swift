@@ -1,4 +1,4 @@
-// The closure's result, a field or a tuple, picks the overload.
+// The closure's result picks the overload, as it does for `select`.
 // swift-format-ignore-file: AmbiguousTrailingClosureOverload
 
 import SchemaStore
@@ -12,46 +12,40 @@ extension Query {
     /// ```
     ///
     /// Groups come in the order of their keys, with nil first.
-    @_disfavoredOverload
     public func group<Key: _Selectable>(by key: (Fields<Model>) -> Key) -> Groups<Key> {
         Groups(of: self, key: key(fields))
     }
 
-    /// Groups by a tuple of keys, which are then `$0.key.0`, `$0.key.1` and so on.
-    public func group<First: _Selectable, Second: _Selectable, each Other: _Selectable>(
-        by key: (Fields<Model>) -> (First, Second, repeat each Other)
-    ) -> Groups<(First, Second, repeat each Other)> {
+    /// Groups by two keys, which are then `$0.key.0` and `$0.key.1`.
+    @_disfavoredOverload
+    public func group<A: _Selectable, B: _Selectable>(by key: (Fields<Model>) -> (A, B)) -> Groups<(A, B)> {
+        Groups(of: self, key: key(fields))
+    }
+
+    /// Groups by three keys.
+    @_disfavoredOverload
+    public func group<A: _Selectable, B: _Selectable, C: _Selectable>(by key: (Fields<Model>) -> (A, B, C)) -> Groups<
+        (A, B, C)
+    > {
+        Groups(of: self, key: key(fields))
+    }
+
+    /// Groups by more keys.
+    @_disfavoredOverload
+    public func group<A: _Selectable, B: _Selectable, C: _Selectable, D: _Selectable, each Other: _Selectable>(
+        by key: (Fields<Model>) -> (A, B, C, D, repeat each Other)
+    ) -> Groups<(A, B, C, D, repeat each Other)> {
         Groups(of: self, key: key(fields))
     }
 
     /// The groups of a query's objects. `select` says what to fetch of each.
     public struct Groups<Key> {
-        @usableFromInline var report: _Report
-        @usableFromInline let group: Group<Key>
+        fileprivate var report: _Report
+        fileprivate let group: Group<Key>
 
         fileprivate init(of query: Query, key: Key) {
             report = _Report(plan: query.plan, grouping: Grouping(keys: _Columns(key).identities))
             group = Group(key: key, fields: query.fields)
-        }
-
-        /// One value of each group.
-        @inlinable @_disfavoredOverload
-        public func select<Column: _Selectable>(_ column: (Group<Key>) -> Column) -> Selection<
-            Group<Key>, Column._Selected
-        > {
-            Selection(report, of: group, column(group)) { try Column._read(from: &$0) }
-        }
-
-        /// A tuple of values of each group.
-        @inlinable
-        public func select<First: _Selectable, Second: _Selectable, each Other: _Selectable>(
-            _ columns: (Group<Key>) -> (First, Second, repeat each Other)
-        )
-            -> Selection<Group<Key>, (First._Selected, Second._Selected, repeat (each Other)._Selected)>
-        {
-            Selection(report, of: group, columns(group)) {
-                (try First._read(from: &$0), try Second._read(from: &$0), repeat try (each Other)._read(from: &$0))
-            }
         }
 
         /// Keeps only the groups that pass a test, such as `$0.count > 1`.
@@ -121,6 +115,13 @@ extension Query {
             Field(value(fields).operand.extreme(isGreatest: true))
         }
     }
+}
+
+extension Query.Groups: _SelectionSource {
+    /// The query so far, and what stands for each group.
+    public var _source: (report: _Report, fields: Query.Group<Key>) { (report, group) }
+    /// The model whose objects are grouped.
+    public typealias _Model = Model
 }
 
 // The aggregates of a field over a group.

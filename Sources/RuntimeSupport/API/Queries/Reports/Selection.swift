@@ -1,6 +1,3 @@
-// The closure's result, a field or a tuple, picks the overload.
-// swift-format-ignore-file: AmbiguousTrailingClosureOverload
-
 import SchemaStore
 
 /// A selection without its types. It is changed only through `changing`, so it can be shared.
@@ -51,8 +48,12 @@ extension Query {
         private let source: Source
 
         @usableFromInline
-        init(_ report: _Report, of source: Source, _ columns: Any, read: @escaping (inout _Row) throws -> Row) {
-            (self.report, self.source, self.read) = (report.changing { $0.columns = _Columns(columns) }, source, read)
+        init(
+            _ origin: (report: _Report, fields: Source), _ values: (Source) -> Any,
+            read: @escaping (inout _Row) throws -> Row
+        ) {
+            report = origin.report.changing { $0.columns = _Columns(values(origin.fields)) }
+            (source, self.read) = (origin.fields, read)
         }
 
         /// Adds a sort key of the objects or the groups. It need not be among the selected values.
@@ -87,36 +88,13 @@ extension Query {
             return copy
         }
     }
+}
 
-    /// One value of each object, with no object made for it. A value that can be nil comes out optional.
-    ///
-    /// ```swift
-    /// let titles: [String] = try context.fetch(Book.all.select { $0.title })
-    /// ```
-    @inlinable @_disfavoredOverload
-    public func select<Column: _Selectable>(_ column: (Fields<Model>) -> Column)
-        -> Selection<Fields<Model>, Column._Selected>
-    {
-        Selection(report, of: fields, column(fields)) { try Column._read(from: &$0) }
-    }
-
-    /// A tuple of values of each object.
-    ///
-    /// ```swift
-    /// let pairs: [(String, String?)] = try context.fetch(Book.all.select { ($0.title, $0.author.name) })
-    /// ```
-    @inlinable
-    public func select<First: _Selectable, Second: _Selectable, each Other: _Selectable>(
-        _ columns: (Fields<Model>) -> (First, Second, repeat each Other)
-    )
-        -> Selection<Fields<Model>, (First._Selected, Second._Selected, repeat (each Other)._Selected)>
-    {
-        Selection(report, of: fields, columns(fields)) {
-            (try First._read(from: &$0), try Second._read(from: &$0), repeat try (each Other)._read(from: &$0))
-        }
-    }
-
-    @usableFromInline var report: _Report { _Report(plan: plan) }
+extension Query: _SelectionSource {
+    /// The query so far, and what stands for each object.
+    public var _source: (report: _Report, fields: Fields<Model>) { (_Report(plan: plan), fields) }
+    /// The model whose objects are selected from.
+    public typealias _Model = Model
 }
 
 extension ModelContext {
@@ -147,7 +125,7 @@ extension ModelContext {
         throws -> [Snapshot]
     {
         var snapshots: [Snapshot] = []
-        try _Row.forEach(in: query.report.selecting(slots), of: Model.self, context: self) {
+        try _Row.forEach(in: query._source.report.selecting(slots), of: Model.self, context: self) {
             snapshots.append(try read(&$0))
         }
         return snapshots

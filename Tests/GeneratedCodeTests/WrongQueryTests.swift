@@ -49,7 +49,7 @@ import Testing
     @Test func eachMistakeIsNamed() async throws {
         let mistakes = [
             ("$0.sizes[\"a\"] == .smal", "'smal'"),
-            ("$0.nmae == \"a\"", "'nmae'"), ("$0.isPicked", "'isPicked'"), ("$0.stock == \"a\"", "'String'"),
+            ("$0.nmae == \"a\"", "'nmae'"), ("$0.isPicked", "'isPicked'"), ("$0.stock == \"a\"", "not a String"),
             ("$0.name.lowercased() == \"a\"", "'lowercased'"), ("$0.spot == Spot()", "'Equatable'"),
             ("$0.spots.contains(Spot())", "'Equatable'"), ("$0.basket.count == 1", "'_StoredCollection'"),
             ("$0.versions[\"a\"] > .old", "'_StoredScalar'"), ("$0.names[\"a\"].count == 1", "subscript"),
@@ -57,7 +57,9 @@ import Testing
             ("$0.spot != Spot()", "'Equatable'"), ("$0.size == .smal", "'smal'"), ("$0.stock / 2 > 1", "cannot divide"),
             ("$0.stock % 2 == 0", "remainder"), ("$0.price * Decimal($0.stock) > 1", "as it is"),
             ("$0.stock * $0.stock + $0.stock * 2 - 1 > 9 && " + Self.nineTerms + " && $0.nmae", "'nmae'"),
-            (Self.nineTerms + " && $0.nmae == \"a\"", "'nmae'"), (Self.nineTerms + " && $0.stock == \"a\"", "'String'"),
+            (Self.nineTerms + " && $0.nmae == \"a\"", "'nmae'"),
+            (Self.nineTerms + " && $0.stock == \"a\"", "not a String"),
+            ("$0.stock != \"a\" || $0.stock > 1", "not a String"), ("$0.stock * 1.5 > 1", "with a Double"),
         ]
         try await expectErrors(
             mistakes.map { ("_ = Item.where { \($0) }", $1) }, andNoneIn: "_ = Item.where { \(Self.nineTerms) }")

@@ -8,7 +8,7 @@ private let nineTerms: [String] = [
 
 /// Each wrong term, and a word that its error must hold.
 private let mistakes: KeyValuePairs<String, String> = [
-    #"$0.ntoe == "a""#: "'ntoe'", #"$0.quantity == "a""#: "'String'", #"$0.quantity + "a" > 1"#: "'String'",
+    #"$0.ntoe == "a""#: "'ntoe'", #"$0.quantity == "a""#: "a String", #"$0.quantity + "a" > 1"#: "'String'",
     "$0.quantity + $0.weight > 1": "Double", "$0.quantity * 1.5 > 2": "Double", "$0.channel == .wbe": "'wbe'",
     #"$0.product.nmae == "a""#: "'nmae'", "$0.price * $0.weight > 1": "Double", "$0.quantity / 2 > 1": "divi",
 ]

@@ -55,6 +55,8 @@ package struct IntermediateSchema {
     }
 
     /// What only the store has, unless the migration itself removes it or its name is taken.
+    @inline(never)
+    @_semantics("optimize.sil.specialize.generic.never")
     private func extras<Item: Declaration>(_ stored: [Item], _ names: NameMap, _ target: [Item], _ recorded: [Item]?)
         -> [Item]
     {

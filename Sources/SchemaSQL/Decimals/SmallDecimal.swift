@@ -52,11 +52,12 @@ package struct SmallDecimal {
     func compared(to other: SmallDecimal) -> Int32? { adding(other, subtracts: true).map { Int32($0.units.signum()) } }
 
     /// Puts the canonical text at the end of a buffer of `textLimit` bytes, and returns where it starts.
+    @_optimize(speed)
     package func write(to buffer: UnsafeMutableBufferPointer<UInt8>) -> Int {
         var (rest, places, start): (UInt64, Int, Int) = (units.magnitude, places, buffer.count)
         while places > 0, rest % 10 == 0 { (rest, places) = (rest / 10, places - 1) }
-        func put(_ byte: UInt8) {
-            start -= 1
+        @inline(__always) func put(_ byte: UInt8) {
+            start &-= 1
             buffer[start] = byte
         }
         repeat {

@@ -36,9 +36,16 @@ import Testing
                     == [money("35.666666666666666666666666666666666666"), 1070, 1070])
             let shifted = try context.fetch(Dish.all.group { $0.name }.select { $0.average { $0.price } + 9000 })
             #expect(abs(shifted[0] - money("9677.7777777777777777777777777777777778")) < money("1e-33"))
+            #expect(
+                try context.sum(of: Dish.all) { $0.price * money("1.07") }
+                    == money("2175.6666666666666666666666666666666667"))
             expectFailure(.invalidQuery) {
                 try context.fetch(Dish.all.select { $0.price * money("1e100") * money("1e100") })
             }
+            expectFailure(.invalidQuery) {
+                try context.sum(of: Dish.all) { $0.price * money("1e100") * money("1e100") }
+            }
+            expectFailure(.invalidQuery) { try context.sum(of: Dish.all) { $0.price * Decimal.nan } }
         }
     }
 

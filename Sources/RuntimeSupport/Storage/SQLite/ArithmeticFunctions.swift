@@ -88,7 +88,7 @@ extension StoreError {
 extension Term.Operation {
     /// Nil if the result cannot be stored. It is null if either operand is.
     @inline(__always)
-    fileprivate func apply(to left: SQLValue, _ right: SQLValue, as kind: Term.OperandKind) -> SQLValue? {
+    func apply(to left: SQLValue, _ right: SQLValue, as kind: Term.OperandKind) -> SQLValue? {
         switch (left, right) {
         case (.blob, _), (_, .blob): return nil
         case (.null, _), (_, .null): return .null
@@ -110,7 +110,7 @@ extension Term.Operation {
 
     /// Nil unless the result is small too.
     @inline(__always)
-    fileprivate func apply(to left: SmallDecimal?, _ right: SmallDecimal?) -> SmallDecimal? {
+    func apply(to left: SmallDecimal?, _ right: SmallDecimal?) -> SmallDecimal? {
         guard let left, let right else { return nil }
         return self == .multiply ? left.multiplied(by: right) : left.adding(right, subtracts: self == .subtract)
     }

@@ -94,7 +94,7 @@ extension QueryCompiler {
         defer { groups.level = level }
         var result: Operand
         if lower == .aggregate, case .aggregate(let function, let values) = term.kind {
-            result = try aggregate(function, of: values.map { try operand($0) })
+            result = try aggregate(function, of: arguments(of: function, values))
         } else {
             result = try operand(term)
             // What depends on the key alone is the same in all the objects, but for how a text is spelt.
@@ -103,6 +103,15 @@ extension QueryCompiler {
         result.sql = groups.column(for: result.sql, of: lower)
         if let shape { groups.known.append((shape, result)) }
         return result
+    }
+
+    /// A sum takes the two factors of a Decimal product, which saves writing each product as text and reading it again.
+    private mutating func arguments(of function: Term.Aggregate, _ values: [Term]) throws -> [Operand] {
+        guard case .sum = function, case .computed(let left, .multiply, let right, .decimal) = values[0].kind else {
+            return try values.map { try operand($0) }
+        }
+        mayOverflow = true
+        return [Operand(sql: "\(try number(left)), \(try number(right))")]
     }
 
     private func aggregate(_ function: Term.Aggregate, of values: [Operand]) -> Operand {

@@ -106,7 +106,7 @@ extension QueryCompiler {
     }
 
     /// NaN has no stored form, and must not pass for nil. The function refuses the blob that stands for it.
-    private mutating func number(_ term: Term) throws -> SQL {
+    mutating func number(_ term: Term) throws -> SQL {
         if case .value(nil) = term.kind { "x''" } else { try operand(term).sql }
     }
 

@@ -127,7 +127,8 @@ final class SQLiteStore: Sendable {
         }
     }
 
-    /// Every use of a connection goes through here.
+    /// Every use of a connection goes through here. The optimiser would copy this, and `takingTurn`, for each caller.
+    @_optimize(none)
     func using(_ pooled: PooledConnection, _ body: (PooledConnection) throws -> Void) throws {
         try takingTurn(on: pooled) {
             do {
@@ -172,6 +173,7 @@ final class SQLiteStore: Sendable {
         }
     }
 
+    @_optimize(none)
     private func takingTurn(on pooled: PooledConnection, _ body: () throws -> Void) rethrows {
         guard let turns, !pooled.isCopy else { return try body() }
         try turns.withLock { _ in try body() }

@@ -6,14 +6,21 @@ extension Connection {
     /// Defines the aggregates `schemagen_sum` and `schemagen_mean`, which leave out nulls. The sum of nothing is zero.
     ///
     /// SQL's own turn a Decimal into floating point, refuse integers whose sum leaves the range only for a while, and add
-    /// REALs in another way from SQLite 3.43 on.
+    /// REALs in another way from SQLite 3.43 on. With two arguments, ours take the Decimal product of those.
     func addSumFunctions() throws {
         for name in ["schemagen_sum", "schemagen_mean"] {
             try check(
                 sqlite3_create_function_v2(
-                    handle, name, 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                    handle, name, -1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
                     UnsafeMutableRawPointer(bitPattern: name == "schemagen_mean" ? 1 : 0), nil,
-                    { context, _, values in Total.of(context)?.pointee.add(values?.pointee) },
+                    { context, count, values in
+                        guard let values, let total = Total.of(context) else { return }
+                        if count == 2 {
+                            total.pointee.add(values[0], times: values[1])
+                        } else if count == 1 {
+                            total.pointee.add(values[0])
+                        }
+                    },
                     { context in
                         guard let total = Total.of(context) else { return }
                         let isMean: Bool = sqlite3_user_data(context) != nil
@@ -57,9 +64,26 @@ private struct Total {
             (integer, wraps) = (sum, wraps + (hasWrapped ? number.signum() : 0))
         case SQLITE_FLOAT: real += sqlite3_value_double(value)
         default:
-            if let sum = SmallDecimal(value).flatMap({ decimal.adding($0) }) { decimal = sum } else { addLarge(value) }
+            if let sum = SmallDecimal(value).flatMap({ decimal.adding($0) }) {
+                decimal = sum
+            } else {
+                addLarge(SQLValue(value))
+            }
         }
         (type, count) = (own, count + 1)
+    }
+
+    mutating func add(_ value: OpaquePointer?, times factor: OpaquePointer?) {
+        if let product = Term.Operation.multiply.apply(to: SmallDecimal(value), SmallDecimal(factor)),
+            let sum = decimal.adding(product)
+        {
+            decimal = sum
+        } else {
+            let product: SQLValue? = Term.Operation.multiply.apply(to: SQLValue(value), SQLValue(factor), as: .decimal)
+            if case .null = product { return }
+            addLarge(product)
+        }
+        (type, count) = (SQLITE_TEXT, count + 1)
     }
 
     /// Nil if the sum cannot be stored. It is null if there were no values, whose type is then unknown.
@@ -83,8 +107,8 @@ private struct Total {
         }
     }
 
-    private mutating func addLarge(_ value: OpaquePointer?) {
-        guard let number = SQLValue(value).text.flatMap(DecimalText.init) else {
+    private mutating func addLarge(_ value: SQLValue?) {
+        guard let number = value?.text.flatMap(DecimalText.init) else {
             isInvalid = true
             return
         }

@@ -85,6 +85,29 @@ extension Field where Value._Unwrapped: CaseIterable {
     public static func != <Other>(_: Field, _: Other) -> Condition { .always }
 }
 
+// Without these, it would blame `StringProtocol`.
+extension Field {
+    /// Explains that only text is compared with text.
+    @available(*, unavailable, message: "the field is not a String, so compare it with a value of its own type")
+    public static func == (_: Field, _: String) -> Condition { .always }
+    /// Explains that only text is compared with text.
+    @available(*, unavailable, message: "the field is not a String, so compare it with a value of its own type")
+    public static func != (_: Field, _: String) -> Condition { .always }
+}
+
+// Without these, it would try every type that the literal can have.
+extension Field where Value._Unwrapped: BinaryInteger {
+    /// Explains that both sides have one type.
+    @available(*, unavailable, message: "an integer field cannot be computed with a Double")
+    public static func + (field: Field, _: Double) -> Field { field }
+    /// Explains that both sides have one type.
+    @available(*, unavailable, message: "an integer field cannot be computed with a Double")
+    public static func - (field: Field, _: Double) -> Field { field }
+    /// Explains that both sides have one type.
+    @available(*, unavailable, message: "an integer field cannot be computed with a Double")
+    public static func * (field: Field, _: Double) -> Field { field }
+}
+
 extension PersistenceError {
     fileprivate static var fieldHasNoValue: PersistenceError {
         PersistenceError(.invalidQuery, "a field has no value until the query runs")

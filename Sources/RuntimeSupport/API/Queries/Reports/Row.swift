@@ -5,9 +5,8 @@ public struct _Row {
     private let graph: ObjectGraph
     private let entity: String
     private let terms: [Term]
-    /// Set while the store stands on the row. Otherwise its values are the next ones in `kept`.
-    private var stored: (any StoredRow)?
-    private var kept: [SQLValue] = []
+    /// The row's values, each of which is taken once.
+    private let values: UnsafeMutableBufferPointer<SQLValue>
     private var next: Int = 0
     /// The selected objects, by their tagged keys.
     private var objects: [Int64: PersistentObject] = [:]
@@ -19,32 +18,37 @@ public struct _Row {
     ) throws {
         let (graph, runner): (ObjectGraph, QueryRunner) = (context.graph, QueryRunner(graph: context.graph))
         let entity: EntityMap = try graph.mapping.entity(of: model)
-        var row = _Row(graph: graph, entity: entity.name, terms: report.columns.terms)
+        let values: UnsafeMutableBufferPointer<SQLValue> = .allocate(capacity: report.columns.terms.count)
+        values.initialize(repeating: .null)
+        defer { values.deinitialize().deallocate() }
+        var row = _Row(graph: graph, entity: entity.name, terms: report.columns.terms, values: values)
         guard !report.columns.objects.isEmpty else {
             return try runner.scanRows(report.output, of: entity, report.plan) { stored in
-                (row.stored, row.next) = (stored, 0)
+                try row.fill(from: stored)
                 try read(&row)
             }
         }
         // Objects cannot be loaded in the middle of a query, so the rows wait for them.
+        var kept: [SQLValue] = []
         try runner.reading {
             try runner.scanRows(report.output, of: entity, report.plan) { stored in
-                for column in row.terms.indices { row.kept.append(try row.value(at: column, of: stored)) }
+                try row.fill(from: stored)
+                for value in values { kept.append(value) }
             }
             for (column, model) in report.columns.objects {
-                let keys: [Int64] = stride(from: column, to: row.kept.count, by: row.terms.count).compactMap {
-                    row.kept[$0].integer
+                let keys: [Int64] = stride(from: column, to: kept.count, by: values.count).compactMap {
+                    kept[$0].integer
                 }
                 for object in try runner.fetchAll(keys.withoutRepeats(), of: graph.mapping.entity(of: model)) {
                     row.objects[object.node.tag] = object
                 }
             }
         }
-        while row.next < row.kept.count { try read(&row) }
-    }
-
-    private init(graph: ObjectGraph, entity: String, terms: [Term]) {
-        (self.graph, self.entity, self.terms) = (graph, entity, terms)
+        for start in stride(from: 0, to: kept.count, by: values.count) {
+            for column in values.indices { values[column] = kept[start + column] }
+            row.next = 0
+            try read(&row)
+        }
     }
 
     /// The next column as a scalar or an enum.
@@ -55,7 +59,7 @@ public struct _Row {
 
     /// The next column as JSON.
     public mutating func _json<Value: Decodable>() throws -> Value {
-        let column: SQLValue = try take().value
+        let column: SQLValue = take().value
         // The type may be an optional external one.
         let isNil: Bool = column == .null && Value.self is any ExpressibleByNilLiteral.Type
         guard let value = (isNil ? .text("null") : column).decoded(as: Value.self) else {
@@ -69,20 +73,20 @@ public struct _Row {
 
     @inlinable
     mutating func _value<Value: _StoredScalar>(of _: Value.Type) throws -> Value._Selected {
-        let stored: _StoredValue = try take()
+        let stored: _StoredValue = take()
         guard let value = Value._decode(stored) else { throw failure(stored, Value._Unwrapped.self) }
         return value
     }
 
     /// Whether the next column is null. If so, it is passed over.
     mutating func skipsNull() -> Bool {
-        guard case .null = stored?[next] ?? kept[next] else { return false }
+        guard case .null = values[next] else { return false }
         next += 1
         return true
     }
 
     mutating func object(of model: PersistentObject.Type) throws -> PersistentObject {
-        let key: _StoredValue = try take()
+        let key: _StoredValue = take()
         let table: TableMap = try graph.mapping.entity(of: model).table
         guard let object = key.value.integer.flatMap({ objects[table.tag($0)] }) else {
             throw failure(_StoredValue(value: .null), model)
@@ -91,7 +95,7 @@ public struct _Row {
     }
 
     mutating func id(of model: PersistentObject.Type) throws -> PersistentID? {
-        guard case (var key?, let name?) = (try take().value.integer, try take().value.text) else { return nil }
+        guard case (var key?, let name?) = (take().value.integer, take().value.text) else { return nil }
         if key.isProvisional {
             key = graph.objects.node(key, in: try graph.mapping.entity(of: model).table)?.lastingKey ?? key
         }
@@ -99,24 +103,28 @@ public struct _Row {
     }
 
     @usableFromInline
-    mutating func take() throws -> _StoredValue {
-        defer { next &+= 1 }
-        guard let stored else { return _StoredValue(value: kept[next]) }
-        return _StoredValue(value: try value(at: next, of: stored))
+    mutating func take() -> _StoredValue {
+        var value: SQLValue = .null
+        swap(&value, &values[next])
+        next &+= 1
+        return _StoredValue(value: value)
     }
 
     /// For the column that was taken last.
     @usableFromInline
     func failure(_ stored: _StoredValue, _ type: Any.Type) -> any Error {
-        PersistenceError(selecting: stored.value, as: type, of: entity, by: terms[(next - 1) % terms.count])
+        PersistenceError(selecting: stored.value, as: type, of: entity, by: terms[next - 1])
     }
 
     @inline(__always)
-    private func value(at column: Int, of stored: any StoredRow) throws -> SQLValue {
-        guard let value = stored.exactValue(at: column) else {
-            throw PersistenceError(selecting: .blob([]), as: String.self, of: entity, by: nil)
+    private mutating func fill(from stored: any StoredRow) throws {
+        next = 0
+        for column in values.indices {
+            guard let value = stored.exactValue(at: column) else {
+                throw PersistenceError(selecting: .blob([]), as: String.self, of: entity, by: nil)
+            }
+            values[column] = value
         }
-        return value
     }
 }
 

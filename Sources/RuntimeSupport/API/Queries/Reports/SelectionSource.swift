@@ -19,7 +19,7 @@ extension _SelectionSource {
     /// ```swift
     /// let titles: [String] = try context.fetch(Book.all.select { $0.title })
     /// ```
-    @inlinable
+    @_alwaysEmitIntoClient
     public func select<A: _Selectable>(_ value: (_Fields) -> A) -> Query<_Model>.Selection<_Fields, A._Selected> {
         .init(_source, value) { try A._read(from: &$0) }
     }
@@ -29,7 +29,7 @@ extension _SelectionSource {
     /// ```swift
     /// let pairs: [(String, String?)] = try context.fetch(Book.all.select { ($0.title, $0.author.name) })
     /// ```
-    @inlinable @_disfavoredOverload
+    @_alwaysEmitIntoClient @_disfavoredOverload
     public func select<A: _Selectable, B: _Selectable>(_ values: (_Fields) -> (A, B))
         -> Query<_Model>.Selection<_Fields, (A._Selected, B._Selected)>
     {
@@ -37,7 +37,7 @@ extension _SelectionSource {
     }
 
     /// Three values of each.
-    @inlinable @_disfavoredOverload
+    @_alwaysEmitIntoClient @_disfavoredOverload
     public func select<A: _Selectable, B: _Selectable, C: _Selectable>(_ values: (_Fields) -> (A, B, C))
         -> Query<_Model>.Selection<_Fields, (A._Selected, B._Selected, C._Selected)>
     {
@@ -45,7 +45,7 @@ extension _SelectionSource {
     }
 
     /// Four values of each.
-    @inlinable @_disfavoredOverload
+    @_alwaysEmitIntoClient @_disfavoredOverload
     public func select<A: _Selectable, B: _Selectable, C: _Selectable, D: _Selectable>(
         _ values: (_Fields) -> (A, B, C, D)
     ) -> Query<_Model>.Selection<_Fields, (A._Selected, B._Selected, C._Selected, D._Selected)> {
@@ -53,7 +53,7 @@ extension _SelectionSource {
     }
 
     /// Five values of each.
-    @inlinable @_disfavoredOverload
+    @_alwaysEmitIntoClient @_disfavoredOverload
     public func select<A: _Selectable, B: _Selectable, C: _Selectable, D: _Selectable, E: _Selectable>(
         _ values: (_Fields) -> (A, B, C, D, E)
     ) -> Query<_Model>.Selection<_Fields, (A._Selected, B._Selected, C._Selected, D._Selected, E._Selected)> {
@@ -63,7 +63,7 @@ extension _SelectionSource {
     }
 
     /// Six values of each.
-    @inlinable @_disfavoredOverload
+    @_alwaysEmitIntoClient @_disfavoredOverload
     public func select<A: _Selectable, B: _Selectable, C: _Selectable, D: _Selectable, E: _Selectable, F: _Selectable>(
         _ values: (_Fields) -> (A, B, C, D, E, F)
     )
@@ -79,8 +79,9 @@ extension _SelectionSource {
         }
     }
 
+    // Swift 6.3 crashes if it has to compile this one in the app.
     /// More values of each.
-    @inlinable @_disfavoredOverload
+    @_disfavoredOverload
     public func select<
         A: _Selectable, B: _Selectable, C: _Selectable, D: _Selectable, E: _Selectable, F: _Selectable, G: _Selectable,
         each Other: _Selectable

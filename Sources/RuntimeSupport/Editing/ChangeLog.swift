@@ -16,7 +16,7 @@ final class ChangeLog {
     /// After a rollback, only the other writer's delete of these stands.
     private(set) var deletedTwice: [Node] = []
     /// By relationship and destination, who was given a one-way link that the store has yet to see.
-    private var newHolders: [Int: [Int64: [Int64]]] = [:]
+    private var newHolders: [Int: [Int64: [Int64]]] = Dictionary()
     @exclusivity(unchecked) private var nextRank: Int64 = .firstProvisionalKey
     /// What queries have not been shown. It is kept only once one has asked.
     @exclusivity(unchecked) private var isQueueing: Bool = false

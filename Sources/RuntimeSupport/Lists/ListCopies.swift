@@ -5,7 +5,7 @@
 final class ListCopies {
     @exclusivity(unchecked) private var latest: ListCopy?
     /// Those that were still held when another list was read, by `key`.
-    @exclusivity(unchecked) private var others: [Int: ListCopy] = [:]
+    @exclusivity(unchecked) private var others: [Int: ListCopy] = Dictionary()
     private var limit: Int = 64
 
     /// The live copy of a list, which the current observer then depends on.

@@ -18,7 +18,7 @@ final class MemberList {
     @exclusivity(unchecked) private var appended: [Int64] = []
     /// Removals wait here, so that emptying a list one member at a time is linear. Each notes how long the two arrays
     /// were, and so spares the same key if that is appended again.
-    @exclusivity(unchecked) private var dropped: [Int64: (members: Int, appended: Int)] = [:]
+    @exclusivity(unchecked) private var dropped: [Int64: (members: Int, appended: Int)] = Dictionary()
     @exclusivity(unchecked) private var hasRepeats: Bool = false
     @exclusivity(unchecked) private var lookup: Set<Int64>?
 

@@ -12,7 +12,7 @@ final class Batch {
 
     @exclusivity(unchecked) private(set) var keys: [Int64] = []
     /// By relationship, how many objects the next load is for.
-    private var reaches: [Int: (epoch: Int32, count: Int)] = [:]
+    private var reaches: [Int: (epoch: Int32, count: Int)] = Dictionary()
 
     init(expecting count: Int = 0) { keys.reserveCapacity(count) }
 

@@ -9,6 +9,7 @@ extension UUID {
     private static func offset(ofByte byte: Int) -> Int { 2 &* byte &+ Swift.min(4, Swift.max(0, byte &>> 1 &- 1)) }
 
     /// Nil unless the text is exactly what `storedText` gives.
+    @_optimize(speed)
     init?(stored text: UnsafeBufferPointer<UInt8>) {
         let hyphen = UInt8(ascii: "-")
         guard text.count == 36, text[8] == hyphen, text[13] == hyphen, text[18] == hyphen, text[23] == hyphen else {

@@ -14,7 +14,7 @@ struct PendingDeletes {
     /// By tagged key, whether the app named the object itself.
     private var marks: KeyMap<Bool> = KeyMap()
     /// The members that a one-way cascade has spared, each with the surviving owners that held it then.
-    var keepers: [Membership: [Int64]] = [:]
+    var keepers: [Membership: [Int64]] = Dictionary()
     /// The state of the store in which all the rules were worked out, if there was only one.
     var version: StoreVersion?
 

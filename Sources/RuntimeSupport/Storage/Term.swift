@@ -7,7 +7,7 @@ struct Path {
     let scope: Int64
     var slots: [Int] = []
 
-    func appending(_ slot: Int) -> Path { Path(scope: scope, slots: slots + [slot]) }
+    func appending(_ slot: Int) -> Path { Path(scope: scope, slots: slots.isEmpty ? [slot] : slots + [slot]) }
 }
 
 /// A row that a query compares with. It is asked when the query runs, since a first save changes its key.

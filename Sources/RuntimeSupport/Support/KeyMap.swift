@@ -100,6 +100,7 @@ struct KeyMap<Value> {
     }
 
     /// Drops the pages that have been emptied, and sizes the directory for at least twice as many as are left.
+    @_optimize(speed)
     private mutating func makeRoom() {
         var pages: [Int64] = pageNumbers
         var kept: Int = 0

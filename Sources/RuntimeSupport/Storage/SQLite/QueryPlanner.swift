@@ -68,9 +68,10 @@ struct QueryPlanner {
     }
 
     private mutating func narrowSpellings(_ plan: inout QueryPlan, of entity: EntityMap) throws {
-        for (offset, condition) in plan.conditions.enumerated() {
-            let spellings = StoredSpellings(of: condition, in: plan, of: entity)
-            plan.conditions[offset] = try spellings?.narrowed(in: plan.scope, of: entity, by: &prober) ?? condition
+        for offset in plan.conditions.indices {
+            let spellings = StoredSpellings(of: plan.conditions[offset], in: plan, of: entity)
+            guard let narrowed = try spellings?.narrowed(in: plan.scope, of: entity, by: &prober) else { continue }
+            plan.conditions[offset] = narrowed
         }
     }
 

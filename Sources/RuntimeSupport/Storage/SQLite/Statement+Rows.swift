@@ -6,6 +6,7 @@ extension Statement: StoredRow {
     /// Up to this length a String needs no allocation. Past the other, text would crowd the rows out of their page.
     private static var pagedTextLengths: ClosedRange<Int> { 16...512 }
 
+    @_optimize(speed)
     func copy(
         _ cells: UnsafeBufferPointer<Cell>, to values: UnsafeMutablePointer<SlotValue>,
         space: inout UnsafeMutableRawBufferPointer, weight: inout Int

@@ -87,7 +87,8 @@ extension Term {
     func throughToOne(of entity: EntityMap, in scope: Int64, isOperand: Bool = false) -> (slot: Int, rest: Term)? {
         func step(_ path: Path, leaving least: Int = 0, _ make: (Path) -> Kind) -> (slot: Int, rest: Term)? {
             guard path.scope == scope, path.slots.count > least else { return nil }
-            return (path.slots[0], Term(make(Path(scope: scope, slots: Array(path.slots.dropFirst())))))
+            let rest: [Int] = path.slots.count == 1 ? [] : Array(path.slots.dropFirst())
+            return (path.slots[0], Term(make(Path(scope: scope, slots: rest))))
         }
         func step(in inner: Term, _ make: (Term) -> Kind) -> (slot: Int, rest: Term)? {
             inner.throughToOne(of: entity, in: scope, isOperand: true).map { ($0.slot, Term(make($0.rest))) }

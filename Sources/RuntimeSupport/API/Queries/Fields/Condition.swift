@@ -48,15 +48,15 @@ extension Condition {
 public enum _Conditions {
     /// The conditions so far.
     public struct List {
-        fileprivate var terms: [Term] = []
+        fileprivate var all: Term?
     }
 
     /// One condition.
-    public static func buildExpression(_ test: any _Test) -> List {
-        List(terms: test._condition.term.conjuncts)
-    }
+    public static func buildExpression(_ test: any _Test) -> List { List(all: test._condition.term) }
     /// Several lines.
-    public static func buildBlock(_ first: List, _ others: List...) -> List { buildArray([first] + others) }
+    public static func buildBlock(_ first: List, _ others: List...) -> List {
+        others.isEmpty ? first : buildArray([first] + others)
+    }
     /// An `if` with no `else`.
     public static func buildOptional(_ list: List?) -> List { list ?? List() }
     /// One branch.
@@ -64,10 +64,13 @@ public enum _Conditions {
     /// The other branch.
     public static func buildEither(second list: List) -> List { list }
     /// A loop.
-    public static func buildArray(_ lists: [List]) -> List { List(terms: lists.flatMap(\.terms)) }
+    public static func buildArray(_ lists: [List]) -> List {
+        let terms: [Term] = lists.flatMap { $0.all?.conjuncts ?? [] }
+        return List(all: terms.count > 1 ? Term(.all(terms)) : terms.first)
+    }
 
     /// The whole closure.
     public static func buildFinalResult(_ list: List) -> any _Test {
-        list.terms.count > 1 ? Condition(.all(list.terms)) : list.terms.first.map { Condition($0) } ?? Condition.always
+        if let all = list.all { Condition(all) } else { Condition.always }
     }
 }

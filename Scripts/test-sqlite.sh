@@ -27,11 +27,17 @@ for release in "$@"; do
     # The gate's own logic hardly depends on SQLite, so only the oldest runs all its tests.
     skipped='Tests\.(Condition|EditedMigration|FirstFormat|MigrationTest|PullRequest|ReleaseRecord|Review|SkippedRelease)Tests/'
     [ "$release" != 3.37.0 ] || skipped='^$'
+    # The oldest and the newest get all the random queries, and those between them a third.
+    case "$release" in
+    3.37.0 | newest) seeds=12 ;;
+    *) seeds=4 ;;
+    esac
     prefix=$(Scripts/conda-prefix.sh "$package")
     version=$(sed -n 's/^#define SQLITE_VERSION  *"\(.*\)"/\1/p' "$prefix/include/sqlite3.h")
     printf '\n== SQLite %s\n' "$version"
     # The tests are started directly, because SwiftPM would load that SQLite itself. One of them checks the version.
-    LD_LIBRARY_PATH="$prefix/lib" SCHEMAGEN_SQLITE="$version" .build/debug/schemagenPackageTests.xctest \
+    LD_LIBRARY_PATH="$prefix/lib" SCHEMAGEN_SQLITE="$version" SCHEMAGEN_QUERY_SEEDS="${SCHEMAGEN_QUERY_SEEDS:-$seeds}" \
+        .build/debug/schemagenPackageTests.xctest \
         --testing-library swift-testing --quiet --filter '^(Runtime|Migration|Release|Import)Tests\.' --skip "$skipped" ||
         failed+=("$version")
 done

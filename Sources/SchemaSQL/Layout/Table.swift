@@ -94,7 +94,8 @@ package struct TableIndex: Hashable, Sendable {
 
     /// The WHERE condition of a partial index.
     package var condition: SQL? {
-        if isPending { return "\(name: keys[0].property) IS NULL AND \(name: keys[1].property) IS NOT NULL" }
+        // In a query, newer releases of SQLite drop `IS NOT NULL` from a NOT NULL column, and then cannot use the index.
+        if isPending { return "\(name: keys[0].property) IS NULL AND typeof(\(name: keys[1].property)) <> 'null'" }
         return entities.isEmpty
             ? nil : "\(name: Column.entity) IN (\(entities.map { SQL.literal(.text($0)) }.joined()))"
     }

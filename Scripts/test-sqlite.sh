@@ -27,9 +27,9 @@ for release in "$@"; do
     # The gate's own logic hardly depends on SQLite, so only the oldest runs all its tests.
     skipped='Tests\.(Condition|EditedMigration|FirstFormat|MigrationTest|PullRequest|ReleaseRecord|Review|SkippedRelease)Tests/'
     [ "$release" != 3.37.0 ] || skipped='^$'
-    # The oldest and the newest get all the random queries, and those between them a third.
+    # The oldest and the newest get all the random queries, and those between them fewer.
     case "$release" in
-    3.37.0 | newest) seeds=12 ;;
+    3.37.0 | newest) seeds='' ;;
     *) seeds=4 ;;
     esac
     prefix=$(Scripts/conda-prefix.sh "$package")

@@ -36,13 +36,8 @@ package struct Spellings {
 
     /// Even in ASCII, "K" equals the kelvin sign, and ";" and "`" equal two Greek signs.
     package static func mayBeSeveral(of text: String) -> Bool {
-        var text: String = text
-        return text.withUTF8 { bytes in
-            for byte in bytes
-            where byte >= 0x80 || byte == UInt8(ascii: "K") || byte == UInt8(ascii: ";") || byte == UInt8(ascii: "`") {
-                return true
-            }
-            return false
+        text.containsByte {
+            $0 >= 0x80 || $0 == UInt8(ascii: "K") || $0 == UInt8(ascii: ";") || $0 == UInt8(ascii: "`")
         }
     }
 

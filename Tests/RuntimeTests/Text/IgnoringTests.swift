@@ -21,6 +21,16 @@ import Testing
         try store.rows("SELECT _handle_key FROM Patron ORDER BY _id").map { $0[0].text }
     }
 
+    @Test func joinedTextIgnoresWhatItsPartsDo() throws {
+        context.insert(Patron(handle: "Badger", city: "Köln"))
+        try store.checkTwice(context) { context throws in
+            #expect(try context.count(Patron.where { ("@" + $0.handle).contains("@OTTER") }) == 1)
+            #expect(try context.count(Patron.where { $0.handle + ", " + $0.city == "BADGER, koln" }) == 1)
+            #expect(try context.count(Patron.where { ("@" + $0.handle).contains("@OTTER", ignoring: []) }) == 0)
+            #expect(try context.fetch(Patron.all.limit(1).select { "@" + $0.handle }) == ["@Otter"])
+        }
+    }
+
     @Test func theValueIsKeptAsTypedAndComparedWithout() throws {
         context.insert(Patron(handle: "Badger", city: "OHRINGEN"))
         try store.checkTwice(context) { context throws in

@@ -63,9 +63,11 @@ struct Operand {
         return Term(.all([ranges.count == 1 ? ranges[0] : Term(.any(ranges)), exact]))
     }
 
-    func applying(_ operation: Term.Operation, _ other: Operand) -> Term {
-        let kind = Term.OperandKind(type)
-        return Term(.computed(term, operation, other.term, as: other.type == Decimal.self ? .decimal : kind))
+    func applying(_ operation: Term.Operation, _ other: Operand) -> Operand {
+        let result: Any.Type = other.type == Decimal.self ? Decimal.self : type
+        return Operand(
+            Term(.computed(term, operation, other.term, as: Term.OperandKind(result))),
+            folding: folding?.union(other.folding) ?? other.folding, type: result)
     }
 
     private func key(of other: Term) -> Term { folding.map(other.folded) ?? other }

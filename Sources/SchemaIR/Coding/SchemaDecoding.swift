@@ -26,6 +26,9 @@ extension Schema {
             enums: try types.list("enums", decoder.enumType),
             structs: try types.list("structs", decoder.structType),
             entities: try json.list("entities", decoder.entity), mixins: try json.list("mixins", decoder.entity))
+        minVersion = try json.optionalInteger("minVersion")
+        let kinds: [StoreKind] = try json.texts("stores").compactMap(StoreKind.init)
+        if !kinds.isEmpty { stores = kinds }
         try checkReferences()
     }
 
@@ -57,15 +60,15 @@ extension Migration {
         let after: String? = json["after"]?.string
         let base: Schema? = after == nil ? nil : earlier.last { $0.name == after && $0.retired.isEmpty }?.to
         let from: Schema = try Schema(json: json["from"] ?? .null, over: base)
-        let set: JSON = json["set"] ?? .object([])
-        var values: [String: String] = [:]
-        for member in set.members ?? [] { values[member.key] = try set.text(member.key) }
         self.init(
             name: try json.text("name"), from: from,
-            to: try Schema(json: json["to"] ?? .null, over: from), allowed: try json.texts("allow"), values: values,
+            to: try Schema(json: json["to"] ?? .null, over: from), allowed: try json.texts("allow"),
+            values: try json.textsByKey("set"),
             repairs: try json.texts("repair"), ifUnsure: json["ifUnsure"]?.string.flatMap(UnsurePolicy.init))
         format = try json.optionalInteger("format") ?? 1
         cascades = try json.texts("cascade")
+        postgres = PostgresSQL(
+            values: try json.textsByKey("postgresSet"), repairs: try json.textsByKey("postgresRepair"))
     }
 }
 
@@ -198,6 +201,13 @@ extension JSON {
     }
 
     fileprivate func texts(_ key: String) throws(MalformedJSON) -> [String] { try JSON.texts(self[key] ?? .array([])) }
+
+    fileprivate func textsByKey(_ key: String) throws(MalformedJSON) -> [String: String] {
+        let object: JSON = self[key] ?? .null
+        var texts: [String: String] = [:]
+        for member in object.members ?? [] { texts[member.key] = try object.text(member.key) }
+        return texts
+    }
 
     fileprivate static func texts(_ list: JSON) throws(MalformedJSON) -> [String] {
         let texts: [String] = list.elements?.compactMap(\.string) ?? []

@@ -2,9 +2,10 @@ extension Schema {
     /// The highest `format` that this release can read.
     package static let latestFormat: Int = 2
 
-    /// The format of its JSON, and of its stores. It is 2 only if a key changes how rows are written, since release 1.0
+    /// The format of its JSON, and of its stores. It is 2 only if a key changes how rows are written or who may write them, since release 1.0
     /// ignores keys that it does not know, and refuses any format but 1.
     package var format: Int {
+        if minVersion != nil { return 2 }
         for entity in entities {
             for attribute in entity.attributes where attribute.isSetOnUpdate || attribute.ignoring != nil { return 2 }
             for side in entity.relationships where side.deletesOrphans { return 2 }
@@ -22,7 +23,7 @@ extension Schema {
         /// What stores, migration files and generated code hold: sorted by name but for the cases of an ordered enum,
         /// and without docs or mixins.
         case recorded
-        /// Only what bears on stored data: no former names, transient attributes or matters of Swift alone.
+        /// Only what bears on stored data: no former names, transient attributes, `stores` or matters of Swift alone.
         case identity
     }
 
@@ -69,6 +70,8 @@ private struct SchemaEncoder {
             "formatVersion": .integer(detail == .identity ? 1 : whole.format),
             "schema": .string(schema.name),
             "version": schema.version.map(JSON.integer),
+            "minVersion": schema.minVersion.map(JSON.integer),
+            "stores": detail == .identity || schema.stores == [.sqlite] ? nil : .strings(schema.stores.map(\.rawValue)),
             "access": detail == .identity || schema.access == .internal ? nil : .string(schema.access.rawValue),
             "imports": detail == .identity ? nil : list(schema.imports.alphabetical().map(JSON.string)),
             "externalTypes": list(schema.externalTypes.alphabetical().map(JSON.string)),

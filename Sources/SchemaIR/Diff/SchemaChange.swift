@@ -18,6 +18,7 @@ package struct SchemaChange: Equatable, Sendable {
     package enum Kind: String, CaseIterable, Sendable {
         case schemaRenamed = "schema-renamed"
         case versionChanged = "version-changed"
+        case minVersionChanged = "min-version-changed"
         case accessChanged = "access-changed"
         case importsChanged = "imports-changed"
         case swiftNameChanged = "swift-name-changed"
@@ -68,6 +69,8 @@ package struct SchemaChange: Equatable, Sendable {
         case mixinChanged = "mixin-changed"
         case cascadeWidened = "cascade-widened"
         case formatChanged = "format-changed"
+        case storesChanged = "stores-changed"
+        case postgresSQLAdded = "postgres-sql-added"
         case migrationAdded = "migration-added"
         case migrationEdited = "migration-edited"
         case migrationRemoved = "migration-removed"

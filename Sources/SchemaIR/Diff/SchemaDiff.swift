@@ -37,11 +37,13 @@ package struct SchemaDiff: Sendable {
             found.append(
                 SchemaChange(.schemaRenamed, subject, breaksSource: true, "\(before.name) is renamed to \(after.name)"))
         }
-        if before.version != after.version {
-            let versions: [String] = [before, after].map { $0.version.map(String.init) ?? "none" }
-            found.append(
-                SchemaChange(.versionChanged, subject, "the version changes from \(versions[0]) to \(versions[1])"))
+        func compare(_ kind: SchemaChange.Kind, _ key: String, _ was: Int?, _ now: Int?) {
+            guard was != now else { return }
+            let numbers: [String] = [was, now].map { $0.map(String.init) ?? "none" }
+            found.append(SchemaChange(kind, subject, "the \(key) changes from \(numbers[0]) to \(numbers[1])"))
         }
+        compare(.versionChanged, "version", before.version, after.version)
+        compare(.minVersionChanged, "minVersion", before.minVersion, after.minVersion)
         if before.access != after.access {
             found.append(
                 SchemaChange(

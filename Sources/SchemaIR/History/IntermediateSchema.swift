@@ -42,7 +42,7 @@ package struct IntermediateSchema {
     package var schema: Schema {
         let stored: Schema = matching.old.schema
         var result: Schema = matching.new.schema
-        result.version = stored.version
+        (result.version, result.minVersion) = (stored.version, stored.minVersion)
         result.externalTypes = Array(Set(result.externalTypes + stored.externalTypes)).alphabetical()
         result.enums = result.enums.map(blend) + extras(stored.enums, matching.enums, result.enums, base?.schema.enums)
         result.structs =

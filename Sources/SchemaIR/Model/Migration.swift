@@ -9,6 +9,18 @@ package struct Migration: Equatable, Sendable {
         case set(key: String)
     }
 
+    /// What the author wrote for PostgreSQL, in place of SQLite's SQL.
+    package struct PostgresSQL: Equatable, Sendable {
+        /// Under the keys of `set`.
+        package var values: [String: String]
+        /// Under SQLite's text of each repair.
+        package var repairs: [String: String]
+
+        package init(values: [String: String] = [:], repairs: [String: String] = [:]) {
+            (self.values, self.repairs) = (values, repairs)
+        }
+    }
+
     /// The format of the files that are written now. In format 1, a store that skipped the release which made a value
     /// required keeps its nils for the SQL to see, and any store may be taken to be past the step.
     package static let currentFormat: Int = 2
@@ -25,6 +37,7 @@ package struct Migration: Equatable, Sendable {
         var cascades: [String] = []
         var assumed: [String] = []
         var retired: [String] = []
+        var postgres: PostgresSQL = PostgresSQL()
     }
 
     private var fields: Box<Fields>
@@ -60,16 +73,21 @@ package struct Migration: Equatable, Sendable {
         set { fields = fields.with { $0.allowed = newValue } }
     }
 
-    /// SQL expressions over the old row, under the `Entity.attribute` of `to` that each one fills.
+    /// SQLite expressions over the old row, under the `Entity.attribute` of `to` that each one fills.
     package var values: [String: String] {
         get { fields.value.values }
         set { fields = fields.with { $0.values = newValue } }
     }
 
-    /// SQL statements that repair rows before anything else happens.
+    /// SQLite statements that repair rows before anything else happens.
     package var repairs: [String] {
         get { fields.value.repairs }
         set { fields = fields.with { $0.repairs = newValue } }
+    }
+
+    package var postgres: PostgresSQL {
+        get { fields.value.postgres }
+        set { fields = fields.with { $0.postgres = newValue } }
     }
 
     /// Without one, such a store is refused if the SQL would change it.

@@ -2,8 +2,13 @@
 package struct Schema: Equatable, Sendable {
     package var name: String
     package var access: AccessLevel
-    /// The release counter of teams that run several releases at once. A store with a higher one is refused.
+    /// The release counter of teams that run several releases at once. A store with a higher one is refused, unless
+    /// it can be shared.
     package var version: Int?
+    /// The lowest `version` whose releases may use this schema's stores as they are. Never above `version`.
+    package var minVersion: Int?
+    /// The databases that the schema is checked for, in the order of `StoreKind.allCases`. Never empty.
+    package var stores: [StoreKind] = [.sqlite]
     package var imports: [String]
     package var externalTypes: [String]
     package var enums: [EnumType]
@@ -31,6 +36,11 @@ package struct Schema: Equatable, Sendable {
 /// The access level of the generated declarations.
 package enum AccessLevel: String, CaseIterable, Sendable {
     case `public`, `package`, `internal`
+}
+
+/// A database that can hold a store.
+package enum StoreKind: String, CaseIterable, Sendable {
+    case sqlite, postgres
 }
 
 /// What every named thing in a schema has.

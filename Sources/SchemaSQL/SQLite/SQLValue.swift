@@ -32,7 +32,7 @@ package enum SQLValue: Hashable, Sendable {
         switch self {
         case .null: "NULL"
         case .integer(let value): String(value)
-        case .real(let value): abs(value) < 1e9 && (value * 16).rounded() == value * 16 ? String(value) : nil
+        case .real(let value): value.hasExactLiteral ? String(value) : nil
         case .text(let value): value.utf8.contains(0) ? nil : enclose(value, in: "'")
         case .blob(let bytes): "x'" + bytes.map { ($0 < 16 ? "0" : "") + String($0, radix: 16) }.joined() + "'"
         }

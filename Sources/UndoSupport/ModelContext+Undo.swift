@@ -34,7 +34,8 @@ extension ModelContext {
     /// Values, links, order and whole cascades come back, in the same objects and with the same `persistentID`s.
     ///
     /// - Throws: A `PersistenceError`, having changed nothing:
-    ///   - `conflict` if another writer has changed the same values, or has edited or linked an object that would go;
+    ///   - `conflict` if another writer has changed the same values, or has edited or linked an object that would go, or if a
+    ///     deleted object would return without the attributes that a newer release has added to the store;
     ///   - `wrongContext` if undo is off, or inside `undoGroup(_:)`.
     public func undo() throws { try requireHistory().move(.undo, in: RecordedContext(self)) }
 

@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// Makes the edits of an undo. They apply no delete rule and leave no orphan, since they only put things back as they were.
@@ -54,6 +55,19 @@ package struct RowEditor {
     package func move(_ keys: [Int64], asIn order: [Int64], in toMany: RelationshipMap, of owner: Row) {
         ListReader(graph, toMany, of: owner.node).load()?.move(keys, asIn: order, isLogged: owner.isStored)
         work.markDirty(owner.node, at: toMany.slot)
+    }
+
+    /// Throws if the store has a newer release's attributes for one of the entities. The delete could not copy their values,
+    /// so the row would return without them.
+    package func checkCanRestore(_ rows: [(key: Int64, entity: EntityMap)]) throws {
+        let saved: [EntityMap] = rows.filter(\.key.isRowKey).map(\.entity)
+        guard !saved.isEmpty, let newer = try graph.database?.store.newerSchema().map(SchemaIndex.init) else { return }
+        for entity in saved where newer.storedAttributes(of: entity.name).count > entity.attributes.count {
+            throw PersistenceError(
+                .conflict,
+                "a deleted \(entity.name) had values that only a newer release knows, so nothing was undone or redone",
+                entity: entity.name)
+        }
     }
 
     /// Inserts an empty row that no longer exists, in the same object if the app still holds that.

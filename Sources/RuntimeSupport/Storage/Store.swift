@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// An open database with a container's schema. Any thread may use it, and all that it throws is a `PersistenceError`.
@@ -24,6 +25,8 @@ protocol Store: AnyObject, Sendable {
     func saves(from old: StoreVersion?, to new: StoreVersion) -> [SaveSummary]?
     /// The entities that once had a name.
     func entities(formerlyNamed name: String) throws -> [String]
+    /// The schema of the newer release whose store this container shares, or nil if the store has the container's own.
+    func newerSchema() throws -> Schema?
     /// Runs an app's own query on what has been saved.
     func rows(_ query: [RawQueryPart]) throws -> (columns: [String], rows: [[SQLValue]])
     func backUp(to path: String) throws

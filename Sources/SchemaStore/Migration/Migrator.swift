@@ -27,6 +27,7 @@ package struct Migrator {
 
     private enum State {
         case empty
+        /// It has the schema, or a newer one that can be shared.
         case current
         indirect case outdated(Schema, applied: [String], steps: [MigrationStep])
     }
@@ -56,8 +57,8 @@ package struct Migrator {
         for type in history.schema.enums { enumOrders[type.name] = type.ranking }
     }
 
-    /// Makes the tables of an empty database. With `mayMigrate`, it also migrates a store of another schema.
-    /// A throw leaves the file as it was.
+    /// Makes the tables of an empty database. With `mayMigrate`, it also migrates a store of another schema, unless
+    /// that is a newer one which can be shared. A throw leaves the file as it was.
     package func run(mayMigrate: Bool = true) throws {
         do {
             try migrate(mayMigrate: mayMigrate)
@@ -168,8 +169,17 @@ package struct Migrator {
             throw newer("it has had the migration '\(unknown)'")
         }
         let stored: Schema = try metadata.schema()
+        if Set(applied) == Set(known),
+            mayMigrate ? history.schema.leavesAlone(storeOf: stored) : history.schema.canShare(storeOf: stored)
+        {
+            return .current
+        }
         if let version = stored.version, version > history.schema.version ?? 0 {
-            throw newer("its schema has version \(version)")
+            let sharing: String =
+                stored.promisesStore(to: history.schema)
+                ? ", and changes that this release cannot share"
+                : stored.minVersion.map { " and minVersion \($0)" } ?? ""
+            throw newer("its schema has version \(version)\(sharing)")
         }
         if let lacking = history.migrations.flatMap(\.retired).last(where: { !applied.contains($0) }) {
             throw StoreError(

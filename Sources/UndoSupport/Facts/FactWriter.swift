@@ -5,6 +5,8 @@ import RuntimeSupport
 /// Rows that return are inserted first. Then come values and links, then deletes and undeletes, and last the orders.
 /// A row that goes is first unlinked from all that stay, so no delete rule has anything to act on.
 struct FactWriter {
+    private typealias MissingRow = (key: Int64, entity: EntityMap, rank: Int64)
+
     private let rows: RowInspector
     private let editor: RowEditor
     private let original: FactChanges
@@ -42,6 +44,14 @@ struct FactWriter {
         changes = keys.isEmpty ? original : original.rekeyed { keys[$1.tag($0)] ?? $0 }
     }
 
+    /// The rows that return and no longer exist. Only for use after `load`.
+    private var missingRows: [MissingRow] {
+        changes.compactMap { fact, change in
+            guard case .row(let entity, let rank) = change.before, reader.facts[fact] == nil else { return nil }
+            return (fact.key, entity, rank)
+        }
+    }
+
     // MARK: Checking
 
     private mutating func load() throws {
@@ -62,6 +72,7 @@ struct FactWriter {
     }
 
     private func check() throws {
+        try editor.checkCanRestore(missingRows.map { ($0.key, $0.entity) })
         for (fact, change) in changes where fact.kind != .order && fact.kind != .departure {
             guard canRevert(fact, change) else { throw conflict(over: fact) }
         }
@@ -106,10 +117,7 @@ struct FactWriter {
     // MARK: Writing
 
     private mutating func write() throws {
-        let missing: [(key: Int64, entity: EntityMap, rank: Int64)] = changes.compactMap { fact, change in
-            guard case .row(let entity, let rank) = change.before, reader.facts[fact] == nil else { return nil }
-            return (fact.key, entity, rank)
-        }
+        let missing: [MissingRow] = missingRows
         for row in missing.sorted(by: { $0.rank < $1.rank }) { editor.restore(row.entity, key: row.key) }
         if !missing.isEmpty { findRestoredRows() }
         var targets: [Fact: Fact.Value] = changes.mapValues(\.before)

@@ -29,7 +29,7 @@ public final class ModelContainer: Sendable {
     ///   - `cannotOpen`, `readOnly`, `notAStore` or `corruptStore` if the file cannot be used;
     ///   - `migrationRefused` if migrating would lose data that no migration allows, or the rows violate a change;
     ///   - `migrationRequired` if the store needs a migration and the policy is `.never`;
-    ///   - `storeIsNewer`, `storeIsTooOld` or `storeWasAltered` if this release cannot migrate the store;
+    ///   - `storeIsNewer`, `storeIsTooOld` or `storeWasAltered` if this release can neither migrate nor share the store;
     ///   - `missingPlaceholderValue` if an external type has to conform to `PlaceholderProviding`.
     public convenience init(
         for schema: (some PersistentSchema).Type, at url: URL, migrate policy: MigrationPolicy = .automatic,

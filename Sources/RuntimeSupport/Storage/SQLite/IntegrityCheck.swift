@@ -8,17 +8,20 @@ struct IntegrityCheck {
 
     private let mapping: SchemaMapping
     private let connection: Connection
+    /// The tables that the file should have. In a newer release's store they hold more than the mapping, which judges the rows.
+    private let layout: StoreLayout
 
-    init(_ mapping: SchemaMapping, on connection: Connection) {
+    init(_ mapping: SchemaMapping, on pooled: PooledConnection) {
         self.mapping = mapping
-        self.connection = connection
+        connection = pooled.connection
+        layout = pooled.newerSchema.map(StoreLayout.init) ?? mapping.layout
     }
 
     func problems() throws -> [PersistenceError] {
         // Rows cannot be judged in a damaged file or in the wrong tables.
         let damage: [String] = try damage()
         if !damage.isEmpty { return damage.map { PersistenceError(.corruptStore, $0) } }
-        let differences: [String] = try mapping.layout.differences(in: connection)
+        let differences: [String] = try layout.differences(in: connection)
         if !differences.isEmpty { return differences.map { PersistenceError(.storeWasAltered, $0) } }
         return try mapping.tables.flatMap(rowProblems) + mapping.entities.flatMap(linkProblems)
             + mapping.entities.flatMap(keyProblems)
@@ -26,7 +29,7 @@ struct IntegrityCheck {
 
     /// What SQLite's own check finds, without its false alarms. `rowProblems` finds a value that truly is NULL.
     private func damage() throws -> [String] {
-        let alarms: [String] = mapping.layout.tables.flatMap { table in
+        let alarms: [String] = layout.tables.flatMap { table in
             table.columns.filter(\.hasFractionalDefault).map { "NULL value in \(table.name).\($0.name)" }
         }
         var found: [String] = []

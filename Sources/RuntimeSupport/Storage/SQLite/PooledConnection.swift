@@ -1,6 +1,8 @@
+import SchemaIR
 import SchemaStore
 
-/// A connection that makes sure, whenever the store has changed, that it still has the container's schema.
+/// A connection that makes sure, whenever the store has changed, that it still has the container's schema, or a newer one that
+/// can be shared.
 final class PooledConnection {
     let connection: Connection
     /// Nil for a store that is only read.
@@ -14,7 +16,11 @@ final class PooledConnection {
     @exclusivity(unchecked) private(set) var checks: ValueChecks?
     /// Whether, at the version that was last read, another program had left some row without its `FoldedKey`.
     @exclusivity(unchecked) private(set) var hasPendingKeys: Bool = false
+    /// The store's schema at the version that was last read, unless that is the container's own.
+    @exclusivity(unchecked) private(set) var newerSchema: Schema?
     private let definition: SchemaDefinition
+    /// That of the schema which the store was last seen to have, so that each is judged only once.
+    @exclusivity(unchecked) private var fingerprint: String
     @exclusivity(unchecked) private var verified: StoreVersion?
     /// The store's count of saves at that version.
     @exclusivity(unchecked) private var revision: Int64 = 0
@@ -24,6 +30,7 @@ final class PooledConnection {
         self.journal = journal
         self.connection = connection
         self.definition = definition
+        fingerprint = definition.fingerprint
         try connection.addQueryFunctions()
         try connection.addValidityFunction(of: self)
     }
@@ -143,9 +150,18 @@ final class PooledConnection {
         hasPendingKeys = try definition.mapping().foldedKeys.contains { try connection.value($0.pendingRow) != .null }
     }
 
+    /// Whether the store has become one that the container cannot use.
     private func wasMigrated() throws -> Bool {
-        try !StoreMetadata(connection).matches(
-            fingerprint: definition.fingerprint, migrations: definition.migrationNames)
+        let metadata = StoreMetadata(connection)
+        if try metadata.matches(fingerprint: fingerprint, migrations: definition.migrationNames) { return false }
+        // A later format may be unreadable.
+        guard let stored = try? metadata.schema() else { return true }
+        let found: String = stored.fingerprint
+        guard try metadata.matches(fingerprint: found, migrations: definition.migrationNames),
+            found == definition.fingerprint || definition.mapping().layout.index.schema.canShare(storeOf: stored)
+        else { return true }
+        (fingerprint, newerSchema) = (found, found == definition.fingerprint ? nil : stored)
+        return false
     }
 
     private var migratedError: PersistenceError {

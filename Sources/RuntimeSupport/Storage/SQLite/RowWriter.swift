@@ -157,7 +157,8 @@ struct RowWriter {
     }
 
     /// Writes rows whose unique values are changing places. SQLite checks after each row, so they all leave the
-    /// table before any comes back. Foreign keys are deferred, and have no actions to fire.
+    /// table before any comes back. Foreign keys are deferred, and have no actions to fire. `RETURNING *` also carries the columns
+    /// that only a newer release knows.
     private func exchange(_ all: [Update]) throws {
         var inserts: [SQL] = []
         for (updates, row) in all {

@@ -1,3 +1,4 @@
+import SchemaIR
 import SchemaStore
 
 /// A store in SQLite, and its idle connections.
@@ -217,6 +218,12 @@ extension SQLiteStore: Store {
         return names
     }
 
+    func newerSchema() throws -> Schema? {
+        var schema: Schema?
+        try withConnection { pooled in try pooled.reading { _ in schema = pooled.newerSchema } }
+        return schema
+    }
+
     func rows(_ query: [RawQueryPart]) throws -> (columns: [String], rows: [[SQLValue]]) {
         var result: (columns: [String], rows: [[SQLValue]]) = ([], [])
         // A connection of its own, so that no PRAGMA or BEGIN can outlast the call.
@@ -246,7 +253,7 @@ extension SQLiteStore: Store {
         var problems: [PersistenceError] = []
         try withConnection { pooled in
             try pooled.reading { _ in
-                problems = try IntegrityCheck(definition.mapping(), on: pooled.connection).problems()
+                problems = try IntegrityCheck(definition.mapping(), on: pooled).problems()
             }
         }
         return problems

@@ -138,7 +138,7 @@ package struct StoreLayout: Sendable {
     }
 
     /// The keys name properties.
-    private func tableIndex(_ keys: [SortKey], isUnique: Bool, of entity: Entity, isExact: Bool = false) -> TableIndex {
+    func tableIndex(_ keys: [SortKey], isUnique: Bool, of entity: Entity, isExact: Bool = false) -> TableIndex {
         let attributes: [Owned<Attribute>] = index.attributes(of: entity.name)
         func indexedColumn(of path: PropertyPath) -> String {
             let isFolded: Bool = !isExact && attributes.contains { $0.property.ignoring != nil && $0.path == path }

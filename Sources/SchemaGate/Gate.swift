@@ -22,22 +22,25 @@ package struct Gate {
         (self.history, self.map, self.folder, self.log) = (history, map, folder, log)
     }
 
-    /// Checks the migrations' SQL, and the way from the recorded releases. Each of those passed the gate against the
+    /// Checks the stores' limits, the migrations' SQL, and the way from the recorded releases. Each of those passed the gate against the
     /// ones that it follows, so the latest speak for all.
     /// - Returns: Whether all the SQL compiles on this machine.
     @discardableResult
     package func checkHistory(isBuild: Bool = false) throws -> Bool {
+        PostgresCheck(gate: self).checkLimits()
         var layout: StoreLayout?
         let compiles: [Bool] = try folder.files.map {
             try SQLCheck(file: $0, isBuild: isBuild, log: log).run(reusing: &layout)
         }
         for release in folder.latestReleases { try check(Revision(release)) }
+        SharingCheck(gate: self).checkReleases()
         return !compiles.contains(false)
     }
 
     /// Checks the way from a revision, unless `checkHistory` does.
     package func check(against old: Revision) throws {
         if !folder.latestReleases.contains(where: { $0.source.path == old.argument }) { try check(old) }
+        SharingCheck(gate: self).check(old)
     }
 
     private func check(_ old: Revision) throws {
@@ -47,6 +50,7 @@ package struct Gate {
         let past: SchemaHistory = try pastHistory(of: old, applied: Set(applied))
         guard log.errorCount == errors else { return }
         checkRoute(from: old, applied: Set(applied))
+        PostgresCheck(gate: self).checkMigrations(since: old, applied: applied)
         // Most of what is found so far is answered by a migration, which also records what older stores need.
         guard log.errorCount == errors else { return }
         try SkippedReleaseCheck(gate: self, old: old, past: past).run()
@@ -121,9 +125,13 @@ package struct Gate {
     {
         let former: MigrationFile? = try shipped?.source.flatMap { MigrationFile(try $0(), log: DiagnosticLog()) }
         let known: [MigrationFile.Decision] = former.map { $0.repairs + $0.values } ?? []
-        return (file.repairs + file.values).first { sql in !known.contains { $0.key == sql.key && $0.text == sql.text }
-        }?
-        .position ?? file.source.start
+        for sql in file.repairs + file.values {
+            guard let before = known.first(where: { $0.key == sql.key && $0.text == sql.text }) else {
+                return sql.position
+            }
+            if let text = before.postgresSQL, text != sql.postgresSQL { return sql.postgres?.position ?? sql.position }
+        }
+        return file.source.start
     }
 
     private func checkRoute(from old: Revision, applied: Set<String>) {

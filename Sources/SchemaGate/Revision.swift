@@ -13,6 +13,8 @@ package struct Revision {
         package var record: (() throws -> SourceFile)?
         /// The digest of what it does, where that is on record instead.
         package var digest: String?
+        /// The digests of its SQL for PostgreSQL, where those are on record.
+        var postgresDigests: [String] = []
 
         package init(_ name: String, source: (() throws -> SourceFile)? = nil, digest: String? = nil) {
             (self.name, self.source, self.digest) = (name, source, digest)
@@ -38,7 +40,11 @@ package struct Revision {
     package init(_ release: ReleaseRecord) {
         self.init(
             release.source.path, schema: release.schema,
-            migrations: release.migrations.map { AppliedMigration($0.name, digest: $0.digest) })
+            migrations: release.migrations.map { name, digest in
+                var migration = AppliedMigration(name, digest: digest)
+                migration.postgresDigests = release.postgres[name] ?? []
+                return migration
+            })
         label = "release \(release.name)"
     }
 
@@ -77,20 +83,30 @@ extension Revision.AppliedMigration {
         try digest ?? source.flatMap { MigrationFile(try $0(), log: DiagnosticLog())?.migration.effectDigest }
     }
 
+    /// The digests of the SQL for PostgreSQL that it had in that revision.
+    package func knownPostgresDigests() throws -> [String] {
+        try source.flatMap { MigrationFile(try $0(), log: DiagnosticLog())?.migration.postgresDigests }
+            ?? postgresDigests
+    }
+
     /// The form of a present file that does what this step did. It differs where a fork was mended, or `ifUnsure` added.
-    /// If no form does, the file has been edited, and this gives the step's digest.
+    /// If no form does, the file has been edited, and this gives the step's digest. It also gives a digest if SQL for PostgreSQL
+    /// has been changed or removed. Adding some is no edit, since no store can have run the statement there without it.
     package func compare(with file: MigrationFile, texts: RecordedTexts = RecordedTexts()) throws -> (
         form: Migration?, editedFrom: String?
     ) {
         if file.isRetired { return (file.migration, nil) }
         if let source, try source().bytes == file.source.bytes { return (file.migration, nil) }
         guard let digest = try knownDigest() else { return (nil, nil) }
+        let ported: [String] = try knownPostgresDigests()
+        let edited: String? =
+            Set(ported).isSubset(of: file.migration.postgresDigests) ? nil : shortDigest(of: digest + ported.joined())
         for (from, to) in [(file.from, file.to)] + file.originals {
             var form: Migration = file.migration
             (form.from, form.to) = (from, to)
-            if form.effectDigest(texts) == digest { return (form, nil) }
+            if form.effectDigest(texts) == digest { return (form, edited) }
             form.ifUnsure = nil
-            if form.effectDigest(texts) == digest { return (form, nil) }
+            if form.effectDigest(texts) == digest { return (form, edited) }
         }
         return (nil, digest)
     }
@@ -102,18 +118,34 @@ extension Migration {
     package var effectDigest: String { effectDigest(RecordedTexts()) }
 
     fileprivate func effectDigest(_ texts: RecordedTexts) -> String {
-        func plain(_ sql: String) -> JSON {
-            let words: [String] = SQLToken.all(in: sql).map {
-                "'\"`[".utf8.contains($0.text.utf8.first ?? 0) ? $0.text : $0.text.lowercased()
-            }
-            return .strings(words.last == ";" ? words.dropLast() : words)
-        }
         let parts: [JSON] = [
             .integer(format), .array(repairs.map(plain)),
             .object(values.sorted { $0.key < $1.key }.map { JSON.Member($0.key, plain($0.value)) }),
             .strings(cascades.sorted()), .string(ifUnsure?.rawValue ?? ""),
         ]
         let text: String = "\(JSON.array(parts).text.dropLast()),\(texts.text(of: from)),\(texts.text(of: to))]"
-        return String(digest(of: text).suffix(12))
+        return shortDigest(of: text)
+    }
+
+    /// A digest for each statement that has SQL for PostgreSQL, of its place and that SQL. They stand apart from `effectDigest`,
+    /// so that a released migration can gain some. Records of releases hold them, so they must never change.
+    package var postgresDigests: [String] {
+        let places: [(name: String, statement: Statement)] =
+            repairs.enumerated().map { (String($0), .repair($1)) } + values.keys.sorted().map { ($0, .set(key: $0)) }
+        return places.compactMap { name, statement in
+            guard let sql = postgresSQL(for: statement) else { return nil }
+            // SQLite's tokens do not show where a text in dollar quotes, or one with escapes, ends.
+            let isOpaque: Bool = sql.utf8.contains { "$\\".utf8.contains($0) }
+            return shortDigest(of: JSON.array([.string(name), isOpaque ? .string(sql) : plain(sql)]).text)
+        }
+    }
+
+    private func plain(_ sql: String) -> JSON {
+        let words: [String] = SQLToken.all(in: sql).map {
+            "'\"`[".utf8.contains($0.text.utf8.first ?? 0) ? $0.text : $0.text.lowercased()
+        }
+        return .strings(words.last == ";" ? words.dropLast() : words)
     }
 }
+
+private func shortDigest(of text: String) -> String { String(digest(of: text).suffix(12)) }

@@ -32,7 +32,53 @@ extension MigrationDraft {
     }
 
     /// How many decisions are left to the author.
-    package var openCount: Int { openValues.count + openLosses.count + openConditions.count + openOwnerships.count }
+    package var openCount: Int {
+        let unported: Int = ((replaced?.repairs ?? []) + keptValues).count {
+            $0.postgresSQL == nil && asksForPostgres($0)
+        }
+        return openValues.count + openLosses.count + openConditions.count + openOwnerships.count + unported
+    }
+
+    private var keptValues: [MigrationFile.Decision] { (replaced?.values ?? []).filter { !$0.isOpen } }
+
+    private var isForPostgres: Bool { migration.to.stores.contains(.postgres) }
+
+    private func asksForPostgres(_ sql: MigrationFile.Decision) -> Bool {
+        isForPostgres && migration.needsPostgresSQL(for: sql.key.isEmpty ? .repair(sql.text) : .set(key: sql.key))
+    }
+
+    /// A `repair` item or a `set` entry that the author wrote, with its comments.
+    private func lines(of sql: MigrationFile.Decision, comments: AuthorText) -> [String] {
+        let lead: String = sql.key.isEmpty ? "-" : YAMLText.scalar(sql.key) + ":"
+        let above: [String] = comments.above(sql.position)
+        guard let postgres = sql.postgresSQL ?? (asksForPostgres(sql) ? MigrationFile.openMark : nil) else {
+            return above + MigrationDraft.sql(lead, sql.text)
+        }
+        func inner(_ position: SourcePosition?) -> [String] {
+            position.flatMap { $0.line > sql.position.line ? comments.above($0) : nil } ?? []
+        }
+        let forms: [String] =
+            MigrationDraft.sql("sqlite:", sql.text) + inner(sql.postgres?.position)
+            + MigrationDraft.sql("postgres:", postgres)
+        guard sql.key.isEmpty else {
+            return above + [lead] + MigrationDraft.indented(inner(sql.sqlitePosition) + forms)
+        }
+        return above + inner(sql.sqlitePosition) + ["- " + forms[0]] + MigrationDraft.indented(forms.dropFirst())
+    }
+
+    /// A `set` entry that is left to the author.
+    private func lines(settingOpen key: String, for change: SchemaChange) -> [String] {
+        let other: String = change.risk == .destructive && !change.needsValue ? "; or allow \(change.id)" : ""
+        let note: String = MigrationDraft.note(change.summary + other)
+        let written: String? = replaced?.values.first { $0.key == key }?.postgresSQL
+        guard isForPostgres || written != nil else {
+            return ["\(YAMLText.scalar(key)): \(MigrationFile.openMark)" + note]
+        }
+        return ["\(YAMLText.scalar(key)):" + note]
+            + MigrationDraft.indented(
+                ["sqlite: \(MigrationFile.openMark)"]
+                    + MigrationDraft.sql("postgres:", written ?? MigrationFile.openMark))
+    }
 
     package var text: String {
         let comments: AuthorText = AuthorText(of: replaced)
@@ -40,24 +86,20 @@ extension MigrationDraft {
         lines += migration.format > 1 ? ["format: \(migration.format)", ""] : [""]
         func section(_ key: String, _ purpose: String, _ items: [String]) {
             lines +=
-                comments.above(key: key) + ["\(key):  # \(purpose)"] + items.map { $0.isEmpty ? "" : "  " + $0 } + [""]
+                comments.above(key: key) + ["\(key):  # \(purpose)"] + MigrationDraft.indented(items) + [""]
         }
         section(
             "changes", "For the reader only.",
             step.assessedChanges.map { "- \($0.risk.rawValue): \(YAMLText.lineScalar($0.summary))" })
         section(
-            "repair", "SQL statements that run first, on the old tables.",
-            (replaced?.repairs ?? []).flatMap { comments.above($0.position) + MigrationDraft.sql("-", $0.text) })
+            "repair",
+            "SQL statements that run first, on the old tables."
+                + (isForPostgres ? " Each has 'sqlite:' and 'postgres:'." : ""),
+            (replaced?.repairs ?? []).flatMap { self.lines(of: $0, comments: comments) })
         section(
             "set", "Entity.property: an SQL expression over the old row.",
-            (replaced?.values ?? []).filter { !$0.isOpen }
-                .flatMap { comments.above($0.position) + MigrationDraft.sql(YAMLText.scalar($0.key) + ":", $0.text) }
-                + openValues.map { key, change in
-                    let other: String =
-                        change.risk == .destructive && !change.needsValue ? "; or allow \(change.id)" : ""
-                    return "\(YAMLText.scalar(key)): \(MigrationFile.openMark)"
-                        + MigrationDraft.note(change.summary + other)
-                })
+            keptValues.flatMap { self.lines(of: $0, comments: comments) }
+                + openValues.flatMap { self.lines(settingOpen: $0.key, for: $0.change) })
         section(
             "allow", "The destructive changes that you accept.",
             (replaced?.allowed ?? []).filter { migration.allowed.contains($0.text) }
@@ -115,6 +157,10 @@ extension MigrationDraft {
             lines.count > 1 && body.first?.first?.isWhitespace == false && body.last != ""
             && body.allSatisfy { line in line.isEmpty || YAMLText.comment(line) == ["# " + line] }
         guard isBlock else { return ["\(lead) \(YAMLText.lineScalar(text))"] }
-        return ["\(lead) \(body.count == lines.count ? "|-" : "|")"] + body.map { $0.isEmpty ? "" : "  " + $0 }
+        return ["\(lead) \(body.count == lines.count ? "|-" : "|")"] + indented(body)
+    }
+
+    private static func indented(_ lines: some Sequence<String>) -> [String] {
+        lines.map { $0.isEmpty ? "" : "  " + $0 }
     }
 }

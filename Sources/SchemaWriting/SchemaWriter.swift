@@ -52,6 +52,8 @@ private struct SchemaWriter {
         lines = annotations.header.flatMap(YAMLText.comment) + ["schema: \(YAMLText.scalar(schema.name))"]
         if schema.access != .internal { lines.append("access: \(schema.access.rawValue)") }
         if let version = schema.version { lines.append("version: \(version)") }
+        if let version = schema.minVersion { lines.append("minVersion: \(version)") }
+        if schema.stores != [.sqlite] { lines.append("stores: \(names(schema.stores.map(\.rawValue)))") }
         if !schema.imports.isEmpty { lines.append("imports: \(names(schema.imports))") }
         if !schema.externalTypes.isEmpty { writeList("externalTypes", schema.externalTypes) }
         if !schema.enums.isEmpty { lines += ["", "enums:"] }

@@ -44,9 +44,18 @@ extension Command {
         for change in rowChanges { console.print("    " + change.text.printable) }
         let result: String =
             steps.isEmpty
-            ? "is up to date" : migrator.isDryRun ? "can be migrated, and was left as it is" : "was migrated"
+            ? try history.standing(ofUnchanged: connection)
+            : migrator.isDryRun ? "can be migrated, and was left as it is" : "was migrated"
         console.print("\(path) \(result).")
         return .success
+    }
+}
+
+extension SchemaHistory {
+    /// Why the migrator has nothing to do to a store, in words that follow its name.
+    func standing(ofUnchanged store: Connection) throws -> String {
+        try StoreMetadata(store).matches(fingerprint: schema.fingerprint, migrations: names)
+            ? "is up to date" : "is a newer release's, which this one can share"
     }
 }
 

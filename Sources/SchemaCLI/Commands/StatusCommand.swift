@@ -29,9 +29,9 @@ extension Command {
     private static func describe(_ store: Revision, in connection: Connection, gate: Gate?) throws -> [String] {
         let schema: Schema = store.schema
         let migrations: [String] = store.migrations?.map(\.name) ?? []
-        var lines: [String] = [
-            "Schema: \(schema.name)\(schema.version.map { ", version \($0)" } ?? ""), fingerprint \(schema.fingerprint)"
-        ]
+        let versions: String =
+            (schema.version.map { ", version \($0)" } ?? "") + (schema.minVersion.map { ", minVersion \($0)" } ?? "")
+        var lines: [String] = ["Schema: \(schema.name)\(versions), fingerprint \(schema.fingerprint)"]
         if schema.format > 1 { lines.append("Format: \(schema.format), which schemagen 1.0 cannot open") }
         if let gate {
             let names: [String] = gate.folder.releases.filter {
@@ -52,7 +52,9 @@ extension Command {
     ) {
         do {
             let steps: [MigrationStep] = try Migrator(connection, to: history).pendingSteps()
-            if steps.isEmpty { return (["It is up to date. Opening it changes nothing."], false) }
+            if steps.isEmpty {
+                return (["It \(try history.standing(ofUnchanged: connection)). Opening it changes nothing."], false)
+            }
             let dependsOnRows: Bool = steps.contains {
                 !$0.conditionalChanges.isEmpty || $0.migration?.sqlLines.isEmpty == false
             }

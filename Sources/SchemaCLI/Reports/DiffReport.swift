@@ -16,15 +16,20 @@ struct DiffReport {
         var migration: String?
         /// What a migration that is added or edited runs.
         var sql: [String] = []
+        /// What keeps the old release from a store that has had the change.
+        var sharingObstacle: SharingObstacle? = .kindOfChange
     }
 
     private(set) var entries: [Entry] = []
+    /// The schemas that have a `version`. Only those can be shared, so the text says nothing of sharing for the others.
+    private var versioned: Set<String> = []
     private var routes: [(SchemaHistory, Revision)] = []
 
     /// `files` are the new schema's migrations, oldest first, where they are at hand.
     mutating func add(from old: Revision, to new: Revision, files: [MigrationFile]?) throws {
         let history = SchemaHistory(new.schema, migrations: files?.map(\.migration) ?? [])
         routes.append((history, old))
+        if new.schema.version != nil { versioned.insert(new.schema.name) }
         let steps: [MigrationStep] =
             history.migrations.isEmpty ? [] : history.route(from: old.schema, applied: Set(old.applied(in: history)))
         let direct = MigrationStep(from: old.schema, to: new.schema.recallingRenames(along: steps))
@@ -45,13 +50,13 @@ struct DiffReport {
         where change.kind == .uniqueAdded && conditions.contains(where: { $0.change.id == change.id }) {
             changes[offset].risk = .conditional
         }
-        changes += direct.diff.widerCascades + direct.diff.formatChanges
+        changes += direct.diff.widerCascades + direct.diff.formatChanges + direct.diff.storeChanges
         if old.map != nil, new.map != nil { changes += direct.diff.initializerChanges + direct.diff.mixinChanges }
         entries += changes.map { change in
             let source: SourceMap? = change.kind.isRemoval ? old.map ?? new.map : new.map
             return Entry(
                 schema: new.schema.name, change: change, position: source?.position(of: change.subject),
-                migration: deciders[change.id])
+                migration: deciders[change.id], sharingObstacle: direct.diff.sharingObstacle(to: change))
         }
         entries += HiddenLoss.all(along: steps, unlike: direct.diff).map {
             Entry(
@@ -60,7 +65,9 @@ struct DiffReport {
         }
         entries +=
             try files.map { try MigrationChange.all(from: old, to: $0, in: history) }?.map {
-                Entry(schema: new.schema.name, change: $0.change, position: $0.position, sql: $0.sql)
+                Entry(
+                    schema: new.schema.name, change: $0.change, position: $0.position, sql: $0.sql,
+                    sharingObstacle: $0.canBeShared ? nil : .kindOfChange)
             } ?? []
     }
 
@@ -88,11 +95,20 @@ struct DiffReport {
         entry.migration.map { "decided by the migration '\($0)'" } ?? entry.change.suggestion
     }
 
+    private func sharing(_ entry: Entry) -> (verdict: String, reason: String?)? {
+        guard versioned.contains(entry.schema) else { return nil }
+        return (entry.sharingObstacle == nil ? "can be shared" : "cannot be shared", entry.sharingObstacle?.reason)
+    }
+
     private func text(_ entry: Entry) -> [String] {
-        let verdict: String = entry.change.risk.rawValue + (entry.change.breaksSource ? ", breaks source" : "")
+        let verdict: String = [
+            entry.change.risk.rawValue, entry.change.breaksSource ? "breaks source" : nil, sharing(entry)?.verdict,
+        ]
+        .compactMap { $0 }.joined(separator: ", ")
+        let remarks: [String] = [remark(entry), sharing(entry)?.reason].compactMap { $0 }
         let line: String =
             (entry.position.map { "\($0): " } ?? "") + "\(verdict): \(entry.change.summary) [\(entry.change.id)]"
-        return [line.printable] + ((remark(entry).map { [$0] } ?? []) + entry.sql).map { "    " + $0.printable }
+        return [line.printable] + (remarks + entry.sql).map { "    " + $0.printable }
     }
 
     private func json(_ entry: Entry) -> JSON {
@@ -100,7 +116,8 @@ struct DiffReport {
         let fields: JSON = JSON([
             "id": .string(change.id), "schema": .string(entry.schema), "kind": .string(change.kind.rawValue),
             "risk": .string(change.risk.rawValue), "breaksSource": .bool(change.breaksSource),
-            "summary": .string(change.summary), "suggestion": change.suggestion.map(JSON.string),
+            "canBeShared": .bool(entry.sharingObstacle == nil), "summary": .string(change.summary),
+            "suggestion": change.suggestion.map(JSON.string),
             "migration": entry.migration.map(JSON.string), "sql": entry.sql.isEmpty ? nil : .strings(entry.sql),
         ])
         return .object((fields.members ?? []) + (entry.position?.jsonMembers ?? []))
@@ -115,7 +132,9 @@ struct DiffReport {
             let cells: [String] = [
                 change.risk == .destructive ? "**destructive**" : change.risk.rawValue,
                 change.breaksSource ? "yes" : "no",
-                escaped(change.summary + (remark(entry).map { "; " + $0 } ?? "")), escaped(change.id),
+                escaped(
+                    [change.summary, remark(entry), sharing(entry)?.verdict].compactMap { $0 }.joined(separator: "; ")),
+                escaped(change.id),
                 escaped(entry.position.map { "\($0.file.path):\($0.line)" } ?? ""),
             ]
             return "| " + cells.joined(separator: " | ") + " |"

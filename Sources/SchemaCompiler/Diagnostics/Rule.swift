@@ -23,6 +23,7 @@ extension Rule {
     package static let missingKey: Rule = Rule("missing-key")
     package static let invalidValue: Rule = Rule("invalid-value")
     package static let conflictingSetting: Rule = Rule("conflicting-setting")
+    package static let invalidMinVersion: Rule = Rule("invalid-min-version")
     package static let invalidName: Rule = Rule("invalid-name")
     package static let reservedName: Rule = Rule("reserved-name")
     package static let duplicateName: Rule = Rule("duplicate-name")
@@ -79,6 +80,6 @@ extension Rule {
         [
             .cascadeToParent, .cascadeManyToMany, .noAction, .weakID, .minCountBlocksDelete, .hiddenID, .cascadeOneWay,
             .abstractDestination, .sharedTypeName, .systemTypeName, .uniqueDefault, .flatUnique, .similarSchemaName,
-            .hiddenSchemaFile,
+            .hiddenSchemaFile, .postgresRowWidth,
         ] + optional
 }

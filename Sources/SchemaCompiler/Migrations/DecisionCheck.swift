@@ -21,6 +21,8 @@ struct DecisionCheck {
         checkValues()
         checkAssumed()
         checkCascades()
+        // A migration from before the schema listed PostgreSQL never runs there, since a new store is marked as having had it.
+        file.checkPostgresSQL(isRequired: file.to.stores.contains(.postgres), log: log)
         guard log.errorCount == errors else { return }
         for change in step.uncovered {
             log.report(

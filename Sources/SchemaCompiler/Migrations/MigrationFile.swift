@@ -17,6 +17,7 @@ extension Rule {
     package static let conditionalChange: Rule = Rule("conditional-change")
     package static let historyForgotten: Rule = Rule("history-forgotten")
     package static let historyRewritten: Rule = Rule("history-rewritten")
+    package static let unsharedChange: Rule = Rule("unshared-change")
     package static let releaseInvalid: Rule = Rule("release-invalid")
 }
 
@@ -28,11 +29,21 @@ package struct MigrationFile: Sendable {
         package var key: String = ""
         package var text: String
         package var position: SourcePosition
+        /// Where the key `sqlite` is, if the SQL is given for each store.
+        package var sqlitePosition: SourcePosition?
+        /// What stands under the key `postgres`.
+        package var postgres: (text: String, position: SourcePosition)?
 
         /// Whether `migration add` left it for the author, who has not got to it.
-        package var isOpen: Bool { text == MigrationFile.openMark || text.hasPrefix(MigrationFile.openMark + " ") }
+        package var isOpen: Bool { Decision.isMark(text) }
+        /// The SQL for PostgreSQL, unless there is none or it is still left for the author.
+        package var postgresSQL: String? { postgres.flatMap { Decision.isMark($0.text) ? nil : $0.text } }
         /// An id, without the mark.
         var id: String { isOpen ? String(text.dropFirst(MigrationFile.openMark.count + 1)) : text }
+
+        private static func isMark(_ text: String) -> Bool {
+            text == MigrationFile.openMark || text.hasPrefix(MigrationFile.openMark + " ")
+        }
     }
 
     /// What becomes of the objects that a removed entity owns.
@@ -78,6 +89,8 @@ package struct MigrationFile: Sendable {
         migration.retired = retired
         migration.assumed = assumed.filter { !$0.isOpen }.map(\.text)
         migration.cascades = cascades.filter { $0.text == Fate.delete.rawValue }.map(\.key)
+        for value in values where !value.isOpen { migration.postgres.values[value.key] = value.postgresSQL }
+        for repair in repairs { migration.postgres.repairs[repair.text] = repair.postgresSQL }
         return migration
     }
 
@@ -142,13 +155,15 @@ package struct MigrationFile: Sendable {
         sections = file.entries.map { ($0.name, $0.position) }
         after = file["after"]?.isNull == false ? file.text("after") : nil
         retired = isRetired ? file.scalars("retired").map(\.text).filter { $0 != identity.name } + [name] : []
-        (repairs, allowed, assumed) = (decisions("repair"), decisions("allow"), decisions("assume"))
+        repairs = (file["repair"]?.items ?? []).compactMap {
+            Decision(sql: $0, for: "an item of 'repair'", at: $0.position, log: log)
+        }
+        (allowed, assumed) = (decisions("allow"), decisions("assume"))
         ifUnsure = file.choice("ifUnsure")
         amended = file.scalars("amends").map(\.text)
         tests = file["tests"]?.items.compactMap { MigrationTest($0, log: log) } ?? []
-        values = file.members("set").compactMap { entry in
-            entry.value.text(for: "the expression for '\(entry.name)'", log: log)
-                .map { Decision(key: entry.name, text: $0, position: entry.position) }
+        values = file.members("set").compactMap {
+            Decision(sql: $0.value, key: $0.name, for: "the expression for '\($0.name)'", at: $0.position, log: log)
         }
         cascades = file.members("cascade").map { entry in
             let decision = Decision(key: entry.name, text: entry.value.text, position: entry.position)

@@ -5,8 +5,21 @@ extension SchemaDraft {
     func readSettings() {
         access = agreedSetting("access") { $0.choice("access") }
         version = agreedSetting("version") { $0.integer("version") }
+        minVersion = agreedSetting("minVersion") { $0.integer("minVersion") }
+        stores = agreedSetting("stores", read: readStores)
         imports = documents.flatMap { $0.scalars("imports") }
         silenced = documents.flatMap { $0.silencedRules(log: log) }
+    }
+
+    private func readStores(in document: YAMLMapping) -> [StoreKind]? {
+        guard let node = document["stores"] else { return nil }
+        if node.items.isEmpty {
+            log.report(
+                .invalidValue, "'stores' names no store", at: node.position,
+                fix: "write 'stores: [sqlite, postgres]', or remove it")
+        }
+        let named: [StoreKind] = node.items.compactMap { $0.choice(for: "an item of 'stores'", log: log) }
+        return named.isEmpty ? nil : StoreKind.allCases.filter(named.contains)
     }
 
     private func agreedSetting<Value: Equatable>(_ key: String, read: (YAMLMapping) -> Value?) -> Value? {

@@ -19,7 +19,7 @@ package class Draft {
     package let naming: Naming
     /// The name of the type that this is a member of.
     package let owner: String?
-    private let silenced: [Rule]
+    let silenced: [Rule]
     private let log: DiagnosticLog
 
     init(_ kind: Kind, _ entry: YAMLEntry, keys: YAMLMapping, owner: String? = nil, log: DiagnosticLog) {

@@ -21,6 +21,8 @@ package final class SchemaDraft {
 
     var access: AccessLevel?
     var version: Int?
+    var minVersion: Int?
+    var stores: [StoreKind]?
     var imports: [YAMLNode] = []
     /// Every type under its stored name. Where two share a name, the first.
     package var types: [String: TypeDraft] = [:]
@@ -43,6 +45,7 @@ package final class SchemaDraft {
 
     func check() {
         readSettings()
+        checkMinVersion()
         declareTypes()
         readMembers()
         resolveInheritance()
@@ -70,13 +73,16 @@ package final class SchemaDraft {
 
     /// The IR. It means something only if `check` reported no error.
     package var schema: Schema {
-        Schema(
+        var schema = Schema(
             name: name, access: access ?? .internal, version: version, imports: Set(imports.map(\.text)).sorted(),
             externalTypes: declared.filter { $0.kind == .external }.map(\.name).sorted(),
             enums: declared.compactMap { ($0 as? EnumDraft)?.enumeration }.sortedByName(),
             structs: structs.map(\.structure).sortedByName(),
             entities: entities.sorted { $0.name < $1.name }.map { $0.entity },
             mixins: mixins.map(\.mixin).sortedByName())
+        schema.minVersion = minVersion
+        if let stores { schema.stores = stores }
+        return schema
     }
 
     package var sourceFiles: [SourceFile] { documents.compactMap { $0["schema"]?.position.file } }
@@ -84,6 +90,7 @@ package final class SchemaDraft {
     package var sourceMap: SourceMap {
         SourceMap(
             schema: position, files: sourceFiles,
-            types: types.mapValues { ($0.position, $0.members.map { ($0.name, $0.position) }) })
+            types: types.mapValues { ($0.position, $0.members.map { ($0.name, $0.position) }) },
+            silenced: silenced, silencedByType: types.mapValues(\.silenced))
     }
 }

@@ -1,7 +1,8 @@
 /// The keys of the schema language. The JSON Schema and the language reference are tested against these lists.
 package enum Vocabulary {
     package static let file: [String] = [
-        "schema", "access", "version", "imports", "externalTypes", "enums", "structs", "mixins", "entities", "silence",
+        "schema", "access", "version", "minVersion", "stores", "imports", "externalTypes", "enums", "structs", "mixins",
+        "entities", "silence",
     ]
     package static let entity: [String] =
         ["attributes", "relationships", "inherits", "uses", "abstract", "snapshot", "customInit", "unique", "indexes"]
@@ -34,10 +35,10 @@ package enum Vocabulary {
         "orphanRemoval": ["deleteOrphans"],
     ]
 
-    /// The same for delete rules, as lower-case letters alone.
+    /// The same for delete rules and stores, as lower-case letters alone.
     static let choiceSynonyms: [String: String] = [
         "restrict": "deny", "protect": "deny", "setnull": "nullify", "setnil": "nullify", "delete": "cascade",
-        "donothing": "noAction",
+        "donothing": "noAction", "postgresql": "postgres", "pg": "postgres",
     ]
 
     /// The same for types, in lower case.

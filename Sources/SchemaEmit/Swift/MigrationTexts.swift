@@ -15,15 +15,23 @@ extension [Migration] {
                 "name": .string(migration.name),
                 "after": previous.map { .string($0.name) },
                 "allow": .strings(migration.allowed),
-                "set": .object(migration.values.sorted(on: \.key).map { JSON.Member($0.key, .string($0.value)) }),
+                "set": JSON(sorting: migration.values),
                 "repair": .strings(migration.repairs),
                 "ifUnsure": migration.ifUnsure.map { .string($0.rawValue) },
                 "format": migration.format == 1 ? nil : .integer(migration.format),
                 "cascade": migration.cascades.isEmpty ? nil : .strings(migration.cascades),
+                "postgresSet": migration.postgres.values.isEmpty ? nil : JSON(sorting: migration.postgres.values),
+                "postgresRepair": migration.postgres.repairs.isEmpty ? nil : JSON(sorting: migration.postgres.repairs),
             ])
             let from: String = texts.text(of: migration.from, over: previous?.to)
             let to: String = texts.text(of: migration.to, over: migration.from)
             return "\(decisions.text.dropLast()),\"from\":\(from),\"to\":\(to)}"
         }
+    }
+}
+
+extension JSON {
+    fileprivate init(sorting texts: [String: String]) {
+        self = .object(texts.sorted(on: \.key).map { Member($0.key, .string($0.value)) })
     }
 }

@@ -54,7 +54,11 @@ struct Candidate {
 
     static func inMigration(at path: YAMLPath) -> [Candidate] {
         let keys: [String] = path.steps.map(\.key)
-        if path.isKey { return unwritten(keys.isEmpty ? MigrationFile.keys : [], at: path) }
+        let isInSQL: Bool = keys == ["repair"] || (keys.count == 2 && keys[0] == "set")
+        if path.isKey {
+            return unwritten(
+                keys.isEmpty ? MigrationFile.keys : isInSQL ? StoreKind.allCases.map(\.rawValue) : [], at: path)
+        }
         return keys == ["ifUnsure"] ? values(Migration.UnsurePolicy.allCases.map(\.rawValue)) : []
     }
 

@@ -24,7 +24,10 @@ enum Glossary {
     private static let keys: [String: String] = [
         "schema": "The schema's name. Files that give the same name form one schema.",
         "access": "The access level of the generated code. The default is `internal`.",
-        "version": "A release counter. An app refuses a store that has a higher one.",
+        "version": "A release counter. An app refuses a store that has a higher one, unless `minVersion` admits it.",
+        "minVersion":
+            "Releases from this `version` on may use the store as it is, if every change since can be shared.",
+        "stores": "The databases that the schema and its migrations are checked for. The default is `[sqlite]`.",
         "imports": "The modules that declare the external types.",
         "externalTypes": "The app's own Codable types that attributes may hold.",
         "enums": "Enums, each with its cases.",

@@ -44,6 +44,7 @@ struct SchemaCandidates {
         case "onUpdate": return Candidate.values(["now"])
         case "ignoring": return Candidate.values(Vocabulary.differences)
         case "access": return Candidate.values(AccessLevel.allCases.map(\.rawValue))
+        case "stores": return Candidate.values(StoreKind.allCases.map(\.rawValue))
         case "silence": return Candidate.values(Rule.warnings.map(\.id))
         default: return []
         }

@@ -8,6 +8,8 @@ package struct MigrationChange {
     package let position: SourcePosition?
     /// Its decisions that run, a line for each.
     package let sql: [String]
+    /// Whether the old revision knows every migration that a store records for it, as it must to share that store.
+    package let canBeShared: Bool
 
     /// `files` are the new revision's, oldest first.
     package static func all(from old: Revision, to files: [MigrationFile], in history: SchemaHistory) throws
@@ -21,8 +23,9 @@ package struct MigrationChange {
         ) {
             let change = SchemaChange(
                 kind, SchemaChange.Subject(.schema, name), risk, "the migration '\(name)' \(words)")
-            found.append(
-                MigrationChange(change: change, position: file?.source.start, sql: file?.migration.sqlLines ?? []))
+            let sql: [String] = file.map { $0.migration.sqlLines + $0.migration.postgresLines } ?? []
+            let isKnown: Bool = file != nil && applied.contains { $0.name == name }
+            found.append(MigrationChange(change: change, position: file?.source.start, sql: sql, canBeShared: isKnown))
         }
         for file in files {
             let shipped: Revision.AppliedMigration? = applied.first { $0.name == file.name }
@@ -40,6 +43,10 @@ package struct MigrationChange {
                 let words: String =
                     "is edited\(deletes ? ", and deletes rows" : ""); stores that took it will not take the edit"
                 add(.migrationEdited, file.name, deletes ? .destructive : .conditional, words, in: file)
+            } else if let shipped, !file.migration.postgresDigests.isEmpty, try shipped.knownDigest() != nil,
+                try shipped.knownPostgresDigests() != file.migration.postgresDigests
+            {
+                add(.postgresSQLAdded, file.name, .safe, "gains SQL for PostgreSQL", in: file)
             }
         }
         let known: Set<String> = Set(history.names)
@@ -53,9 +60,19 @@ package struct MigrationChange {
 extension Migration {
     /// Its repairs, cascades and sets, in the order in which they run, and a line for each line of their SQL.
     package var sqlLines: [String] {
-        let items: [String] =
-            repairs.map { "repair: \($0)" } + cascades.map { "cascade: delete the objects in \($0)" }
-            + values.sorted { $0.key < $1.key }.map { "set \($0): \($1)" }
-        return items.flatMap { $0.split(whereSeparator: \.isNewline).enumerated().map { ($0 == 0 ? "" : "    ") + $1 } }
+        lines(
+            of: repairs.map { "repair: \($0)" } + cascades.map { "cascade: delete the objects in \($0)" }
+                + values.sorted { $0.key < $1.key }.map { "set \($0): \($1)" })
+    }
+
+    /// The same for the SQL that it has for PostgreSQL.
+    package var postgresLines: [String] {
+        lines(
+            of: repairs.compactMap { postgres.repairs[$0] }.map { "repair on PostgreSQL: \($0)" }
+                + postgres.values.sorted { $0.key < $1.key }.map { "set \($0) on PostgreSQL: \($1)" })
+    }
+
+    private func lines(of items: [String]) -> [String] {
+        items.flatMap { $0.split(whereSeparator: \.isNewline).enumerated().map { ($0 == 0 ? "" : "    ") + $1 } }
     }
 }

@@ -46,6 +46,18 @@ extension SchemaDiff {
         return (entities + structs).compactMap { $0 }.sorted { $0.id < $1.id }
     }
 
+    /// The change of `stores`, unless the whole schema is new or gone.
+    package var storeChanges: [SchemaChange] {
+        let (before, after): (Schema, Schema) = (matching.old.schema, matching.new.schema)
+        guard before.stores != after.stores, !before.entities.isEmpty, !after.entities.isEmpty else { return [] }
+        let lists: [String] = [before, after].map { $0.stores.map(\.rawValue).joined(separator: " and ") }
+        return [
+            SchemaChange(
+                .storesChanged, SchemaChange.Subject(.schema, after.name), .safe,
+                "the stores change from \(lists[0]) to \(lists[1])")
+        ]
+    }
+
     /// The change of the stores' format, unless the whole schema is new or gone.
     package var formatChanges: [SchemaChange] {
         let (before, after): (Schema, Schema) = (matching.old.schema, matching.new.schema)

@@ -110,10 +110,18 @@ let package: Package = Package(
         .target(
             name: "Version2Models", dependencies: ["RuntimeSupport"], path: "Tests/Fixtures/Version2",
             exclude: ["planner.store"], plugins: ["SchemagenPlugin"]),
+        // Two releases of one schema, of which the older may use the newer one's stores.
+        .target(
+            name: "OldRollingRelease", dependencies: ["RuntimeSupport"], path: "Tests/OldRollingRelease",
+            plugins: ["SchemagenPlugin"]),
+        .target(
+            name: "NewRollingRelease", dependencies: ["RuntimeSupport"], path: "Tests/NewRollingRelease",
+            plugins: ["SchemagenPlugin"]),
         .testTarget(
             name: "ReleaseTests",
             dependencies: [
-                "FirstContactsRelease", "Version1Models", "Version2Models", "SchemaCLI", "SchemaTestSupport",
+                "FirstContactsRelease", "Version1Models", "Version2Models", "OldRollingRelease", "NewRollingRelease",
+                "UndoSupport", "SchemaCLI", "SchemaTestSupport",
             ],
             plugins: ["SchemagenPlugin"]),
         .testTarget(name: "LanguageServerTests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),

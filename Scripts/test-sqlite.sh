@@ -25,7 +25,7 @@ for release in "$@"; do
     *) package="libsqlite=$release" ;;
     esac
     # The gate's own logic hardly depends on SQLite, so only the oldest runs all its tests.
-    skipped='Tests\.(Condition|EditedMigration|FirstFormat|MigrationTest|PullRequest|ReleaseRecord|Review|SkippedRelease)Tests/'
+    skipped='Tests\.(Condition|EditedMigration|FirstFormat|MigrationTest|MinVersion|PerStoreSQL|PostgresLimit|PullRequest|ReleaseRecord|Review|SkippedRelease)Tests/'
     [ "$release" != 3.37.0 ] || skipped='^$'
     # The oldest and the newest get all the random queries, and those between them fewer.
     case "$release" in

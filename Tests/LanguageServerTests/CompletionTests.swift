@@ -101,6 +101,9 @@ import Testing
         ("strict: true\n‸", "schemagen.yaml", "schemas against rules"),
         ("rules: { naming: ‸", "schemagen.yaml", "off warning error"),
         ("ifUnsure: ‸", "Migrations/L/0001-a.migration.yaml", "run skip"),
+        ("set:\n  A.b:\n    ‸", "Migrations/L/0001-a.migration.yaml", "sqlite postgres"),
+        ("repair:\n  - sqlite: SELECT 1\n    ‸", "Migrations/L/0001-a.migration.yaml", "postgres"),
+        ("schema: L\nstores: [sqlite, ‸", "A.schema.yaml", "postgres"),
     ])
     func soAreOtherPlaces(typed: String, name: String, expected: String) throws {
         #expect(try offered(typed, in: name) == expected)

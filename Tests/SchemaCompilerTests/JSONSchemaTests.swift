@@ -27,6 +27,7 @@ import Testing
         #expect(
             definitions?["relationship"]?["properties"]?["deleteRule"]?["enum"]
                 == .strings(DeleteRule.allCases.map(\.rawValue)))
+        #expect(definitions?["store"]?["enum"] == .strings(StoreKind.allCases.map(\.rawValue)))
         #expect(definitions?["builtInType"]?["enum"] == .strings(ScalarType.allCases.map(\.rawValue)))
         #expect(definitions?["warning"]?["enum"] == .strings(Rule.warnings.map(\.id)))
     }

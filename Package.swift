@@ -18,6 +18,7 @@ let package: Package = Package(
         .library(name: "UndoSupport", targets: ["UndoSupport"]),
         .library(name: "SwiftUISupport", targets: ["SwiftUISupport"]),
         .library(name: "CoreDataImport", targets: ["CoreDataImport"]),
+        .library(name: "PostgresSupport", targets: ["PostgresSupport"]),
         .plugin(name: "SchemagenPlugin", targets: ["SchemagenPlugin"]),
         .plugin(name: "SchemagenCommand", targets: ["SchemagenCommand"]),
         .plugin(name: "SchemagenWritingCommand", targets: ["SchemagenWritingCommand"]),
@@ -28,6 +29,7 @@ let package: Package = Package(
             name: "SchemagenCYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"]), .brew(["libyaml"])]),
         .systemLibrary(name: "SchemagenCSQLite", providers: [.apt(["libsqlite3-dev"])]),
         .systemLibrary(name: "SchemagenCZlib", providers: [.apt(["zlib1g-dev"])]),
+        .systemLibrary(name: "SchemagenCPostgres", providers: [.apt(["libpq-dev"]), .brew(["libpq"])]),
 
         .target(name: "SchemaIR", swiftSettings: small),
         .target(name: "SchemaCompiler", dependencies: ["SchemaIR", "SchemagenCYaml"]),
@@ -52,6 +54,8 @@ let package: Package = Package(
         .target(
             name: "CoreDataImport", dependencies: ["RuntimeSupport", "SchemaCoreData", "SchemaIR", "SchemaStore"],
             swiftSettings: small),
+        .target(name: "SchemaPostgres", dependencies: ["SchemaIR", "SchemaStore", "SchemagenCPostgres"]),
+        .target(name: "PostgresSupport", dependencies: ["RuntimeSupport", "SchemaPostgres"]),
         // SwiftPM compiles a plugin's tool apart from the app, so a first build pays twice for a module that both have.
         .target(name: "SchemaGate", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaSQL"]),
         .target(name: "SchemaGeneration", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaEmit", "SchemaGate"]),
@@ -92,11 +96,15 @@ let package: Package = Package(
         .target(
             name: "SchemaTestSupport", dependencies: ["SchemaIR", "SchemaCompiler", "SchemaWriting"],
             path: "Tests/SchemaTestSupport"),
+        .target(
+            name: "PostgresTestSupport", dependencies: ["SchemaPostgres", "SchemaTestSupport"],
+            path: "Tests/PostgresTestSupport"),
         .testTarget(name: "SchemaIRTests", dependencies: ["SchemaSQL", "SchemaTestSupport"]),
         .testTarget(name: "SchemaCompilerTests", dependencies: ["SchemaTestSupport"], exclude: ["Fixtures"]),
         .testTarget(name: "SchemaEmitTests", dependencies: ["SchemaEmit", "SchemaDiagram", "SchemaTestSupport"]),
         .testTarget(
-            name: "MigrationTests", dependencies: ["SchemaCLI", "SchemaEmit", "SchemaTools", "SchemaTestSupport"]),
+            name: "MigrationTests",
+            dependencies: ["SchemaCLI", "SchemaEmit", "SchemaTools", "SchemaTestSupport", "PostgresTestSupport"]),
         .testTarget(name: "TeamTests", dependencies: ["SchemaCLI", "SchemaTools", "SchemaTestSupport"]),
         // The first release of the app in docs/guides/five-releases.md. The last is part of ReleaseTests.
         .target(
@@ -121,7 +129,7 @@ let package: Package = Package(
             name: "ReleaseTests",
             dependencies: [
                 "FirstContactsRelease", "Version1Models", "Version2Models", "OldRollingRelease", "NewRollingRelease",
-                "UndoSupport", "SchemaCLI", "SchemaTestSupport",
+                "UndoSupport", "SchemaCLI", "SchemaTestSupport", "PostgresSupport", "PostgresTestSupport",
             ],
             plugins: ["SchemagenPlugin"]),
         .testTarget(name: "LanguageServerTests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
@@ -145,10 +153,14 @@ let package: Package = Package(
             plugins: ["SchemagenPlugin"]),
         // The tests of the runtime and of importing start this as another process, and kill it.
         .executableTarget(
-            name: "StoreWorker", dependencies: ["LabModels", "ImportedModels", "CoreDataImport"],
+            name: "StoreWorker", dependencies: ["LabModels", "ImportedModels", "CoreDataImport", "PostgresSupport"],
             path: "Tests/StoreWorker"),
         .testTarget(
-            name: "RuntimeTests", dependencies: ["LabModels", "LibraryModels", "SchemaTestSupport", "SwiftUISupport"],
+            name: "RuntimeTests",
+            dependencies: [
+                "LabModels", "LibraryModels", "SchemaTestSupport", "SwiftUISupport", "PostgresSupport",
+                "PostgresTestSupport",
+            ],
             plugins: ["SchemagenPlugin"]),
     ],
     swiftLanguageModes: [.v6]

@@ -4,6 +4,7 @@ package struct StoreError: Error, CustomStringConvertible {
         case notAStore, corruptStore, readOnly, diskFull, busy, cannotOpen, sqlite
         case invalidStoredValue, storeIsNewer, storeIsTooOld, storeWasMigrated, storeWasAltered
         case migrationRequired, migrationRefused, importRefused
+        case connectionFailed, timedOut, postgres
     }
 
     package var kind: Kind

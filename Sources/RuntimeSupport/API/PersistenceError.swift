@@ -59,6 +59,14 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
         public static let cannotOpen: Kind = Kind(.cannotOpen)
         /// Any other failure of SQLite.
         public static let sqlite: Kind = Kind(.sqlite)
+        /// The PostgreSQL server cannot be reached, or the connection was lost. Nothing was written.
+        public static let connectionFailed: Kind = Kind(.connectionFailed)
+        /// A statement on a PostgreSQL server took too long, or no connection came free. Nothing was written.
+        public static let timedOut: Kind = Kind(.timedOut)
+        /// The connection was lost during a commit, and the server is still away. The context's next save or rollback settles it.
+        public static let commitUnknown: Kind = Kind("commitUnknown")
+        /// Any other failure of PostgreSQL.
+        public static let postgres: Kind = Kind(.postgres)
         /// A later release of the app has migrated the store.
         public static let storeIsNewer: Kind = Kind(.storeIsNewer)
         /// The store lacks a migration that this release has retired. It is left as it was.
@@ -106,23 +114,32 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
             rule: rule)
     }
 
-    init(dangling relationship: RelationshipMap) {
+    package init(dangling relationship: RelationshipMap) {
         self.init(
             .linkToDeletedObject, at: relationship, rule: "noAction",
             "still points at a deleted \(relationship.destination.name), since \(relationship.inverse?.path ?? relationship.path) "
                 + "has the delete rule noAction. Unlink or delete the \(relationship.owner.name) first.")
     }
 
-    init(deletedByAnotherWriter property: Property, key: Int64) {
+    package init(deletedByAnotherWriter property: Property, key: Int64) {
         self = PersistenceError(.conflict, at: property, "cannot be saved, because another writer deleted the object")
             .inRow(key)
     }
 
-    init(changedByAnotherWriter property: Property, key: Int64) {
+    package init(changedByAnotherWriter property: Property, key: Int64) {
         self = PersistenceError(.conflict, at: property, "was changed by another writer").inRow(key)
     }
 
-    init(duplicate properties: [Property], of owner: EntityMap) {
+    package init(destinationDeleted relationship: RelationshipMap) {
+        self.init(
+            .conflict, at: relationship, "was given a \(relationship.destination.name) that another writer has deleted")
+    }
+
+    package init(destinationTaken relationship: RelationshipMap) {
+        self.init(.conflict, at: relationship, "was given a destination that another writer has taken")
+    }
+
+    package init(duplicate properties: [Property], of owner: EntityMap) {
         let names: String = properties.map(\.path.name).joined(separator: ", ")
         self.init(
             .uniqueViolation,
@@ -130,7 +147,7 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
             entity: owner.name, property: names, rule: "unique")
     }
 
-    init(count: Int, breaking relationship: RelationshipMap) {
+    package init(count: Int, breaking relationship: RelationshipMap) {
         let isShort: Bool = count < relationship.declaration.minCount
         self.init(
             .countViolation, at: relationship, rule: isShort ? "minCount" : "maxCount",
@@ -156,7 +173,7 @@ public struct PersistenceError: Error, Hashable, LocalizedError, CustomStringCon
     }
 
     /// The same error, saying which object it is about.
-    func inRow(_ key: Int64) -> PersistenceError {
+    package func inRow(_ key: Int64) -> PersistenceError {
         let place: String = key.isProvisional ? "a new object" : "row \(key)"
         return PersistenceError(kind, "\(description) (in \(place))", entity: entity, property: property, rule: rule)
     }

@@ -24,7 +24,8 @@ final class DeferredErrors {
 
     init(_ notifier: Notifier) { self.notifier = notifier }
 
-    var hasFailure: Bool { failure != nil || heldFailure != nil }
+    var loadFailure: PersistenceError? { failure ?? heldFailure }
+    var hasFailure: Bool { loadFailure != nil }
     var hasRefusedLinks: Bool { !refusedLinks.isEmpty }
 
     func hasChanges(in objects: IdentityMap) -> Bool {
@@ -46,7 +47,7 @@ final class DeferredErrors {
     }
 
     func throwFailure() throws {
-        if let error = failure ?? heldFailure { throw error }
+        if let loadFailure { throw loadFailure }
     }
 
     /// Ends a turn of the main actor, and returns its failure. One that is not `held` has no edits to protect.

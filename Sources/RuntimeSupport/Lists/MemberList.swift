@@ -3,7 +3,7 @@
 /// Say that the store holds A and B, and the app appends C without reading the list. Only `added` holds C, which is all
 /// that a save needs. A later load gives A and B, and the edits are applied on top. Deleted members stay in `keys`, and
 /// the `view` leaves them out.
-final class MemberList {
+package final class MemberList {
     /// Whether `keys` was ever loaded. It always is for an owner that is not saved.
     @exclusivity(unchecked) private(set) var isComplete: Bool
     /// When it was loaded. See `Freshness`.

@@ -2,7 +2,7 @@ import SchemaIR
 import SchemaStore
 
 /// An attribute, and what its values must be.
-final class AttributeMap: Property {
+package final class AttributeMap: Property {
     let declaration: Attribute
     /// Set for the types that cost too much to convert at every read, which objects keep decoded.
     let codec: Codec?

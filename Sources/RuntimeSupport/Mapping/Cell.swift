@@ -3,14 +3,14 @@ import SchemaStore
 
 /// What the loops over whole rows need to know of a column. It holds no reference, because counting references to a
 /// `Property` for each value would cost more than SQLite takes to produce it.
-struct Cell {
-    enum Shape { case integer, link, real, float, text, enumeration, uuid, data, boxed }
+package struct Cell {
+    package enum Shape { case integer, link, real, float, text, enumeration, uuid, data, boxed }
 
-    let slot: Int
+    package let slot: Int
     /// The offset in a selected row.
-    let offset: Int
-    let shape: Shape
-    let isOptional: Bool
+    package let offset: Int
+    package let shape: Shape
+    package let isOptional: Bool
     let hasBounds: Bool
     private let integers: ClosedRange<Int64>
     private let cases: UnsafeBufferPointer<(bytes: UnsafeBufferPointer<UInt8>, name: String)>
@@ -46,14 +46,43 @@ struct Cell {
     }
 
     @inline(__always)
-    func holds(_ integer: Int64) -> Bool { (shape == .integer || shape == .link) && integers.contains(integer) }
+    package func holds(_ integer: Int64) -> Bool { (shape == .integer || shape == .link) && integers.contains(integer) }
 
     @inline(__always)
-    func holds(_ real: Double) -> Bool { shape == .real ? !real.isNaN : shape == .float && Double(Float(real)) == real }
+    package func holds(_ real: Double) -> Bool {
+        shape == .real ? !real.isNaN : shape == .float && Double(Float(real)) == real
+    }
+
+    /// Up to this length a String needs no allocation. Past the other, text would crowd the rows out of their page.
+    private static var pagedTextLengths: ClosedRange<Int> { 16...512 }
+
+    /// What a slot holds for some stored text, or nil if that is not of the column's type.
+    @inline(__always)
+    package func value(
+        of bytes: UnsafeBufferPointer<UInt8>, space: inout UnsafeMutableRawBufferPointer, weight: inout Int
+    ) -> SlotValue? {
+        switch shape {
+        case .uuid: return UUID(stored: bytes).map(SlotValue.uuid)
+        case .enumeration: return caseName(bytes).map(SlotValue.text)
+        case .text, .boxed: break
+        case .integer, .link, .real, .float, .data: return nil
+        }
+        var allBits: UInt8 = 0
+        for byte in bytes { allBits |= byte }
+        if allBits < 0x80, shape == .text, Cell.pagedTextLengths.contains(bytes.count), bytes.count <= space.count {
+            let end: Int = space.count &- bytes.count
+            let copy: UnsafeMutableBufferPointer<UInt8> = space[end...].initializeMemory(
+                as: UInt8.self, fromContentsOf: bytes)
+            space = UnsafeMutableRawBufferPointer(rebasing: space[..<end])
+            return .ascii(copy.baseAddress.unsafelyUnwrapped, count: Int32(bytes.count), wasRead: false)
+        }
+        weight &+= bytes.count
+        return (allBits < 0x80 ? String(decoding: bytes, as: UTF8.self) : String(exactly: bytes)).map(SlotValue.text)
+    }
 
     /// The enum's case that has these bytes for its name.
     @inline(__always)
-    func caseName(_ bytes: UnsafeBufferPointer<UInt8>) -> String? {
+    private func caseName(_ bytes: UnsafeBufferPointer<UInt8>) -> String? {
         for offset in cases.indices where cases[offset].bytes.count == bytes.count {
             if cases[offset].bytes.elementsEqual(bytes) { return cases[offset].name }
         }

@@ -2,7 +2,7 @@ import SchemaIR
 import SchemaStore
 
 /// A decoded value of any type, and its column's value.
-class AnyBox {
+package class AnyBox {
     /// Nil until a value that the app has set is encoded. That waits, so that a run of edits pays for it once.
     @exclusivity(unchecked) final var stored: SQLValue?
 }

@@ -3,13 +3,13 @@ import SchemaStore
 
 /// An entity, with its inherited properties.
 package final class EntityMap {
-    let declaration: Entity
-    let name: String
+    package let declaration: Entity
+    package let name: String
     let model: PersistentObject.Type
     unowned(unsafe) let mapping: SchemaMapping
-    @exclusivity(unchecked) unowned(unsafe) var table: TableMap!
+    @exclusivity(unchecked) package unowned(unsafe) var table: TableMap!
     /// Every property, at its slot.
-    @exclusivity(unchecked) private(set) var properties: [Property] = []
+    @exclusivity(unchecked) package private(set) var properties: [Property] = []
     /// The attributes that are stored.
     @exclusivity(unchecked) private(set) var attributes: [AttributeMap] = []
     @exclusivity(unchecked) private(set) var relationships: [RelationshipMap] = []
@@ -23,7 +23,7 @@ package final class EntityMap {
     @exclusivity(unchecked) private(set) var relationshipNumbers: UnsafeBufferPointer<Int> = .init(start: nil, count: 0)
     @exclusivity(unchecked) private(set) var boxedSlots: UnsafeBufferPointer<Int> = .init(start: nil, count: 0)
     /// One for each of `columns`.
-    @exclusivity(unchecked) private(set) var cells: UnsafeBufferPointer<Cell> = .init(start: nil, count: 0)
+    @exclusivity(unchecked) package private(set) var cells: UnsafeBufferPointer<Cell> = .init(start: nil, count: 0)
     /// The offsets in `cells` of the attributes that have a `FoldedKey`.
     @exclusivity(unchecked) private(set) var foldedCells: [Int] = []
     /// The slots of the columns of each index that covers the whole table. A column that the entity lacks is -1.
@@ -60,7 +60,9 @@ package final class EntityMap {
 
     func property(named name: String) -> Property? { properties.first { $0.path.name == name } }
     func attribute(at slot: Int) -> AttributeMap { unsafeDowncast(properties[slot], to: AttributeMap.self) }
-    func relationship(at slot: Int) -> RelationshipMap { unsafeDowncast(properties[slot], to: RelationshipMap.self) }
+    package func relationship(at slot: Int) -> RelationshipMap {
+        unsafeDowncast(properties[slot], to: RelationshipMap.self)
+    }
 
     @inline(__always)
     func has(_ property: Property) -> Bool {
@@ -73,7 +75,7 @@ package final class EntityMap {
     }
 
     /// The unique constraints that bind the entity, each with the entity that declares it.
-    var uniques: [(owner: EntityMap, properties: [Property])] {
+    package var uniques: [(owner: EntityMap, properties: [Property])] {
         mapping.layout.index.lineage(of: name).compactMap { mapping.entity(named: $0.name) }.flatMap { owner in
             owner.declaration.uniques.map { (owner, $0.compactMap(owner.property(named:))) }
         }

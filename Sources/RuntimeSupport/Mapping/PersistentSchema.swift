@@ -11,7 +11,7 @@ public struct SchemaDefinition: Sendable {
     let fingerprint: String
     let migrationNames: [String]
     /// A closure, so that opening a current store need not parse the schema.
-    let mapping: @Sendable () -> SchemaMapping
+    package let mapping: @Sendable () -> SchemaMapping
     /// The enums, the structs and then the entities, each in the order of their stored names.
     let declarations: [SchemaDeclaration]
     private let settings: String

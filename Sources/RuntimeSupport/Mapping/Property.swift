@@ -3,17 +3,17 @@ import SchemaStore
 
 /// An attribute or a relationship. Its slot is the same in every entity that inherits it.
 package class Property {
-    final let path: PropertyPath
+    package final let path: PropertyPath
     final let slot: Int
     /// The entity that declares it.
-    final unowned(unsafe) let owner: EntityMap
+    package final unowned(unsafe) let owner: EntityMap
     /// The column's name, and its offset in a selected row. They mean nothing where there is no column.
-    final let columnName: String
-    final let columnOffset: Int
+    package final let columnName: String
+    package final let columnOffset: Int
     /// What its comparisons ignore. Set for an attribute that has a `FoldedKey`.
-    final let ignoring: TextFolding?
+    package final let ignoring: TextFolding?
     /// The column that its indexes hold.
-    final let indexedColumnName: String
+    package final let indexedColumnName: String
     /// Whether an index keeps the column unique by itself.
     final let isUnique: Bool
     /// What live queries know it by. The tables have the first numbers, and the whole schema's properties the rest.

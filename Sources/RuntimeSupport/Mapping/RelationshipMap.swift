@@ -3,17 +3,17 @@ import SchemaStore
 
 /// A relationship, which is one side of a link.
 package final class RelationshipMap: Property {
-    let declaration: Relationship
+    package let declaration: Relationship
     /// Counts the relationships of the whole schema.
     let number: Int
     package let isToMany: Bool
     let isRequired: Bool
     package let isOrdered: Bool
     package let deletesOrphans: Bool
-    let pairs: PairColumns
+    package let pairs: PairColumns
     /// Whether this is the side that writes the rows of a join table.
     package let writesPairs: Bool
-    @exclusivity(unchecked) private(set) unowned(unsafe) var destination: EntityMap!
+    @exclusivity(unchecked) package private(set) unowned(unsafe) var destination: EntityMap!
     @exclusivity(unchecked) package private(set) unowned(unsafe) var inverse: RelationshipMap?
     @exclusivity(unchecked) private(set) var sortKeys:
         [(attribute: AttributeMap, order: ValueOrder, isDescending: Bool)] = []
@@ -37,10 +37,12 @@ package final class RelationshipMap: Property {
     var foreignKey: RelationshipMap? { isToMany && !pairs.isJoin ? inverse : nil }
 
     /// Whether this to-one goes on pointing at a deleted object until the app deals with it.
-    var outlastsDestination: Bool { !isToMany && inverse?.declaration.deleteRule == .noAction }
+    package var outlastsDestination: Bool { !isToMany && inverse?.declaration.deleteRule == .noAction }
 
     /// Whether this to-one is emptied when its destination is deleted.
-    var isNullified: Bool { !isToMany && !isRequired && (inverse?.declaration.deleteRule ?? .nullify) == .nullify }
+    package var isNullified: Bool {
+        !isToMany && !isRequired && (inverse?.declaration.deleteRule ?? .nullify) == .nullify
+    }
 
     /// Whether its destinations go with their owner.
     var ownsMembers: Bool { deletesOrphans || declaration.deleteRule == .cascade }
@@ -48,7 +50,7 @@ package final class RelationshipMap: Property {
     /// Whether each destination has this one owner, and no use without it.
     var holdsParts: Bool { inverse.map { !$0.isToMany && (ownsMembers || $0.isRequired) } ?? false }
 
-    var hasCountLimit: Bool { declaration.minCount > 0 || declaration.maxCount != nil }
+    package var hasCountLimit: Bool { declaration.minCount > 0 || declaration.maxCount != nil }
 
     func resolve(in mapping: SchemaMapping) {
         destination = mapping.entity(named: declaration.destination)

@@ -5,11 +5,11 @@ import SchemaStore
 /// process, so its parts refer to each other without counting references, and never change once it is built.
 @_spi(V1)
 public final class SchemaMapping: @unchecked Sendable {
-    let layout: StoreLayout
+    package let layout: StoreLayout
     /// The cases of each enum that the app has made `Comparable`, least first, under the enum's stored name.
-    let enumOrders: [String: [String]]
-    private(set) var tables: [TableMap] = []
-    @exclusivity(unchecked) private(set) var entities: [EntityMap] = []
+    package let enumOrders: [String: [String]]
+    package private(set) var tables: [TableMap] = []
+    @exclusivity(unchecked) package private(set) var entities: [EntityMap] = []
     private(set) var relationships: [RelationshipMap] = []
     @exclusivity(unchecked) private(set) var hasSortedRelationships: Bool = false
     /// Whether any attribute has `onUpdate`.

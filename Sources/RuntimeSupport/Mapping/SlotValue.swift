@@ -1,7 +1,7 @@
 import SchemaStore
 
 /// What one property of one object holds, in the form in which its getter needs it.
-enum SlotValue {
+package enum SlotValue {
     case null
     /// Also a Bool, and the key in a to-one.
     case integer(Int64)

@@ -9,9 +9,9 @@ package final class TableMap {
     let family: [EntityMap]
     let root: EntityMap
     /// Whether rows say which entity they are.
-    let isShared: Bool
+    package let isShared: Bool
     /// The columns that a read selects, in order.
-    private(set) var columnNames: [String]
+    package private(set) var columnNames: [String]
     /// The same in SQL, for a table that is called `t0`. It is too slow to spell out for each query.
     @exclusivity(unchecked) private(set) var selection: SQL
     /// The relationships that the family declares.

@@ -8,8 +8,8 @@ final class Database: Sendable {
     let writers: WriteQueue
     /// Each call that they admit has a thread and a connection of its own. They are apart, so that background work
     /// which waits for the write lock keeps no reader waiting.
-    let readers: Turnstile = Turnstile(capacity: 8)
-    let workers: Turnstile = Turnstile(capacity: 8)
+    let readers: Turnstile
+    let workers: Turnstile
     private let owner: Locked<Owner> = Locked(Owner())
 
     init(_ definition: SchemaDefinition, busyTimeout: Duration, open: (SchemaDefinition) throws -> any Store) throws {
@@ -17,6 +17,7 @@ final class Database: Sendable {
         self.definition = definition
         store = try translatingErrors { try open(definition) }
         hub = ChangeHub(store)
+        (readers, workers) = (Turnstile(capacity: store.capacity ?? 8), Turnstile(capacity: store.capacity ?? 8))
         writers = WriteQueue(for: store, busyTimeout: busyTimeout)
     }
 

@@ -1,3 +1,4 @@
+import Dispatch
 import SchemaStore
 
 /// Passes word of a store's saves to those who follow it, on the thread that saved. Any thread may use it.
@@ -80,12 +81,19 @@ final class ChangeHub: Sendable {
         let task: Task<Void, Never> = Task.detached { [weak self] in
             var known: Int64? = first
             while (try? await Task.sleep(for: ChangeHub.pollInterval)) != nil, let self {
-                guard let count = self.countForeignSaves(), count != known else { continue }
+                guard let count = await self.countOffThePool(), count != known else { continue }
                 known = count
                 self.publish(Save(change: StoreChange(inserted: [], updated: [], deleted: [], isExternal: true)))
             }
         }
         state.withLock { if $0.poller == nil { $0.poller = task } else { task.cancel() } }
+    }
+
+    /// A server may take seconds to answer, or to fail to.
+    private func countOffThePool() async -> Int64? {
+        await withCheckedContinuation { continuation in
+            DispatchQueue(label: "schemagen").async { continuation.resume(returning: self.countForeignSaves()) }
+        }
     }
 
     private func countForeignSaves() -> Int64? { try? state.withLock { $0.store }?.countForeignSaves() }

@@ -8,13 +8,17 @@ struct Saver {
 
     /// What an app's own `save()` does. It first throws what getters and setters could not.
     func save() throws {
+        if try settle() { return }
         try graph.errors.throwFailure()
         if let dropped = graph.notifier.operation(graph.errors.takeDroppedEdit) { throw dropped }
         try write(nil)
     }
 
     /// Writes all the changes, or only those of a turn that depends on no other.
-    func write(_ turn: Turn?) throws {
+    ///
+    /// - Parameter committed: An earlier try at the same save, which the store has turned out to have committed.
+    func write(_ turn: Turn?, takingIn committed: UnsettledSave? = nil) throws {
+        if try settle() { return }
         let hasDeletes: Bool = turn.map { !$0.pendingRoots(in: graph).isEmpty } ?? !graph.objects.deletes.isEmpty
         let refusal: PersistenceError? = graph.errors.refusal {
             $0.isManaged && !graph.objects.isDeleted($0) && turn?.contains($0) != false
@@ -25,7 +29,9 @@ struct Saver {
             if hasDeletes || !graph.mapping.orphanRelationships.isEmpty { graph.copies.freezeAll(in: graph) }
             var saved: (nodes: [Node], keys: SavedKeys?) = (dirty(in: turn), nil)
             do {
-                if hasDeletes || saved.nodes.contains(where: \.hasChanges) { saved = try commit(turn, resolving: nil) }
+                if committed != nil || hasDeletes || saved.nodes.contains(where: \.hasChanges) {
+                    saved = try commit(turn, resolving: nil, takingIn: committed)
+                }
             } catch let error as PersistenceError where error.kind == .conflict {
                 graph.freshness.editsAreBehind = true
                 guard graph.access.conflictPolicy != .fail else { throw error }
@@ -62,22 +68,27 @@ struct Saver {
     }
 
     /// Returns the nodes that were dirty, and the keys that new ones were given.
-    private func commit(_ turn: Turn?, resolving policy: ModelContext.ConflictPolicy?) throws -> ([Node], SavedKeys?) {
+    private func commit(
+        _ turn: Turn?, resolving policy: ModelContext.ConflictPolicy?, takingIn committed: UnsettledSave? = nil
+    ) throws -> ([Node], SavedKeys?) {
         guard let session = graph.session, let database = graph.database else { return ([], nil) }
         var result: (nodes: [Node], keys: SavedKeys?) = ([], nil)
         try graph.access.write(to: database) { mode in
             var builder: ChangeSetBuilder!
             var stamps: (rows: [ChangeSet.Stamps], time: Double) = ([], 0)
             let isDetailed: Bool = database.hub.wantsDetails
-            let receipt: Receipt = try session.commit(as: mode) { version in
-                if let policy { try ConflictResolver(graph: graph).resolve(by: policy) }
-                result.nodes = dirty(in: turn)
-                var deletes: PendingDeletes = try deletes(of: turn, at: version)
-                try Orphans(graph, session: session).add(to: &deletes, among: result.nodes)
+            func describe(deleting deletes: PendingDeletes) {
                 builder = ChangeSetBuilder(
                     graph, dirty: result.nodes,
                     inserted: turn.map { graph.changes.inserted.filter($0.contains) } ?? graph.changes.inserted,
                     deletes: deletes)
+            }
+            func prepare(at version: StoreVersion) throws -> ChangeSet {
+                if let policy { try ConflictResolver(graph: graph).resolve(by: policy) }
+                result.nodes = dirty(in: turn)
+                var deletes: PendingDeletes = try deletes(of: turn, at: version)
+                try Orphans(graph, session: session).add(to: &deletes, among: result.nodes)
+                describe(deleting: deletes)
                 var changes: ChangeSet = try builder.build()
                 if graph.mapping.hasStamps { try Stamper(graph: graph).addStamps(to: &changes, deletes: deletes) }
                 (changes.listsDeletedRows, stamps) = (isDetailed, (changes.stamps, changes.time))
@@ -87,6 +98,19 @@ struct Saver {
                     deleting: deletes.isSame(as: graph.objects.deletes)
                         ? nil : deletes.groups + graph.objects.deletes.groups)
                 return changes
+            }
+            if let committed {
+                (result.nodes, stamps) = (dirty(in: turn), committed.stamps)
+                describe(deleting: committed.deletes)
+            }
+            let receipt: Receipt
+            do { receipt = try committed?.commit.receipt ?? session.commit(as: mode, prepare) } catch let commit
+                as UncertainCommit
+            {
+                graph.access.unsettled = UnsettledSave(
+                    commit: commit, turn: turn, deletes: builder.deletes, stamps: stamps,
+                    editCount: graph.notifier.editCount)
+                throw commit.error
             }
             func ids(_ nodes: [Node]) -> Set<PersistentID> {
                 let changed: [Node] = (isDetailed ? nodes : []).filter(\.hasChanges)

@@ -1,18 +1,18 @@
 import SchemaStore
 
 /// A query without its entity.
-struct QueryPlan {
-    var scope: Int64 = nextSerialNumber()
-    var conditions: [Term] = []
+package struct QueryPlan {
+    package var scope: Int64 = nextSerialNumber()
+    package var conditions: [Term] = []
     /// Set by a store that has chosen to read an index in order: more conditions, which must not draw it to another.
     var filters: [Term]?
-    var order: [(term: Term, isDescending: Bool)] = []
+    package var order: [(term: Term, isDescending: Bool)] = []
     /// Whether rows that sort alike come in the order of their arrival. It can cost a sort of all of them.
-    var breaksTies: Bool = true
+    package var breaksTies: Bool = true
     /// Leaves out the rows that arrived no later than this: all of them, or those that pass a test.
-    var after: (rank: Int64, among: Term?)?
-    var limit: Int?
-    var offset: Int = 0
+    package var after: (rank: Int64, among: Term?)?
+    package var limit: Int?
+    package var offset: Int = 0
     /// Paths of slots.
     var prefetches: [[Int]] = []
 
@@ -21,7 +21,7 @@ struct QueryPlan {
 }
 
 /// What a query gives.
-enum QueryOutput {
+package enum QueryOutput {
     /// The table's `columnNames`, in order.
     case rows
     /// The keys, in order.
@@ -37,17 +37,22 @@ enum QueryOutput {
     case extreme(Term, isGreatest: Bool)
 
     /// One row with an aggregate of all the matches.
-    static func total(_ aggregate: Term) -> QueryOutput { .columns([aggregate], Grouping(keys: [])) }
+    package static func total(_ aggregate: Term) -> QueryOutput { .columns([aggregate], Grouping(keys: [])) }
 }
 
 /// How the rows that a query matches are put together, and which of those groups are wanted.
-struct Grouping {
+package struct Grouping {
     /// With none, there is one group, even of no rows.
-    let keys: [Term]
+    package let keys: [Term]
     /// Whether groups that `order` leaves tied come as their first rows do in the query. If not, they come by their keys.
-    var keepsOrder: Bool = false
-    var conditions: [Term] = []
-    var order: [(term: Term, isDescending: Bool)] = []
-    var limit: Int?
-    var offset: Int = 0
+    package var keepsOrder: Bool = false
+    package var conditions: [Term] = []
+    package var order: [(term: Term, isDescending: Bool)] = []
+    package var limit: Int?
+    package var offset: Int = 0
+}
+
+extension QueryPlan {
+    /// All the objects, for terms of the given scope.
+    package init(about scope: Int64) { self.init(scope: scope) }
 }

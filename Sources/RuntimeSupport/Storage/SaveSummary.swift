@@ -1,5 +1,5 @@
 /// Which rows and lists one save changed, without their values. With it, another context reads again only those.
-final class SaveSummary: @unchecked Sendable {
+package final class SaveSummary: @unchecked Sendable {
     private(set) var scope: SaveScope = SaveScope()
     private(set) var updates: [ChangeSet.Updates] = []
     private(set) var deletes: [KeyGroup]
@@ -46,6 +46,35 @@ final class SaveSummary: @unchecked Sendable {
         for order in changes.orders where isDetailed { add(order.relationship, owners: [order.owner]) }
     }
 
+    /// Asks the store who holds the rows that go, or that sort otherwise. It hands over owners for as long as it is given true.
+    package convenience init(
+        _ changes: ChangeSet, findOwners: (RelationshipMap, _ members: [Int64], (Int64) -> Bool) throws -> Void
+    ) throws {
+        var holders: [(relationship: RelationshipMap, owners: [Int64])] = []
+        var room: Int = SaveSummary.sizeLimit - changes.rowCount
+        func addHolders(_ relationship: RelationshipMap, of members: [Int64]) throws {
+            guard room >= 0 else { return }
+            var owners: [Int64] = []
+            try findOwners(relationship, members) { owner in
+                owners.append(owner)
+                return owners.count <= room
+            }
+            room -= owners.count
+            if !owners.isEmpty { holders.append((relationship, owners)) }
+        }
+        for group in changes.deletes {
+            for relationship in group.table.incoming where relationship.isToMany || relationship.isNullified {
+                try addHolders(relationship, of: group.keys)
+            }
+        }
+        for rows in changes.updates + changes.stamps.map(\.rows) where rows.entity.mapping.hasSortedRelationships {
+            for case let attribute as AttributeMap in rows.slots.map({ rows.entity.properties[$0] }) {
+                for relationship in attribute.sortedRelationships { try addHolders(relationship, of: rows.keys) }
+            }
+        }
+        self.init(changes, holders: holders)
+    }
+
     /// Adds a later step of the same transaction. Call it only before other threads can see the summary.
     func merge(_ later: SaveSummary) {
         scope.merge(later.scope)
@@ -71,5 +100,7 @@ final class SaveSummary: @unchecked Sendable {
 
 extension ChangeSet.Stamps {
     /// The rows, without values.
-    var rows: ChangeSet.Updates { ChangeSet.Updates(entity: attribute.owner, slots: [attribute.slot], keys: keys) }
+    package var rows: ChangeSet.Updates {
+        ChangeSet.Updates(entity: attribute.owner, slots: [attribute.slot], keys: keys)
+    }
 }

@@ -5,13 +5,15 @@ import SchemaStore
 ///
 /// This protocol and `StoreSession` are the storage port. What lies beneath it knows keys, rows and the schema's
 /// mapping, and nothing of objects in memory. What lies above it writes no SQL.
-protocol Store: AnyObject, Sendable {
+package protocol Store: AnyObject, Sendable {
     /// The random text that tells this store's ids from another's.
     var identity: String { get }
     /// Whether another container or process can save to it.
     var isShared: Bool { get }
     /// The same for all of this process's containers that share one write lock.
     var lockName: String { get }
+    /// How many transactions it takes at a time. It is nil for a store with one write lock, and no limit on readers.
+    var capacity: Int? { get }
 
     func makeSession() -> any StoreSession
     func requireWritable() throws
@@ -35,9 +37,9 @@ protocol Store: AnyObject, Sendable {
 }
 
 /// A piece of a query that an app wrote.
-enum RawQueryPart {
+package enum RawQueryPart {
     case text(String)
     case identifier(String)
-    case list([SQLValue])
-    case value(SQLValue, isDecimal: Bool)
+    case list([SQLValue], ScalarType)
+    case value(SQLValue, ScalarType)
 }

@@ -3,7 +3,7 @@ import SchemaStore
 /// One writer's use of a store, for one thread at a time. It holds no lock between calls, and calls may nest.
 ///
 /// Each method is a whole operation on any number of rows, so that a store across a network needs no round trip for each.
-protocol StoreSession: AnyObject {
+package protocol StoreSession: AnyObject {
     /// Runs several reads on one snapshot.
     func reading(_ body: (StoreVersion) throws -> Void) throws
 
@@ -63,15 +63,37 @@ protocol StoreSession: AnyObject {
 }
 
 /// How a writer waits for another process to give up the write lock.
-struct LockWait {
-    var mayWait: Bool = true
+package struct LockWait {
+    package var mayWait: Bool = true
     /// Whether the wait ends when the current task is cancelled.
-    var isCancellable: Bool = false
-    let start: ContinuousClock.Instant = .now
+    package var isCancellable: Bool = false
+    package let start: ContinuousClock.Instant = .now
+    /// How often the store has aborted this `write` so far.
+    package var attempt: Int = 0
+}
+
+/// Thrown by `writing` when the store has taken everything back, and the closure should run again in a new context.
+package struct AbortedWrite: Error {
+    package init() {}
+}
+
+/// Thrown by `commit` when it cannot tell whether the changes were committed.
+package struct UncertainCommit: Error, @unchecked Sendable {
+    package let error: PersistenceError
+    /// What the commit did, if it did anything.
+    let receipt: Receipt
+    /// Asks the store again, and throws `error` if it still cannot say.
+    let isCommitted: () throws -> Bool
+    /// Lets the session read again, once the context no longer waits for the answer.
+    package var close: () -> Void = {}
+
+    package init(_ error: PersistenceError, receipt: Receipt, isCommitted: @escaping () throws -> Bool) {
+        (self.error, self.receipt, self.isCommitted) = (error, receipt, isCommitted)
+    }
 }
 
 /// What a save is to the store.
-enum SaveMode {
+package enum SaveMode {
     /// A durable transaction of its own.
     case whole(LockWait)
     /// A part of the open transaction, which goes on if the save fails.
@@ -81,13 +103,13 @@ enum SaveMode {
 }
 
 /// What an update gives to one attribute.
-struct Assignment {
-    let attribute: AttributeMap
-    let value: Term
+package struct Assignment {
+    package let attribute: AttributeMap
+    package let value: Term
 }
 
 /// Names a state of the store. Equal versions mean that nothing was committed between them.
-struct StoreVersion: Equatable {
+package struct StoreVersion: Equatable {
     /// A place in the container's own run of saves.
     struct Mark {
         let era: Int64
@@ -97,17 +119,24 @@ struct StoreVersion: Equatable {
     let connection: Int64
     let data: UInt32
     /// Changes when an undo brings back deleted rows.
-    var restorations: Int64 = 0
+    package var restorations: Int64 = 0
     /// Nil where the place is not known.
     var mark: Mark?
 
-    static func == (left: StoreVersion, right: StoreVersion) -> Bool {
+    package static func == (left: StoreVersion, right: StoreVersion) -> Bool {
         left.connection == right.connection && left.data == right.data
     }
 }
 
+extension StoreVersion {
+    /// For a store that keeps no journal.
+    package init(_ high: Int64, _ low: UInt32, restorations: Int64) {
+        self.init(connection: high, data: low, restorations: restorations)
+    }
+}
+
 /// The row that a read stands on. It is valid only inside the call that hands it over.
-protocol StoredRow: AnyObject {
+package protocol StoredRow: AnyObject {
     func integer(at column: Int) -> Int64
     subscript(column: Int) -> SQLValue { get }
     /// Nil for text that is not UTF-8, which the subscript would repair.

@@ -2,16 +2,20 @@ import SchemaIR
 import SchemaStore
 
 /// The object that a closure of a query is about, and a way from it through to-ones.
-struct Path {
+package struct Path {
     /// Tells one closure's `$0` from another's.
-    let scope: Int64
-    var slots: [Int] = []
+    package let scope: Int64
+    package var slots: [Int] = []
 
     func appending(_ slot: Int) -> Path { Path(scope: scope, slots: slots.isEmpty ? [slot] : slots + [slot]) }
 }
 
+extension Path {
+    package init(_ scope: Int64, through slots: [Int]) { self.init(scope: scope, slots: slots) }
+}
+
 /// A row that a query compares with. It is asked when the query runs, since a first save changes its key.
-protocol RowReference {
+package protocol RowReference {
     var entityName: String { get }
     /// The identity of the store that holds it.
     var store: String? { get }
@@ -23,26 +27,26 @@ protocol RowReference {
 }
 
 /// A part of a query, before it is tied to a schema.
-struct Term {
-    enum Comparison: String {
+package struct Term {
+    package enum Comparison: String {
         case equal = "="
         case less = "<"
         case lessOrEqual = "<="
     }
 
-    enum TextTest { case prefix, suffix, contains }
-    enum Operation: Int32 { case add, subtract, multiply }
-    enum OperandKind: Int32 { case integer, double, float, decimal, text }
+    package enum TextTest { case prefix, suffix, contains }
+    package enum Operation: Int32 { case add, subtract, multiply }
+    package enum OperandKind: Int32 { case integer, double, float, decimal, text }
     /// What a row has besides its properties: the name of its entity, and its place in the order of arrival.
-    enum Hidden { case entity, arrival }
+    package enum Hidden { case entity, arrival }
 
-    enum Aggregate: Equatable {
+    package enum Aggregate: Equatable {
         case count, least, greatest
         case sum(OperandKind)
         case mean(OperandKind)
     }
 
-    indirect enum Kind {
+    package indirect enum Kind {
         /// Nil stands for a value that cannot be stored, such as NaN, which is equal to nothing.
         case value(SQLValue?)
         case row(any RowReference)
@@ -86,11 +90,11 @@ struct Term {
 
     static let depthLimit: Int = 64
 
-    let kind: Kind
+    package let kind: Kind
     /// How many operators and relationships lie inside one another.
     private let depth: Int
 
-    init(_ kind: Kind) {
+    package init(_ kind: Kind) {
         depth =
             switch kind {
             case .value, .row, .among, .tooDeep: 0
@@ -124,19 +128,21 @@ struct Term {
         }
     }
 
-    var hasAggregate: Bool { if case .aggregate = kind { true } else { operands.contains { $0.hasAggregate } } }
+    package var hasAggregate: Bool { if case .aggregate = kind { true } else { operands.contains { $0.hasAggregate } } }
     var isComputed: Bool { if case .computed = kind { true } else { operands.contains { $0.isComputed } } }
     private var isAttribute: Bool { if case .attribute = kind { true } else { false } }
 
     /// The slot, if this is an attribute of the queried object itself.
-    var ownSlot: Int? { if case .attribute(let path, let slot) = kind, path.slots.isEmpty { slot } else { nil } }
+    package var ownSlot: Int? {
+        if case .attribute(let path, let slot) = kind, path.slots.isEmpty { slot } else { nil }
+    }
 
     /// Chains are kept flat, so that their length adds nothing to the depth.
     var conjuncts: [Term] { if case .all(let terms) = kind { terms } else { [self] } }
     var disjuncts: [Term] { if case .any(let terms) = kind { terms } else { [self] } }
 
     /// Two negations turn nil into false, and so are not nothing. Three are the same as one.
-    var negated: Term {
+    package var negated: Term {
         if case .not(let inner) = kind, case .not = inner.kind { inner } else { Term(.not(self)) }
     }
 }

@@ -8,7 +8,7 @@ import Glibc
 #endif
 
 /// Tells the developer of a failure that no call could throw. An error holds no stored value, so it is not redacted.
-func logFailure(_ text: String, kind: String) {
+package func logFailure(_ text: String, kind: String) {
     #if canImport(os)
     Logger(subsystem: "schemagen", category: kind).error("\(text, privacy: .public)")
     #else

@@ -7,7 +7,7 @@ import Glibc
 #endif
 
 /// A value that threads take turns to use. Swift's `Mutex` needs macOS 15.
-final class Locked<Value>: @unchecked Sendable {
+package final class Locked<Value>: @unchecked Sendable {
     private let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
     @exclusivity(unchecked) private var value: Value
 
@@ -20,14 +20,14 @@ final class Locked<Value>: @unchecked Sendable {
         pthread_mutexattr_destroy(&attributes)
     }
 
-    convenience init(_ value: Value) { self.init(value, kind: Int32(PTHREAD_MUTEX_NORMAL)) }
+    package convenience init(_ value: Value) { self.init(value, kind: Int32(PTHREAD_MUTEX_NORMAL)) }
 
     deinit {
         pthread_mutex_destroy(mutex)
         mutex.deallocate()
     }
 
-    func withLock<Result>(_ body: (inout Value) throws -> Result) rethrows -> Result {
+    package func withLock<Result>(_ body: (inout Value) throws -> Result) rethrows -> Result {
         pthread_mutex_lock(mutex)
         defer { pthread_mutex_unlock(mutex) }
         return try body(&value)

@@ -14,6 +14,9 @@ final class WriteAccess {
     /// What has been saved in this turn. Followers hear of it afterwards, since their observers may want to write.
     private var unpublished: ChangeHub.Save?
 
+    /// Set while it is not known whether the last save was committed.
+    var unsettled: UnsettledSave?
+
     var isInTransaction: Bool {
         if case .turn(.step) = mode { true } else { false }
     }
@@ -38,12 +41,17 @@ final class WriteAccess {
         rethrows
     {
         let outer: Mode = exchange(&mode, with: .turn(ticket == nil ? nil : saveMode))
+        var isOver: Bool = true
         defer {
             mode = outer
-            ticket?.leave()
+            if isOver { ticket?.leave() }
             if let save = unpublished.take() { database.hub.publish(save) }
         }
-        try work()
+        do { try work() } catch {
+            // The next attempt keeps the turn.
+            isOver = !(error is AbortedWrite)
+            throw error
+        }
     }
 
     /// For a transaction that has been rolled back.

@@ -1,19 +1,20 @@
 import Dispatch
 
 /// The order in which one container's writers go to the store's write lock. Only the first waits for that lock itself.
+/// A store on a server has no such lock, and takes as many as it has connections.
 final class WriteQueue: Sendable {
     /// The threads that are inside a `write`, each with the name of the lock that it holds.
     private static let holders: Locked<[(thread: UInt, lock: String)]> = Locked([])
     /// How long a turn is kept for the main actor, which may be busy, or even waiting for the next writer.
     private static let reservation: DispatchTimeInterval = .milliseconds(100)
 
-    let turnstile: Turnstile = Turnstile(capacity: 1)
+    let turnstile: Turnstile
     private let store: any Store
     /// How long a call that blocks waits for the writers ahead of it. One of them may be waiting for that very call.
     private let patience: Int
 
     init(for store: any Store, busyTimeout: Duration) {
-        self.store = store
+        (self.store, turnstile) = (store, Turnstile(capacity: store.capacity ?? 1))
         patience = Int(min(max(30, busyTimeout.components.seconds), 1 << 30))
     }
 

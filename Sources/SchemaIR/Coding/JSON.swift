@@ -34,6 +34,9 @@ package enum JSON: Hashable, Sendable {
         self = .object(present)
     }
 
+    /// An object of lists of texts, in the order of their keys.
+    package init(lists: [String: [String]]) { self = .object(lists.sorted(on: \.key).map { Member($0, .strings($1)) }) }
+
     package static func integer(_ value: some BinaryInteger) -> JSON { .number(String(value)) }
     package static func strings(_ values: [String]) -> JSON { .array(values.map(JSON.string)) }
 

@@ -79,6 +79,13 @@ package struct StoreMetadata {
         }
     }
 
+    package func setFormerNames(_ names: [String: [String]]) throws {
+        try set(.formerNames, to: .text(JSON(lists: names).text))
+    }
+
+    /// The key that records a `runOnce`.
+    package static func key(ofRun name: String) -> SQLValue { .text("once:" + name) }
+
     /// Whether the store has a known format, exactly this schema and exactly these migrations. It parses no schema.
     package func matches(fingerprint: String, migrations: [String]) throws -> Bool {
         guard let format = try value(.format).integer, format >= 1, format <= Schema.latestFormat else { return false }

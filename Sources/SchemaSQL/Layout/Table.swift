@@ -53,7 +53,7 @@ package struct Column: Equatable, Sendable {
     /// The table that a foreign key points at.
     package var references: String?
 
-    var holdsDecimals: Bool {
+    package var holdsDecimals: Bool {
         if case .attribute(let attribute) = role { attribute.property.type.scalar == .decimal } else { false }
     }
 

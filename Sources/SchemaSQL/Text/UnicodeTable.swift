@@ -61,7 +61,7 @@ struct UnicodeTable: Sendable {
 
     static let shared: UnicodeTable = UnicodeTable()
 
-    private let classes: Rows = Rows(encoded: classRows)
+    let classes: Rows = Rows(encoded: classRows)
     /// A composite, its one or two parts, and 1 if composing them gives it back.
     private let decompositions: Rows = Rows(encoded: decompositionRows)
     /// The same rows by their first part, with the composite in its place.

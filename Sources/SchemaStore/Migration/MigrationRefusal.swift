@@ -26,7 +26,16 @@ package struct MigrationRefusal: Error, CustomStringConvertible {
     package var description: String { "\(reason). \(wayOut)." }
 
     /// How many rows a refusal names.
-    static let rowLimit: Int = 5
+    package static let rowLimit: Int = 5
+
+    package init(
+        cause: Cause, changes: [String] = [], entity: String? = nil, property: String? = nil, rows: [Int64] = [],
+        reason: String,
+        wayOut: String
+    ) {
+        (self.cause, self.changes, self.entity, self.property) = (cause, changes, entity, property)
+        (self.rows, self.reason, self.wayOut) = (rows, reason, wayOut)
+    }
 }
 
 extension MigrationRefusal {
@@ -43,7 +52,7 @@ extension MigrationRefusal {
     }
 
     /// A refusal for the rows that a check found: their keys, each perhaps with a closer word on what is wrong.
-    init(_ check: RowCheck, found: [[SQLValue]], migration: String?) {
+    package init(_ check: RowCheck, found: [[SQLValue]], migration: String?) {
         let keys: [Int64] = found.prefix(MigrationRefusal.rowLimit).compactMap { $0.first?.integer }
         let problem: String = found.first?.dropFirst().first?.text ?? check.problem
         let rows: String =
@@ -80,7 +89,21 @@ extension MigrationRefusal {
             + "'ifUnsure: skip' if their values are already as it leaves them"
     }
 
-    init(userObject reason: String) {
+    /// For the author's SQL that the store could not run.
+    package init(failureOf what: String, in step: MigrationStep, _ message: String) {
+        self.init(
+            cause: .decision, reason: "\(what) failed: \(message)",
+            wayOut: "Correct it in the migration '\(step.migration?.name ?? "")'")
+    }
+
+    package init(unsureRepair text: String, in step: MigrationStep, _ reason: String) {
+        self.init(
+            cause: .decision,
+            reason: "\(reason), so the store may be past this step, yet the repair '\(text)' would change rows",
+            wayOut: MigrationRefusal.wayOut(whenUnsureOf: step.migration?.name ?? ""))
+    }
+
+    package init(userObject reason: String) {
         self.init(
             cause: .userObject,
             reason: "an index, trigger or view that was added to the store cannot be kept: \(reason)",

@@ -29,7 +29,7 @@ package struct Migrator {
         case empty
         /// It has the schema, or a newer one that can be shared.
         case current
-        indirect case outdated(Schema, applied: [String], steps: [MigrationStep])
+        indirect case outdated(StoredSchema, steps: [MigrationStep])
     }
 
     /// Another process may be migrating a large store. This many busy timeouts make ten minutes.
@@ -63,9 +63,7 @@ package struct Migrator {
         do {
             try migrate(mayMigrate: mayMigrate)
         } catch let refusal as MigrationRefusal {
-            throw StoreError(
-                .migrationRefused, "\(connection.path) was not migrated: \(refusal)", entity: refusal.entity,
-                property: refusal.property)
+            throw StoreError(refusal, of: connection.path)
         }
     }
 
@@ -87,7 +85,7 @@ package struct Migrator {
     /// The steps that `migrate` would take, or its refusal, as far as the schemas tell. It reads no row, and writes nothing.
     package func pendingSteps() throws -> [MigrationStep] {
         try allowingForNewerStore {
-            guard case .outdated(let stored, _, let steps) = try state(mayMigrate: true) else { return [] }
+            guard case .outdated(let stored, let steps) = try state(mayMigrate: true) else { return [] }
             try refuseIfAltered(from: stored)
             return steps
         }
@@ -138,7 +136,7 @@ package struct Migrator {
             for table in StoreLayout(history.schema).tables {
                 for sql in table.definitions { try connection.execute(sql) }
             }
-        case .outdated(let stored, _, let steps):
+        case .outdated(let stored, let steps):
             try refuseIfAltered(from: stored)
             var plans: [MigrationPlan] = []
             for step in steps { plans.append(MigrationPlan(step, enumOrders: enumOrders, after: plans.last?.new)) }
@@ -158,60 +156,19 @@ package struct Migrator {
             if try connection.value("SELECT count(*) FROM sqlite_schema") == .integer(0) { return .empty }
             throw StoreError(.notAStore, "\(connection.path) is a SQLite database, but not a schemagen store")
         }
-        let known: [String] = history.names
-        if try metadata.matches(fingerprint: fingerprint, migrations: known) { return .current }
+        if try metadata.matches(fingerprint: fingerprint, migrations: history.names) { return .current }
         guard let format = try metadata.value(.format).integer else {
             throw StoreError(.corruptStore, "\(connection.path): its record of its format is damaged")
         }
-        if format > Schema.latestFormat { throw newer("it has store format \(format)") }
-        let applied: [String] = try metadata.migrations()
-        if let unknown = applied.first(where: { !known.contains($0) }) {
-            throw newer("it has had the migration '\(unknown)'")
-        }
-        let stored: Schema = try metadata.schema()
-        if Set(applied) == Set(known),
-            mayMigrate ? history.schema.leavesAlone(storeOf: stored) : history.schema.canShare(storeOf: stored)
-        {
-            return .current
-        }
-        if let version = stored.version, version > history.schema.version ?? 0 {
-            let sharing: String =
-                stored.promisesStore(to: history.schema)
-                ? ", and changes that this release cannot share"
-                : stored.minVersion.map { " and minVersion \($0)" } ?? ""
-            throw newer("its schema has version \(version)\(sharing)")
-        }
-        if let lacking = history.migrations.flatMap(\.retired).last(where: { !applied.contains($0) }) {
-            throw StoreError(
-                .storeIsTooOld,
-                "\(connection.path) is too old: it has not had the migration '\(lacking)', which this release has retired. "
-                    + "Open it first with a release that has that migration.")
-        }
-        guard mayMigrate else {
-            throw StoreError(
-                .migrationRequired, "\(connection.path) was written by another release, and has to be migrated")
-        }
-        if case .outdated(stored, applied, _) = earlier { return earlier }
-        let steps: [MigrationStep] = history.route(from: stored, applied: Set(applied))
-        if let obstacle = steps.compactMap(\.applicability.obstacle).first {
-            throw MigrationRefusal(obstacle: obstacle)
-        }
-        let uncovered: [SchemaChange] = allowsDestructive ? [] : steps.flatMap(\.uncovered)
-        guard uncovered.isEmpty else { throw MigrationRefusal(uncovered: uncovered) }
-        return .outdated(stored, applied: applied, steps: steps)
+        if format > Schema.latestFormat { throw StoreError(newer: connection.path, "it has store format \(format)") }
+        let stored = try StoredSchema(metadata.schema(), migrations: metadata.migrations(), at: connection.path)
+        guard try stored.isOutdated(for: history, mayMigrate: mayMigrate) else { return .current }
+        if case .outdated(stored, _) = earlier { return earlier }
+        return .outdated(stored, steps: try stored.route(through: history, allowsDestructive: allowsDestructive))
     }
 
-    private func newer(_ reason: String) -> StoreError {
-        StoreError(
-            .storeIsNewer, "\(connection.path) was written by a newer release: \(reason). Open it with that one.")
-    }
-
-    private func refuseIfAltered(from stored: Schema) throws {
-        let differences: [String] = try StoreLayout(stored).differences(in: connection)
-        guard !differences.isEmpty else { return }
-        throw StoreError(
-            .storeWasAltered,
-            "\(connection.path) was not migrated, because its tables were altered by hand: "
-                + differences.joined(separator: "; ") + ". Undo that first.")
+    private func refuseIfAltered(from stored: StoredSchema) throws {
+        let differences: [String] = try StoreLayout(stored.schema).differences(in: connection)
+        if !differences.isEmpty { throw StoreError(altered: differences, at: connection.path) }
     }
 }

@@ -15,10 +15,18 @@ import Testing
         try QueryPlanner.firstBound.withValue([256, 1, 4][seed % 3]) { try compareAnswers(seed: seed) }
     }
 
-    private func compareAnswers(seed: Int) throws {
+    /// The server plans each query that sees unsaved changes anew, so it gets the first few of the same seeds.
+    @Test(.enabled(if: !StoreKind.servers.isEmpty), arguments: 0..<max(1, seeds / 6))
+    func theSameAnswersComeFromPostgres(seed: Int) throws {
+        try compareAnswers(seed: seed, on: StoreKind.servers[seed % StoreKind.servers.count])
+    }
+
+    private func compareAnswers(seed: Int, on kind: StoreKind = .sqlite) throws {
         var random = SeededGenerator(seed: seed)
-        let store = try TestStore(TownSchema.self)
-        let context = seed % 2 == 0 ? try store.open() : ModelContext(try ModelContainer(inMemoryFor: TownSchema.self))
+        let store = try TestStore(TownSchema.self, on: kind)
+        let context =
+            seed % 2 == 0 || kind != .sqlite
+            ? try store.open() : ModelContext(try ModelContainer(inMemoryFor: TownSchema.self))
         let editor = TownEditor(context)
         // Few edits leave some tables without unsaved rows, which the SQL treats otherwise.
         for edits in [120, 1, 30, 3, 30] {

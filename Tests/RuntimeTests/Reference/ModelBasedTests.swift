@@ -3,16 +3,16 @@ import Testing
 
 @Suite struct ModelBasedTests {
     /// Set SCHEMAGEN_STEPS for a longer run, and SCHEMAGEN_FIRST_SEED to pick where it starts.
-    @Test func randomStepsAgreeWithTheReference() throws {
-        try forEachRun { run in
+    @Test(arguments: StoreKind.both) func randomStepsAgreeWithTheReference(on kind: StoreKind) throws {
+        try forEachRun(on: kind) { run in
             for _ in 0..<250 { try run.step() }
             try run.finish()
         }
     }
 
-    @Test func undoingEveryStepGivesTheFirstStoreAgain() throws {
+    @Test(arguments: StoreKind.both) func undoingEveryStepGivesTheFirstStoreAgain(on kind: StoreKind) throws {
         var counts: (steps: Int, restored: Int, orphans: Int) = (0, 0, 0)
-        try forEachRun { run in
+        let runs = try forEachRun(on: kind) { run in
             for _ in 0..<70 { try run.step() }
             try run.startUndo()
             let first = try run.storedRows()
@@ -24,19 +24,24 @@ import Testing
             try run.finish()
             (counts.restored, counts.orphans) = (counts.restored + run.restoredCount, counts.orphans + run.orphanCount)
         }
-        #expect(counts.steps > 500 && counts.restored > 100 && counts.orphans > 10, "\(counts)")
+        #expect(counts.steps > 6 * runs && counts.restored > runs && counts.orphans > runs / 8, "\(counts)")
     }
 
-    private func forEachRun(_ body: (ReferenceRun) throws -> Void) throws {
-        let steps = ProcessInfo.processInfo.environment["SCHEMAGEN_STEPS"].flatMap(Int.init) ?? 20_000
+    /// Returns how many runs there were. A server gets the first few of the same seeds.
+    @discardableResult
+    private func forEachRun(on kind: StoreKind, _ body: (ReferenceRun) throws -> Void) throws -> Int {
+        let steps =
+            ProcessInfo.processInfo.environment["SCHEMAGEN_STEPS"].flatMap(Int.init)
+            ?? (kind == .sqlite ? 20_000 : 3000)
         let first = ProcessInfo.processInfo.environment["SCHEMAGEN_FIRST_SEED"].flatMap(Int.init) ?? 0
         var failures = 0
         for seed in first..<first + steps / 250 where failures < 5 {
-            let run = try ReferenceRun(seed: seed)
+            let run = try ReferenceRun(seed: seed, on: kind)
             do { try body(run) } catch {
                 Issue.record("Seed \(seed): \(error)\n\(run.log.joined(separator: "\n"))")
                 failures += 1
             }
         }
+        return steps / 250
     }
 }

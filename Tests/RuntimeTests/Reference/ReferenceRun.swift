@@ -1,10 +1,10 @@
 import Foundation
 import LabModels
-import SchemaStore
+import SchemaPostgres
 import SchemaTestSupport
 import UndoSupport
 
-@testable import RuntimeSupport
+@_spi(V1) @testable import RuntimeSupport
 
 struct Disagreement: Error, CustomStringConvertible {
     let description: String
@@ -39,12 +39,12 @@ final class ReferenceRun {
     /// Steps spread over every relationship leave lists short. So some runs keep to one ordered list.
     private let focus: Reference.Relation?
 
-    init(seed: Int) throws {
+    init(seed: Int, on kind: StoreKind) throws {
         random = SeededGenerator(seed: seed)
         readChance = [100, 20, 4, 1][seed % 4]
         focus = seed % 3 == 2 ? random.pick(Reference.relations.filter { $0.shape == .ordered }) : nil
-        store = try TestStore(WebSchema.self)
-        container = try ModelContainer(for: WebSchema.self, at: store.url)
+        store = try TestStore(WebSchema.self, on: kind)
+        container = try store.container()
         context = ModelContext(container)
         results = context.results(Thing.order(by: \.weight, .descending))
     }
@@ -91,15 +91,11 @@ final class ReferenceRun {
     }
 
     /// Every row and pair with its keys. Positions are left out, since only their order counts.
-    func storedRows() throws -> [[[SQLValue]]] {
-        try store.rows(
-            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('_schemagen', 'sqlite_sequence')"
-        )
-        .map { table in
-            let name = table[0].text!
-            let columns = try store.rows("SELECT name FROM pragma_table_info('\(name)')").map { $0[0].text! }
-                .filter { !$0.lowercased().contains("position") }
-            return try store.rows("SELECT \"\(columns.joined(separator: "\", \""))\" FROM \"\(name)\" ORDER BY 1, 2")
+    func storedRows() throws -> [[[SQLValue?]]] {
+        let contents = try store.contents()
+        return WebSchema._definition.mapping().layout.tables.map { table in
+            let isKept = table.writtenColumns.map { !$0.name.hasSuffix("position") }
+            return contents[table.name]!.map { zip($0, isKept).filter(\.1).map(\.0) }
         }
     }
 
@@ -148,7 +144,7 @@ final class ReferenceRun {
         default:
             // Another writer, whose change no step can see, makes this context read its links again.
             log.append("another writer")
-            try store.tamper("PRAGMA synchronous = OFF; UPDATE _schemagen SET value = value + 1 WHERE key = 'revision'")
+            try store.simulateForeignSave()
         }
     }
 
@@ -449,7 +445,7 @@ final class ReferenceRun {
 
     private func reopen() throws {
         log.append("reopen")
-        container = try ModelContainer(for: WebSchema.self, at: store.url)
+        container = try store.container()
         (context, reference, held) = (ModelContext(container), saved, [:])
         (copies, hasDeletedByPosition, history) = ([], false, nil)
         results = context.results(Thing.order(by: \.weight, .descending))

@@ -8,12 +8,14 @@ import UndoSupport
     /// Two contexts edit objects that each read at some earlier time. Saves may fail, but the store must stay whole,
     /// and a context that gives up its edits and refreshes must show what the store holds.
     /// Set SCHEMAGEN_STEPS for a longer run, and SCHEMAGEN_FIRST_SEED to pick where it starts.
-    @Test func randomEditsOnStaleObjectsLeaveTheStoreWhole() throws {
-        let steps = ProcessInfo.processInfo.environment["SCHEMAGEN_STEPS"].flatMap(Int.init) ?? 8000
+    @Test(arguments: StoreKind.both) func randomEditsOnStaleObjectsLeaveTheStoreWhole(on kind: StoreKind) throws {
+        let steps =
+            ProcessInfo.processInfo.environment["SCHEMAGEN_STEPS"].flatMap(Int.init) ?? (kind == .sqlite ? 8000 : 800)
         var saves = 0
         let first = ProcessInfo.processInfo.environment["SCHEMAGEN_FIRST_SEED"].flatMap(Int.init) ?? 0
         for seed in first..<first + steps / 200 {
-            let container = try ModelContainer(inMemoryFor: WebSchema.self)
+            let store = try TestStore(WebSchema.self, on: kind)
+            let container = try kind == .sqlite ? ModelContainer(inMemoryFor: WebSchema.self) : store.container()
             var random = SeededGenerator(seed: seed)
             let rivals = [Rival(container), Rival(container)]
             for rival in rivals where seed % 4 > 1 {

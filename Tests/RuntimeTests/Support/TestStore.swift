@@ -1,17 +1,33 @@
 import Foundation
-import RuntimeSupport
+import PostgresSupport
+import PostgresTestSupport
 import SchemaStore
 import SchemaTestSupport
 import Testing
 
-/// A store in a temporary file, which records the SQL that runs on it.
+enum StoreKind: String, CaseIterable {
+    case sqlite, postgres, pgbouncer
+
+    /// Those that can be tested. Scripts/test.sh starts the servers.
+    static let all = allCases.filter { $0 == .sqlite || $0.url != nil }
+    static let both = all.filter { $0 != .pgbouncer }
+    static let servers = all.filter { $0 != .sqlite }
+    static let usual = ProcessInfo.processInfo.environment["SCHEMAGEN_STORE"].flatMap(StoreKind.init) ?? .sqlite
+
+    var url: String? { self == .sqlite ? nil : self == .postgres ? TestServer.url : TestServer.pooledURL }
+}
+
+/// A store in a temporary file or a namespace of its own, which records the SQL that runs on it.
 final class TestStore: @unchecked Sendable {
     let folder: TemporaryFolder
+    let kind: StoreKind
+    let server: ScratchStore?
     private let schema: any PersistentSchema.Type
     private let lock = NSLock()
     private var statements: [String] = []
 
-    init(_ schema: any PersistentSchema.Type) throws {
+    init(_ schema: any PersistentSchema.Type, on kind: StoreKind = .usual) throws {
+        (self.kind, server) = (kind, kind == .sqlite ? nil : try ScratchStore())
         folder = try TemporaryFolder()
         self.schema = schema
     }
@@ -21,9 +37,34 @@ final class TestStore: @unchecked Sendable {
 
     /// Its writers wait long, since a test that holds the lock may wait for minutes to go on among the others.
     func container() throws -> ModelContainer {
-        try ModelContainer(
-            for: schema, at: url, busyTimeout: .seconds(1200),
-            trace: { [self] sql in lock.withLock { statements.append(sql) } })
+        guard server == nil else { return try container(configuration()) }
+        return try ModelContainer(for: schema, at: url, busyTimeout: .seconds(1200), trace: trace)
+    }
+
+    func container(_ configuration: PostgresConfiguration) throws -> ModelContainer {
+        try ModelContainer(for: schema, postgres: configuration, trace: trace)
+    }
+
+    func configuration(at url: String? = nil) -> PostgresConfiguration {
+        var configuration = PostgresConfiguration(url ?? kind.url ?? "", namespace: server?.namespace.name)
+        (configuration.busyTimeout, configuration.idleTimeout) = (.seconds(1200), .seconds(1200))
+        (configuration.statementTimeout, configuration.connectTimeout) = (.seconds(1200), .seconds(120))
+        return configuration
+    }
+
+    private var trace: @Sendable (String) -> Void { { [self] sql in lock.withLock { statements.append(sql) } } }
+
+    /// Every table's rows.
+    func contents() throws -> [String: [[SQLValue?]]] {
+        try server?.contents() ?? PostgresTestSupport.contents(ofFile: path)
+    }
+
+    /// Has the store change in a way that no container can follow.
+    func simulateForeignSave() throws {
+        try tamper(
+            server == nil
+                ? "PRAGMA synchronous = OFF; UPDATE _schemagen SET value = value + 1 WHERE key = 'revision'"
+                : "SELECT pg_current_xact_id()")
     }
 
     /// A context on a new container, as after a relaunch.
@@ -55,9 +96,15 @@ final class TestStore: @unchecked Sendable {
     }
 
     /// Runs SQL as another program would.
-    func tamper(_ sql: String) throws { try Connection(path: path).executeScript("PRAGMA foreign_keys = OFF; " + sql) }
+    func tamper(_ sql: String) throws {
+        if try server?.rows(sql) == nil {
+            try Connection(path: path).executeScript("PRAGMA foreign_keys = OFF; " + sql)
+        }
+    }
 
-    func rows(_ sql: String) throws -> [[SQLValue]] { try Connection(path: path).rows(SQL(raw: sql)) }
+    func rows(_ sql: String) throws -> [[SQLValue]] {
+        try server?.rows(sql) ?? Connection(path: path).rows(SQL(raw: sql))
+    }
 }
 
 /// Expects a failure of the given kind, at `Entity.property` if one is given.

@@ -12,6 +12,8 @@ extension ModelContainer {
     /// The changes are committed when `work` returns. Inside it, `save()` only validates them and gives new objects their
     /// ids. The task is suspended while it waits for other writers, and `work` runs off the caller's actor.
     ///
+    /// On PostgreSQL several run at once, and one that has lost to another runs again. So `work` should change nothing but the store.
+    ///
     /// - Throws: What `work` or `ModelContext.save()` throws, or `CancellationError` if the task is cancelled before the
     ///   commit. All the changes are then taken back, inner saves included.
     @discardableResult
@@ -50,13 +52,12 @@ extension ModelContainer {
     public func runOnce(
         _ name: String, isolation: isolated (any Actor)? = #isolation, _ work: @Sendable (ModelContext) throws -> Void
     ) async throws -> Bool {
-        if try database.store.hasRun(name) { return false }
-        let hasRun: Locked<Bool> = Locked(false)
-        try await write(once: name, isolation: isolation) { context in
-            try work(context)
-            hasRun.withLock { $0 = true }
+        let isDone: Locked<Bool> = Locked(false)
+        try await database.readers.run(isCancellable: true, isolation: isolation) { [store] _ in
+            try isDone.withLock { $0 = try store.hasRun(name) }
         }
-        return hasRun.withLock { $0 }
+        if isDone.withLock({ $0 }) { return false }
+        return try await write(once: name, isolation: isolation, work)
     }
 
     /// Runs a `write` on this thread, unless the store has already taken one of this name.
@@ -67,13 +68,7 @@ extension ModelContainer {
         *, noasync, message: "it blocks. To await it, capture and return only Sendable values, such as a persistentID"
     )
     public func runOnce(_ name: String, _ work: (ModelContext) throws -> Void) throws -> Bool {
-        if try database.store.hasRun(name) { return false }
-        var hasRun: Bool = false
-        try write(once: name) { context in
-            try work(context)
-            hasRun = true
-        }
-        return hasRun
+        try !store.hasRun(name) && write(once: name, work)
     }
 
     /// Runs work in a new context that sees one state of the store throughout, lazy loads included. Writers go on.
@@ -145,17 +140,20 @@ extension ModelContainer {
         }
     }
 
+    @discardableResult
     private func write(
         once name: String?, isolation: isolated (any Actor)?, _ work: @Sendable (ModelContext) throws -> Void
-    ) async throws {
-        let wait = LockWait(isCancellable: true)
+    ) async throws -> Bool {
+        let (wait, hasRun): (LockWait, Locked<Bool>) = (LockWait(isCancellable: true), Locked(false))
         withAutosave { $0.endTurn() }
-        try await database.writers.turnstile.run(isCancellable: true, isolation: isolation) {
-            try Transaction(on: self).write(in: $0, waiting: wait, once: name, work)
+        try await database.writers.turnstile.run(isCancellable: true, isolation: isolation) { ticket in
+            try hasRun.withLock { $0 = try Transaction.write(on: self, in: ticket, waiting: wait, once: name, work) }
         }
+        return hasRun.withLock { $0 }
     }
 
-    private func write(once name: String?, _ work: (ModelContext) throws -> Void) throws {
+    @discardableResult
+    private func write(once name: String?, _ work: (ModelContext) throws -> Void) throws -> Bool {
         let wait = LockWait()
         var main: (autosave: Autosave, mark: Autosave.Mark)?
         withAutosave {
@@ -163,10 +161,14 @@ extension ModelContainer {
             try? $0.saveNow()
             main = ($0, $0.mark)
         }
-        do { try Transaction(on: self).write(in: database.writers.enter(), waiting: wait, once: name, work) } catch {
+        let hasRun: Bool
+        do {
+            hasRun = try Transaction.write(on: self, in: database.writers.enter(), waiting: wait, once: name, work)
+        } catch {
             if let main { main.autosave.withholdEdits(since: main.mark) }
             throw error
         }
         main?.autosave.follow()
+        return hasRun
     }
 }

@@ -88,6 +88,15 @@ public final class ModelContainer: Sendable {
         self.init(database)
     }
 
+    /// For a store of another module.
+    package convenience init(
+        _ definition: SchemaDefinition, busyTimeout: Duration, open: (SchemaDefinition) throws -> any Store
+    ) throws {
+        self.init(try Database(definition, busyTimeout: busyTimeout, open: open))
+    }
+
+    package var store: any Store { database.store }
+
     init(_ database: Database) {
         self.database = database
         database.adopt(self)

@@ -46,6 +46,15 @@ public final class ModelContext: Observable {
     /// ```
     public var saveError: PersistenceError? { graph.autosave?.error }
 
+    /// Why a relationship or a live list could not be loaded, and so read as empty. A getter cannot throw, so check this before
+    /// you act on what one gave. It also fails every save, until a rollback or a refresh clears it.
+    ///
+    /// ```swift
+    /// let titles = author.books.map(\.title)
+    /// if let error = context.loadError { throw error }
+    /// ```
+    public var loadError: PersistenceError? { graph.errors.loadFailure }
+
     /// Whether the context saves by itself. It starts true for the main context, and is always false for others. It is observable.
     public var autosaveEnabled: Bool {
         get { graph.autosave?.isOn ?? false }
@@ -125,6 +134,7 @@ public final class ModelContext: Observable {
     ///     `conflictPolicy` is `fail`;
     ///   - `busy` if another writer holds the store for longer than the container's `busyTimeout`;
     ///   - `readOnly`, `diskFull`, `cannotOpen` or `storeWasMigrated` if the store cannot be written;
+    ///   - on PostgreSQL, `connectionFailed` or `timedOut`; or `commitUnknown`, which alone leaves open whether it was written;
     ///   - an earlier failure that a getter, a setter or `insert(_:)` could not throw, such as `editToMissingObject` or
     ///     `wrongContext`.
     public func save() throws {
@@ -142,6 +152,8 @@ public final class ModelContext: Observable {
     /// After a conflict, the objects that were edited take the store's current values.
     public func rollback() {
         graph.notifier.operation {
+            _ = try? Saver(graph: graph).settle()
+            Saver(graph: graph).abandonUnsettledSave()
             Reverter(graph: graph).rollback()
             graph.recorder?.didRollBack(in: RecordedContext(graph))
         }
@@ -173,7 +185,7 @@ public final class ModelContext: Observable {
     /// ```
     ///
     /// - Throws: A `PersistenceError`:
-    ///   - `invalidQuery` if the condition nests over 64 levels deep, or is too large for SQLite;
+    ///   - `invalidQuery` if the condition nests over 64 levels deep, or is too large for the database;
     ///   - `wrongContext` if the model is of another schema, or the query compares with an object of another store;
     ///   - `invalidStoredValue` if a row holds a value that its model cannot;
     ///   - `storeWasMigrated` or `corruptStore` if the store cannot be read.

@@ -22,14 +22,14 @@ public struct RawSQL: ExpressibleByStringInterpolation, Sendable {
         public mutating func appendInterpolation<Value>(_ value: Value?) {
             let stored: SQLValue? = value.map { SQLValue(scalar: $0) } ?? .null
             if stored == nil { unsupported = "\(Value.self)" }
-            parts.append(.value(stored ?? .null, isDecimal: value is Decimal))
+            parts.append(.value(stored ?? .null, ScalarType(holding: value.map { type(of: $0 as Any) } ?? Value.self)))
         }
 
         /// Binds any number of values, to follow `IN`.
         public mutating func appendInterpolation<Value>(_ values: [Value]) {
             let stored: [SQLValue] = values.compactMap { SQLValue(scalar: $0) }
             if stored.count < values.count { unsupported = "\(Value.self)" }
-            parts.append(.list(stored))
+            parts.append(.list(stored, ScalarType(holding: values.first.map { type(of: $0 as Any) } ?? Value.self)))
         }
 
         /// Binds any number of values, to follow `IN`.
@@ -68,11 +68,14 @@ public struct RawRow: Sendable {
     public let columns: [String]
     fileprivate let values: [SQLValue]
 
-    /// A column as a built-in type or a generated enum, or nil if it is NULL.
+    /// A column as a built-in type or a generated enum, or nil if it is NULL. If no column has exactly the name, case is ignored.
     ///
     /// - Throws: `invalidQuery` if there is no such column, or its value is not exactly one of the type.
     public func value<Value>(_ column: String, as type: Value.Type = Value.self) throws -> Value? {
-        guard let offset = columns.firstIndex(of: column) else {
+        guard
+            let offset = columns.firstIndex(of: column)
+                ?? columns.firstIndex(where: { $0.lowercased() == column.lowercased() })
+        else {
             throw PersistenceError(.invalidQuery, "the result has no column '\(column)', only \(columns)")
         }
         if values[offset] == .null { return nil }
@@ -104,7 +107,7 @@ extension ModelContainer {
     /// ```
     ///
     /// - Throws: `invalidQuery` if the statement writes, sorts or groups by an interpolated value, or interpolates a
-    ///   value that has no stored form; or `sqlite` if SQLite rejects it.
+    ///   value that has no stored form; or `sqlite` or `postgres` if the database rejects it.
     public func rows(_ query: RawSQL) throws -> [RawRow] {
         let (columns, rows): ([String], [[SQLValue]]) = try database.store.rows(query.parts)
         return rows.map { RawRow(columns: columns, values: $0) }

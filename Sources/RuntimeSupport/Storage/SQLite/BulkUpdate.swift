@@ -10,20 +10,16 @@ struct BulkUpdate {
     private let query: PlannedQuery
     private let assignments: [Assignment]
     private let pooled: PooledConnection
-    private let time: Double = Date().timeIntervalSinceReferenceDate
+    private let empty: UpdatedRows
 
     private var connection: Connection { pooled.connection }
     private var entity: EntityMap { query.entity }
 
-    /// The attributes with `onUpdate` that the rows may have, and that are not assigned.
-    private var stamps: [AttributeMap] {
-        entity.table.stamps.filter { stamp in
-            (entity.has(stamp) || stamp.owner.isKind(of: entity)) && !assignments.contains { $0.attribute === stamp }
-        }
-    }
+    private var stamps: [AttributeMap] { empty.stamps }
 
-    init(_ query: PlannedQuery, setting assignments: [Assignment], on pooled: PooledConnection) {
+    init(_ query: PlannedQuery, setting assignments: [Assignment], on pooled: PooledConnection) throws {
         (self.query, self.assignments, self.pooled) = (query, assignments, pooled)
+        empty = try UpdatedRows(query.entity, setting: assignments)
     }
 
     /// Returns the keys of the rows that matched, and what was written.
@@ -33,13 +29,11 @@ struct BulkUpdate {
         var values: [SQL] = []
         for (offset, assignment) in assignments.enumerated() {
             if case .value(let constant) = assignment.value.kind {
-                try assignment.attribute.validate(constant)
                 values.append("\(constant ?? .null)")
             } else {
                 values.append("schemagen_valid(\(try compiler.operand(assignment.value).sql), \(raw: String(offset)))")
             }
         }
-        for stamp in stamps where !stamp.declaration.bounds.isEmpty { try stamp.validate(.real(time)) }
         var whole: QueryCompiler = compiler
         let test: SQL = try whole.rowTest() ?? "1"
         let isUnique: Bool = entity.table.family.contains { member in
@@ -74,7 +68,7 @@ struct BulkUpdate {
         }
         for stamp in stamps {
             let isChanged: SQL = "\(differences[...].balanced("OR")) AND \(stamp.owner.kindTest(on: "t0") ?? "1")"
-            settings.append("\(stamp.column) = iif(\(isChanged), \(.real(time)), t0.\(stamp.column))")
+            settings.append("\(stamp.column) = iif(\(isChanged), \(.real(empty.time)), t0.\(stamp.column))")
         }
         return "UPDATE \(entity.table.quotedName) AS t0 SET \(settings.joined()) WHERE \(test)"
     }
@@ -107,18 +101,13 @@ struct BulkUpdate {
     ) {
         var keys: [Int64] = []
         try pooled.read(query) { keys.append($0.integer(at: 0)) }
-        var rows = ChangeSet.Updates(entity: entity, slots: assignments.map(\.attribute.slot))
+        var rows: UpdatedRows = empty
         let columns: [SQL] = ["t0._id"] + values + assignments.map { "t0.\($0.attribute.column)" }
         try pooled.read(compiler.completing(entity.table.rows(keys, selecting: columns.joined()))) { row in
-            let new: [SQLValue] = values.indices.map { row[1 + $0] }
-            let old: [SQLValue] = values.indices.map { row[1 + values.count + $0] }
-            guard new != old else { return }
-            rows.keys.append(row.integer(at: 0))
-            rows.values += new
-            rows.expected += old
+            rows.add(
+                row.integer(at: 0), values.indices.map { row[1 + $0] },
+                replacing: values.indices.map { row[1 + values.count + $0] })
         }
-        let changes = ChangeSet(
-            updates: [rows], stamps: stamps.map { ChangeSet.Stamps(attribute: $0, keys: rows.keys) }, time: time)
-        return (keys, try transaction.write(changes, with: ChangeWriter(pooled), as: .step))
+        return (keys, try transaction.write(rows.changes, with: ChangeWriter(pooled), as: .step))
     }
 }

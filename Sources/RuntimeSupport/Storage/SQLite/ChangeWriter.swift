@@ -34,29 +34,11 @@ final class ChangeWriter {
 
     /// Call it before `write`, while the store still shows who holds the rows that are about to go or to sort otherwise.
     func summary(of changes: ChangeSet) throws -> SaveSummary {
-        var holders: [(relationship: RelationshipMap, owners: [Int64])] = []
-        var room: Int = SaveSummary.sizeLimit - changes.rowCount
-        func addHolders(_ relationship: RelationshipMap, of members: [Int64]) throws {
-            guard room >= 0 else { return }
-            var owners: [Int64] = []
-            try connection.forEachRow(relationship.links(at: .member, members)) { row in
-                owners.append(row.integer(at: 0))
-                if owners.count > room { row.finish() }
-            }
-            room -= owners.count
-            if !owners.isEmpty { holders.append((relationship, owners)) }
-        }
-        for group in changes.deletes {
-            for relationship in group.table.incoming where relationship.isToMany || relationship.isNullified {
-                try addHolders(relationship, of: group.keys)
+        try SaveSummary(changes) { relationship, members, add in
+            try connection.forEachRow(relationship.links(at: .member, members)) {
+                if !add($0.integer(at: 0)) { $0.finish() }
             }
         }
-        for rows in changes.updates + changes.stamps.map(\.rows) where rows.entity.mapping.hasSortedRelationships {
-            for case let attribute as AttributeMap in rows.slots.map({ rows.entity.properties[$0] }) {
-                for relationship in attribute.sortedRelationships { try addHolders(relationship, of: rows.keys) }
-            }
-        }
-        return SaveSummary(changes, holders: holders)
     }
 
     /// After a foreign key has failed the commit, finds a new link to a row that is missing.
@@ -75,9 +57,7 @@ final class ChangeWriter {
             guard try connection.rows(relationship.destination.table.kinds(stored)).count < stored.count else {
                 continue
             }
-            return PersistenceError(
-                .conflict, at: relationship,
-                "was given a \(relationship.destination.name) that another writer has deleted")
+            return PersistenceError(destinationDeleted: relationship)
         }
         return PersistenceError(.conflict, "another writer deleted an object that this save links")
     }

@@ -20,11 +20,3 @@ enum ComparedTypes {
         }
     }
 }
-
-extension Decodable where Self: Equatable {
-    /// A test of whether a JSON array shares an element with these. What cannot be decoded equals nothing.
-    static func overlap(with elements: [JSON]) -> (SQLValue) -> Bool {
-        let wanted: [Self] = elements.compactMap { SQLValue.text($0.text).decoded(as: Self.self) }
-        return { $0.decoded(as: [Self].self)?.contains(where: wanted.contains) == true }
-    }
-}

@@ -3,7 +3,6 @@ import SchemaStore
 
 /// Compares a whole store with its schema.
 struct IntegrityCheck {
-    private static let rowsShown: Int = 5
     private static let damageShown: Int = 100
 
     private let mapping: SchemaMapping
@@ -23,11 +22,15 @@ struct IntegrityCheck {
         if !damage.isEmpty { return damage.map { PersistenceError(.corruptStore, $0) } }
         let differences: [String] = try layout.differences(in: connection)
         if !differences.isEmpty { return differences.map { PersistenceError(.storeWasAltered, $0) } }
-        return try mapping.tables.flatMap(rowProblems) + mapping.entities.flatMap(linkProblems)
-            + mapping.entities.flatMap(keyProblems)
+        let found: [PersistenceError] = try RowAudit(mapping).problems { table, body in
+            try connection.forEachRow("SELECT \(table.selection) FROM \(name: table.name) AS t0") { try body($0) }
+        } keysFoundBy: { check, limit in
+            try connection.rows(foundBy: check, limit: limit).compactMap(\.first?.integer)
+        }
+        return try found + mapping.entities.flatMap(keyProblems)
     }
 
-    /// What SQLite's own check finds, without its false alarms. `rowProblems` finds a value that truly is NULL.
+    /// What SQLite's own check finds, without its false alarms. `RowAudit` finds a value that truly is NULL.
     private func damage() throws -> [String] {
         let alarms: [String] = layout.tables.flatMap { table in
             table.columns.filter(\.hasFractionalDefault).map { "NULL value in \(table.name).\($0.name)" }
@@ -41,62 +44,12 @@ struct IntegrityCheck {
         return found
     }
 
-    private func rowProblems(in table: TableMap) throws -> [PersistenceError] {
-        var found: [(error: PersistenceError, keys: [Int64])] = []
-        try connection.forEachRow("SELECT \(table.selection) FROM \(name: table.name) AS t0") { row in
-            let key: Int64 = row.integer(at: 0)
-            func report(_ error: PersistenceError) {
-                guard
-                    let offset = found.firstIndex(where: {
-                        $0.error.property == error.property && $0.error.rule == error.rule
-                    })
-                else { return found.append((error, [key])) }
-                if found[offset].keys.count <= IntegrityCheck.rowsShown { found[offset].keys.append(key) }
-            }
-            guard let entity = table.isShared ? table.family.first(where: { $0.name == row[1].text }) : table.family[0],
-                !entity.declaration.isAbstract, key.isRowKey
-            else {
-                return report(
-                    PersistenceError(
-                        .invalidStoredValue, "\(table.name) has an _id out of range or an unknown _entity",
-                        entity: table.name))
-            }
-            for attribute in entity.attributes {
-                do {
-                    guard let value = row.exactValue(at: attribute.columnOffset) else {
-                        throw PersistenceError(.invalidValue, at: attribute, rule: "type", "is not UTF-8")
-                    }
-                    try attribute.validate(value)
-                } catch let error as PersistenceError {
-                    report(
-                        PersistenceError(
-                            .invalidStoredValue, error.description, entity: error.entity, property: error.property,
-                            rule: error.rule))
-                }
-            }
-        }
-        return found.map { located($0.error, in: $0.keys) }
-    }
-
-    /// The checks that a migration makes. Its checks of values are left out, since `rowProblems` also tries
-    /// whether the app's own types can read them.
-    private func linkProblems(of entity: EntityMap) throws -> [PersistenceError] {
-        try mapping.layout.checks(of: entity.declaration).compactMap { check in
-            guard check.property.flatMap(entity.property(named:)) is RelationshipMap else { return nil }
-            let keys: [Int64] = try connection.rows(foundBy: check, limit: IntegrityCheck.rowsShown + 1).compactMap(
-                \.first?.integer)
-            let error: PersistenceError = PersistenceError(
-                .invalidStoredValue, check.problem, entity: check.entity, property: check.property)
-            return keys.isEmpty ? nil : located(error, in: keys)
-        }
-    }
-
     /// Another program may have written a wrong `FoldedKey`, or a duplicate that therefore never gets one.
     private func keyProblems(of entity: EntityMap) throws -> [PersistenceError] {
         var found: [PersistenceError] = []
         func report(_ query: SQL, _ error: PersistenceError) throws {
-            let rows: [[SQLValue]] = try connection.rows("\(query) LIMIT \(raw: String(IntegrityCheck.rowsShown + 1))")
-            if !rows.isEmpty { found.append(located(error, in: rows.compactMap { $0[0].integer })) }
+            let rows: [[SQLValue]] = try connection.rows("\(query) LIMIT \(raw: String(RowAudit.rowsShown + 1))")
+            if !rows.isEmpty { found.append(RowAudit.located(error, in: rows.compactMap { $0[0].integer })) }
         }
         func key(of property: Property) -> SQL { property.ignoring?.key(of: property.column) ?? property.column }
         let table: SQL = entity.table.quotedName
@@ -115,12 +68,5 @@ struct IntegrityCheck {
                 """, PersistenceError(duplicate: keys, of: entity))
         }
         return found
-    }
-
-    private func located(_ error: PersistenceError, in keys: [Int64]) -> PersistenceError {
-        let shown: String = keys.prefix(IntegrityCheck.rowsShown).map(String.init).joined(separator: ", ")
-        return PersistenceError(
-            error.kind, "\(error), at _id \(shown)\(keys.count > IntegrityCheck.rowsShown ? " and more" : "")",
-            entity: error.entity, property: error.property, rule: error.rule)
     }
 }

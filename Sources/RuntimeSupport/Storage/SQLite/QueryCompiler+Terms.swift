@@ -21,7 +21,7 @@ extension QueryCompiler {
         if let column = try lowerColumn(for: term) { return column }
         switch term.kind {
         case .value(let value): return Operand(sql: "\(value ?? .null)")
-        case .row(let row): return Operand(sql: "\(.integer(try key(of: row)))")
+        case .row(let row): return Operand(sql: "\(.integer(try row.key(of: entity, in: store)))")
         case .key(let path): return Operand(sql: try key(at: path, hidingDeleted: true).sql)
         case .attribute(let path, let slot):
             let (sql, property): (SQL, Property) = try column(at: path, slot: slot)
@@ -39,9 +39,7 @@ extension QueryCompiler {
                 return "coalesce(\(value.sql), \(try $0.operand(second).sql))"
             }
             return Operand(sql: sql, type: type)
-        case .aggregate:
-            throw PersistenceError(
-                .invalidQuery, "a query uses an aggregate of a group as a value of one object", entity: entity.name)
+        case .aggregate: throw PersistenceError(strayAggregateOf: entity)
         case .rank(let value, let cases):
             return Operand(sql: ValueOrder(ranking: cases).sortKey(of: try operand(value).sql))
         case .count(let path, let slot, let scope, let test):
@@ -58,10 +56,7 @@ extension QueryCompiler {
             return Operand(sql: sql, of: kind)
         case .exists, .compare, .isIn, .among, .text, .overlaps, .all, .any, .not:
             return Operand(sql: try nested(costing: Cost.call) { "coalesce(\(try $0.condition(term)), 0)" })
-        case .tooDeep:
-            throw PersistenceError(
-                .invalidQuery, "a query nests operators and relationships more than \(Term.depthLimit) levels deep",
-                entity: entity.name)
+        case .tooDeep: throw PersistenceError(tooDeepQueryOf: entity)
         }
     }
 
@@ -128,7 +123,9 @@ extension QueryCompiler {
         var type: ValueType?
         let sql: SQL = try nested(costing: Cost.call) { compiler in
             let whole: Operand = try compiler.operand(parent)
-            type = scalar.map(ValueType.scalar) ?? compiler.memberType(name, of: whole.type?.unwrapped)
+            type =
+                scalar.map(ValueType.scalar)
+                ?? compiler.entity.mapping.layout.index.memberType(name, of: whole.type?.unwrapped)
             let encoding: String = scalar?.rawValue ?? (type?.isOptional == true ? "JSON?" : "JSON")
             return "schemagen_member(\(whole.sql), \(.text(name)), \(.text(encoding)))"
         }
@@ -138,7 +135,7 @@ extension QueryCompiler {
     private mutating func compare(_ left: Term, _ comparison: Term.Comparison, _ right: Term) throws -> SQL {
         switch (left.kind, right.kind) {
         case (.value(nil), _), (_, .value(nil)): return "0"
-        case (.key(let path), .row(let row)): return try test(path, endsAt: [key(of: row)])
+        case (.key(let path), .row(let row)): return try test(path, endsAt: [row.key(of: entity, in: store)])
         case (.key(let path), .value(.null?)) where comparison == .equal: return try test(isEmpty: path)
         default: break
         }
@@ -152,13 +149,7 @@ extension QueryCompiler {
     }
 
     private mutating func membership(of field: Term, in list: [Term.Kind]) throws -> SQL {
-        let values: [SQLValue] = try list.compactMap { element in
-            switch element {
-            case .row(let row): .integer(try key(of: row))
-            case .value(let value): value
-            default: nil
-            }
-        }
+        let values: [SQLValue] = try list.constants(of: entity, in: store)
         if case .key(let path) = field.kind { return try test(path, endsAt: values.compactMap(\.integer)) }
         return "\(try operand(field).sql) IN \(list: values)"
     }
@@ -187,22 +178,5 @@ extension QueryCompiler {
         case .suffix: return "substr(CAST(\(field) AS BLOB), \(.integer(Int64(-text.utf8.count)))) = \(bytes)"
         case .contains: return "instr(CAST(\(field) AS BLOB), \(bytes)) > 0"
         }
-    }
-
-    private func memberType(_ name: String, of whole: ValueType?) -> ValueType? {
-        switch whole {
-        case .dictionary(let value): value
-        case .structure(let type): entity.mapping.layout.index.structs[type]?.fields.first { $0.name == name }?.type
-        default: nil
-        }
-    }
-
-    private func key(of row: any RowReference) throws -> Int64 {
-        let key: Int64 = row.key(in: entity.mapping)
-        guard key.isProvisional || row.store == store else {
-            let name: String = row.entityName
-            throw PersistenceError(.wrongContext, "a query compares with a \(name) of another store", entity: name)
-        }
-        return key
     }
 }

@@ -94,7 +94,7 @@ struct QueryCompiler {
         nesting.name(select, as: name, isMaterialized: isMaterialized)
     }
 
-    func shape(of term: Term) -> [SQLValue] { QueryShape(QueryPlan(scope: plan.scope, conditions: [term])).tokens }
+    func shape(of term: Term) -> [SQLValue] { term.shape(in: plan.scope) }
 
     /// What a row of the query's own table, called `t0`, has to pass.
     mutating func rowTest() throws -> SQL? {
@@ -264,8 +264,7 @@ struct QueryCompiler {
     mutating func key(at path: Path, hidingDeleted: Bool) throws -> (sql: SQL, entity: EntityMap) {
         guard let last = path.slots.last else {
             guard let scope = scopes.last(where: { $0.number == path.scope }) else {
-                throw PersistenceError(
-                    .invalidQuery, "a query uses a field that belongs to another query", entity: entity.name)
+                throw PersistenceError(foreignFieldOf: entity)
             }
             return ("\(scope.alias)._id", scope.entity)
         }

@@ -15,7 +15,7 @@ extension Connection {
             }
             throw StoreError(.sqlite, StoreError.uncomposedKey)
         }
-        try addFunction("schemagen_json", arguments: 1) { $0[0].json?.bytes ?? .null }
+        try addFunction("schemagen_json", arguments: 1) { $0[0].normalizedJSON }
         try addFunction("schemagen_member", arguments: 3) { arguments in
             guard let member = arguments[0].json?[arguments[1].text ?? ""] else { return .null }
             // Where the member is not optional, null is how an external type wrote one of its values.
@@ -31,12 +31,9 @@ extension Connection {
         // be the same as well.
         try addTest("schemagen_overlap", constants: 3) { constants in
             let elements: [JSON] = constants[0].json?.elements ?? []
-            guard let overlaps = ComparedTypes[constants[1]]?.overlap(with: elements) else {
-                return { _ in false }
+            return ComparedTypes[constants[1]]?.overlap(with: elements, isOpaque: constants[2] != .integer(1)) ?? { _ in
+                false
             }
-            guard constants[2] == .integer(1) else { return overlaps }
-            let wanted: Set<SQLValue> = Set(elements.map(\.bytes))
-            return { $0.json?.elements?.contains { wanted.contains($0.bytes) } == true && overlaps($0) }
         }
     }
 }
@@ -46,25 +43,4 @@ extension StoreError {
 
     /// Whether `schemagen_composed` has failed the statement.
     var isUncomposedKey: Bool { message.hasPrefix(StoreError.uncomposedKey) }
-}
-
-extension SQLValue {
-    fileprivate var json: JSON? { text.flatMap { try? JSON(parsing: $0) } }
-}
-
-extension JSON {
-    /// A form that is the same whichever program wrote the value.
-    fileprivate var bytes: SQLValue { .text(normalized.text) }
-
-    private var normalized: JSON {
-        switch self {
-        case .number(let digits): .number(DecimalText(digits)?.description ?? digits)
-        case .array(let elements): .array(elements.map(\.normalized))
-        case .object(let members):
-            .object(
-                members.filter { $0.value != .null }.map { Member($0.key, $0.value.normalized) }.sorted(on: \.key))
-        case .string(let text): .string(text.folded(.canonical))
-        case .null, .bool: self
-        }
-    }
 }

@@ -2,7 +2,7 @@ import SchemaIR
 import SchemaStore
 
 /// Runs an app's own SQL, so that it means what it seems to.
-struct RawQuery {
+package struct RawQuery {
     /// What follows a list of sort or group keys.
     private static let listEnds: Set<String> = [
         "LIMIT", "HAVING", "WINDOW", "ORDER", "UNION", "EXCEPT", "INTERSECT", "ROWS", "RANGE", "GROUPS", ";", ")",
@@ -17,13 +17,13 @@ struct RawQuery {
         ["SELECT", "WITH", "VALUES"].contains(tokens.first) && !tokens.dropLast().contains(";")
     }
 
-    init(_ parts: [RawQueryPart]) throws {
+    package init(_ parts: [RawQueryPart]) throws {
         var sql: SQL = ""
         for part in parts {
             switch part {
             case .text(let text): sql.appendLiteral(text)
             case .identifier(let name): sql += .name(name)
-            case .list(let values):
+            case .list(let values, _):
                 // In any other place, a subquery would stand for its first value alone.
                 let before: [String] = SQLToken.all(in: sql.text).suffix(2).map { $0.text.uppercased() }
                 guard before.last == "IN" || before == ["IN", "("] else {
@@ -32,12 +32,27 @@ struct RawQuery {
                 let select: SQL = "SELECT value FROM \(list: values)"
                 sql += before.last == "IN" ? "(\(select))" : select
             // A Decimal is bound as text, so the collation is all that marks it as a number.
-            case .value(let value, let isDecimal):
-                sql += "\(value)\(raw: isDecimal ? " COLLATE schemagen_decimal" : "")"
+            case .value(let value, let type):
+                sql += "\(value)\(raw: type == .decimal ? " COLLATE schemagen_decimal" : "")"
             }
         }
         self.sql = sql
         tokens = SQLToken.all(in: sql.text).map { $0.text.uppercased() }
+    }
+
+    package static var quotedValueError: PersistenceError {
+        PersistenceError(
+            .invalidQuery,
+            #"raw SQL takes its values interpolated, and outside any quotes, as in LIKE '%' || \(text) || '%'"#)
+    }
+
+    /// Throws if it sorts or groups by a bound value.
+    package func checkKeys() throws {
+        guard keys.contains(where: RawQuery.isBoundValue) else { return }
+        throw PersistenceError(
+            .invalidQuery,
+            #"raw SQL sorts or groups by an interpolated value, which does nothing. For a column, write \(identifier: name)"#
+        )
     }
 
     func run(on pooled: PooledConnection, of layout: StoreLayout) throws -> (columns: [String], rows: [[SQLValue]]) {
@@ -45,17 +60,8 @@ struct RawQuery {
         guard statement.isQuery else {
             throw PersistenceError(.invalidQuery, "raw SQL must be a query that only reads")
         }
-        guard statement.parameterCount == sql.bindings.count else {
-            throw PersistenceError(
-                .invalidQuery,
-                #"raw SQL takes its values interpolated, and outside any quotes, as in LIKE '%' || \(text) || '%'"#)
-        }
-        guard !keys.contains(where: RawQuery.isBoundValue) else {
-            throw PersistenceError(
-                .invalidQuery,
-                #"raw SQL sorts or groups by an interpolated value, which does nothing. For a column, write \(identifier: name)"#
-            )
-        }
+        guard statement.parameterCount == sql.bindings.count else { throw RawQuery.quotedValueError }
+        try checkKeys()
         let columns: [String] = statement.columnNames
         var exact: SQL = sql
         exact.text = DecimalRewriter.query(sql.text, giving: columns, in: layout)

@@ -196,8 +196,7 @@ extension StoreError {
             }
         }
         if let relationship = mapping.relationships.first(where: { !$0.isToMany && isBroken([$0]) }) {
-            return PersistenceError(
-                .conflict, at: relationship, "was given a destination that another writer has taken")
+            return PersistenceError(destinationTaken: relationship)
         }
         return PersistenceError(.uniqueViolation, message, rule: "unique")
     }

@@ -161,9 +161,6 @@ final class SQLiteStore: Sendable {
         return copy
     }
 
-    /// The key in `_schemagen` that records a `runOnce`.
-    static func key(ofRun name: String) -> SQLValue { .text("once:" + name) }
-
     private func connect() throws -> PooledConnection {
         try translatingErrors {
             let connection: Connection =
@@ -183,6 +180,7 @@ final class SQLiteStore: Sendable {
 
 extension SQLiteStore: Store {
     var isShared: Bool { files != nil }
+    var capacity: Int? { nil }
 
     func makeSession() -> any StoreSession { SQLiteSession(self) }
 
@@ -199,7 +197,7 @@ extension SQLiteStore: Store {
     func hasRun(_ name: String) throws -> Bool {
         var found: SQLValue = .null
         try withConnection {
-            found = try $0.connection.value("SELECT 1 FROM _schemagen WHERE key = \(SQLiteStore.key(ofRun: name))")
+            found = try $0.connection.value("SELECT 1 FROM _schemagen WHERE key = \(StoreMetadata.key(ofRun: name))")
         }
         return found != .null
     }

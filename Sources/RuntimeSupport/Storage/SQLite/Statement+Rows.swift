@@ -3,11 +3,8 @@ import SchemagenCSQLite
 
 // This runs for every value that is fetched, so it reads SQLite's own values and makes no `SQLValue` of them.
 extension Statement: StoredRow {
-    /// Up to this length a String needs no allocation. Past the other, text would crowd the rows out of their page.
-    private static var pagedTextLengths: ClosedRange<Int> { 16...512 }
-
     @_optimize(speed)
-    func copy(
+    package func copy(
         _ cells: UnsafeBufferPointer<Cell>, to values: UnsafeMutablePointer<SlotValue>,
         space: inout UnsafeMutableRawBufferPointer, weight: inout Int
     ) -> Int? {
@@ -47,22 +44,6 @@ extension Statement: StoredRow {
     ) -> SlotValue? {
         let start: UnsafePointer<UInt8>? = sqlite3_value_text(source)
         let bytes = UnsafeBufferPointer(start: start, count: start == nil ? 0 : Int(sqlite3_value_bytes(source)))
-        switch cell.shape {
-        case .uuid: return UUID(stored: bytes).map(SlotValue.uuid)
-        case .enumeration: return cell.caseName(bytes).map(SlotValue.text)
-        case .text, .boxed: break
-        case .integer, .link, .real, .float, .data: return nil
-        }
-        var allBits: UInt8 = 0
-        for byte in bytes { allBits |= byte }
-        if allBits < 0x80, cell.shape == .text, pagedTextLengths.contains(bytes.count), bytes.count <= space.count {
-            let end: Int = space.count &- bytes.count
-            let copy: UnsafeMutableBufferPointer<UInt8> = space[end...].initializeMemory(
-                as: UInt8.self, fromContentsOf: bytes)
-            space = UnsafeMutableRawBufferPointer(rebasing: space[..<end])
-            return .ascii(copy.baseAddress.unsafelyUnwrapped, count: Int32(bytes.count), wasRead: false)
-        }
-        weight &+= bytes.count
-        return (allBits < 0x80 ? String(decoding: bytes, as: UTF8.self) : String(exactly: bytes)).map(SlotValue.text)
+        return cell.value(of: bytes, space: &space, weight: &weight)
     }
 }

@@ -36,7 +36,8 @@ final class WriteTransaction {
     /// Records a name, and says whether the store lacked it.
     func claim(_ name: String) throws -> Bool {
         let isNew: Bool =
-            try connection.execute("INSERT OR IGNORE INTO _schemagen VALUES (\(SQLiteStore.key(ofRun: name)), 1)") == 1
+            try connection.execute("INSERT OR IGNORE INTO _schemagen VALUES (\(StoreMetadata.key(ofRun: name)), 1)")
+            == 1
         if isNew { note(SaveSummary(ChangeSet(), holders: [])) }
         return isNew
     }

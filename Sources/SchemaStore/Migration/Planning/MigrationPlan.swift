@@ -85,3 +85,15 @@ extension SQL {
         return present.isEmpty ? "" : " WHERE \(present.joined(" AND "))"
     }
 }
+
+extension RowCheck {
+    /// For a `set` that would change values in a store which may be past its step.
+    package init(
+        unsureSetting key: String, of path: PropertyPath, in step: MigrationStep, _ reason: String, query: SQL = ""
+    ) {
+        self.init(
+            query: query, entity: path.entity, property: path.name,
+            problem: "\(reason), so the store may be past this step, yet the 'set' of \(key) would change values",
+            wayOut: MigrationRefusal.wayOut(whenUnsureOf: step.migration?.name ?? ""), followsDecision: true)
+    }
+}

@@ -77,8 +77,7 @@ extension MigrationPlanner {
         case .attribute(let attribute):
             return new.index.entity(successor, isKindOf: attribute.owner) ? source(of: attribute, for: entity) : .null
         case .foldedKey(let attribute):
-            let former: Owned<Attribute>? = attributeMatches[attribute.path]?.first { $0.entities.contains(entity) }?
-                .old
+            let former: Owned<Attribute>? = former(of: attribute.path, for: entity)
             guard case .copy(let value) = previous, former?.property.ignoring == attribute.property.ignoring else {
                 return .null
             }
@@ -108,7 +107,7 @@ extension MigrationPlanner {
     }
 
     private func source(of attribute: Owned<Attribute>, for entity: String) -> ColumnSource {
-        let former: Owned<Attribute>? = attributeMatches[attribute.path]?.first { $0.entities.contains(entity) }?.old
+        let former: Owned<Attribute>? = former(of: attribute.path, for: entity)
         let type: ValueType = attribute.property.type
         guard let (sql, key) = expression(for: attribute.property.name, ofOld: entity) else {
             let initial: ColumnSource = initialValue(of: attribute.property)
@@ -136,12 +135,10 @@ extension MigrationPlanner {
         let present: SQL = .column(old.column(of: former.path), of: table)
         if case .refuseIfChanging(let reason) = action {
             let isChanged: SQL = "\(value) IS NOT \(kept.sql(in: table))"
-            let check: RowCheck = RowCheck(
-                query: "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))",
-                entity: attribute.owner, property: attribute.property.name,
-                problem: "\(reason), so the store may be past this step, yet the 'set' of \(key) would change values",
-                wayOut: MigrationRefusal.wayOut(whenUnsureOf: step.migration?.name ?? ""), followsDecision: true)
-            plan.operations.append(.check(check))
+            let query: SQL =
+                "SELECT \(name: Column.key) FROM \(name: table)\(SQL.filter(old.rows(of: [entity]), isChanged))"
+            plan.operations.append(
+                .check(RowCheck(unsureSetting: key, of: attribute.path, in: step, reason, query: query)))
             return kept
         }
         if action == .skip {
@@ -152,6 +149,16 @@ extension MigrationPlanner {
         return .expression(
             "CASE WHEN coalesce(\(present) = \(unset), \(present) IS NULL) THEN \(value) ELSE \(kept.sql(in: table)) END"
         )
+    }
+
+    func former(of path: PropertyPath, for entity: String) -> Owned<Attribute>? {
+        attributeMatches[path]?.first { $0.entities.contains(entity) }?.old
+    }
+
+    /// Nil if the old values cannot be kept.
+    func conversion(from: ValueType, to: ValueType) -> ValueConversion? {
+        matching.risk(from: from, to: to) == .destructive
+            ? nil : ValueConversion(matching: matching, from: from, to: to)
     }
 
     private func initialValue(of attribute: Attribute) -> ColumnSource {
@@ -169,8 +176,7 @@ extension MigrationPlanner {
         let (from, to): (ValueType, ValueType) = (former.property.type, attribute.property.type)
         let column: String = old.column(of: former.path)
         if from == to, to.scalar != nil { return .copy(column) }
-        guard matching.risk(from: from, to: to) != .destructive else { return nil }
-        let conversion: ValueConversion = ValueConversion(matching: matching, from: from, to: to)
+        guard let conversion = conversion(from: from, to: to) else { return nil }
         if !conversion.rewrites || (from.storageClass == .real && to.storageClass == .real) { return .copy(column) }
         let table: String = old.table(of: entity)
         let value: SQL = .column(column, of: table)

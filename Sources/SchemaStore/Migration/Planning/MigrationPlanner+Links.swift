@@ -66,8 +66,8 @@ extension MigrationPlanner {
         let activity: String = "Moving the links of \(link.first.path)"
         run(
             """
-            CREATE TEMP TABLE \(name: table) (source INTEGER, target INTEGER, source_position INTEGER, \
-            target_position INTEGER, PRIMARY KEY (source, target)) WITHOUT ROWID
+            CREATE TEMP TABLE \(name: table) (source BIGINT, target BIGINT, source_position BIGINT, \
+            target_position BIGINT, PRIMARY KEY (source, target))\(raw: lookUp == nil ? " WITHOUT ROWID" : "")
             """, activity)
         var ends: [(side: Owned<Relationship>, owner: String, member: String)] = [
             (link.first, Column.source, Column.target)
@@ -75,7 +75,9 @@ extension MigrationPlanner {
         if let second = link.second { ends.append((second, Column.target, Column.source)) }
         for (side, owner, member) in ends {
             for (_, query) in decisions(for: side) {
-                run("INSERT OR IGNORE INTO temp.\(name: table) (\(raw: owner), \(raw: member)) \(query)", activity)
+                run(
+                    "INSERT INTO temp.\(name: table) (\(raw: owner), \(raw: member)) \(query) ON CONFLICT DO NOTHING",
+                    activity)
             }
         }
         var agreements: [RowCheck] = []
@@ -98,7 +100,7 @@ extension MigrationPlanner {
                     """
                     INSERT INTO temp.\(name: table) (\(raw: owner), \(raw: member), \(raw: owner)_position) \
                     SELECT * FROM (\(pairs)) WHERE \(stays.isEmpty ? "true" : stays.joined(" AND ")) \
-                    ON CONFLICT DO UPDATE SET \(raw: owner)_position = excluded.\(raw: owner)_position
+                    ON CONFLICT (source, target) DO UPDATE SET \(raw: owner)_position = excluded.\(raw: owner)_position
                     """, activity)
                 let owners: SQL = old.keys(of: origin.entities, in: old.table(of: origin.side.owner))
                 agreements.append(
@@ -133,8 +135,9 @@ extension MigrationPlanner {
     private func decisions(for side: Owned<Relationship>) -> [(entity: String, query: SQL)] {
         guard isSet(side.path) else { return [] }
         return matching.formerEntities(within: side.owner).compactMap { entity in
-            guard let (sql, key) = expression(for: side.property.name, ofOld: entity) else { return nil }
+            guard let (written, key) = expression(for: side.property.name, ofOld: entity) else { return nil }
             let table: String = old.table(of: entity)
+            let sql: SQL = lookUp?(entity, .decision(key: key), .column(Column.key, of: table)) ?? written
             var value: SQL = sql
             if step.applicability.action(for: .set(key: key)) != .run,
                 let kept = origins(of: side).first(where: { $0.entities.contains(entity) })?.side,
@@ -146,7 +149,7 @@ extension MigrationPlanner {
                 entity,
                 """
                 SELECT * FROM (SELECT \(name: Column.key), \(value) AS "new member" FROM \(name: table)\
-                \(SQL.filter(old.rows(of: [entity]))) LIMIT -1) WHERE "new member" IS NOT NULL
+                \(SQL.filter(old.rows(of: [entity]))) LIMIT \(raw: String(Int64.max))) WHERE "new member" IS NOT NULL
                 """
             )
         }
@@ -155,9 +158,11 @@ extension MigrationPlanner {
     /// The old pairs whose two ends stay in the link, with the positions that the new side needs.
     private func surviving(_ origin: Origin, becoming side: Owned<Relationship>) -> SQL {
         let destination: String = origin.side.property.destination
-        var position: SQL = side.property.order == .manual ? "position" : "NULL"
+        var position: SQL = side.property.order == .manual ? "position" : "CAST(NULL AS BIGINT)"
         if side.property.order == .manual, case .sorted(let keys) = origin.side.property.order {
-            let order: SQL = old.ordering(keys, ofMembersOf: destination, key: "pair.member", enumOrders: enumOrders)
+            let order: SQL =
+                lookUp?(destination, .ranks(keys, enumOrders: enumOrders), "pair.member")
+                ?? old.ordering(keys, ofMembersOf: destination, key: "pair.member", enumOrders: enumOrders)
             position =
                 "row_number() OVER (PARTITION BY owner ORDER BY \(order)) * \(raw: String(PairColumns.positionGap))"
         }

@@ -137,7 +137,7 @@ extension MigrationPlanner {
         }
     }
 
-    private func needsUpdate(_ offset: Int, for batch: TableMove.Batch, of move: TableMove) -> Bool {
+    func needsUpdate(_ offset: Int, for batch: TableMove.Batch, of move: TableMove) -> Bool {
         let column: Column = move.table.columns[offset]
         guard column.path != nil else { return false }
         switch batch.sources[offset] {

@@ -28,6 +28,8 @@ final class MigrationPlanner {
     /// How each link gets its pairs, under the path of its first side.
     var transfers: [PropertyPath: LinkTransfer] = [:]
     var plan: MigrationPlan
+    /// Set for a `PortablePlan`. It gives SQL that looks up, by an old object's key, what only SQLite could work out in place.
+    var lookUp: ((_ entity: String, PortablePlan.Input.Content, _ key: SQL) -> SQL)?
 
     init(_ step: MigrationStep, enumOrders: [String: [String]], after previous: StoreLayout?) {
         self.step = step
@@ -57,10 +59,8 @@ final class MigrationPlanner {
     func makePlan() -> MigrationPlan {
         planRepairs()
         validateExpressions()
-        checkAbstractEntities()
-        checkMergedKeys()
         let links: [Link] = new.index.links()
-        for link in links { planTransfer(of: link) }
+        planPreparations(for: links)
         let moves: [TableMove] = planMoves(links: links)
         planTables(moves)
         for case .pairs(let table) in links.compactMap({ transfers[$0.first.path] }) {
@@ -68,6 +68,13 @@ final class MigrationPlanner {
         }
         checkResult()
         return plan
+    }
+
+    /// Checks the old tables, and gathers the links that have to move.
+    func planPreparations(for links: [Link]) {
+        checkAbstractEntities()
+        checkMergedKeys()
+        for link in links { planTransfer(of: link) }
     }
 
     func run(_ sql: SQL, _ activity: String, explanations: [RowCheck] = []) {
@@ -104,11 +111,13 @@ final class MigrationPlanner {
         }
     }
 
-    private func planRepairs() {
-        guard let migration = step.migration else { return }
+    var repairsToRun: [String] {
+        step.migration?.repairs.filter { step.applicability.action(for: .repair($0)) != .skip } ?? []
+    }
+
+    func planRepairs() {
         let repairs: [String] =
-            migration.repairs.filter { step.applicability.action(for: .repair($0)) != .skip }
-            + old.deletion(cascading: migration.cascades)
+            repairsToRun + (RemovalCascade(step.migration?.cascades ?? [], in: old)?.statements ?? [])
         if repairs.isEmpty { return }
         plan.repairs = repairs.map(MigrationPlan.Operation.repair)
         for entity in old.index.schema.entities {
@@ -166,7 +175,7 @@ final class MigrationPlanner {
     }
 
     /// Checks whatever a change, an expression or a repair may have left invalid, and nothing else.
-    private func checkResult() {
+    func checkResult() {
         let hasRepairs: Bool = !plan.repairs.isEmpty
         for entity in new.index.schema.entities.sortedByName() {
             var checks: [(RowCheck?, PropertyPath)] = []

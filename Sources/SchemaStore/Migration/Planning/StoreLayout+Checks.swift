@@ -4,7 +4,7 @@ import SchemaIR
 extension StoreLayout {
     /// The condition that picks the rows of some entities from the table that they share, or nil if it has no others.
     func rows(of entities: [String]) -> SQL? {
-        guard let table = entities.first.map(table(of:)) else { return "0" }
+        guard let table = entities.first.map(table(of:)) else { return "0 = 1" }
         if !index.hasChildren(table) || Set(entities).isSuperset(of: index.concreteFamily(of: table)) { return nil }
         return "\(SQL.column(Column.entity, of: table)) IN (\(SQL.texts(entities)))"
     }
@@ -20,7 +20,7 @@ extension StoreLayout {
         let (owner, member): (SQL, SQL) = (
             .column(pairs.owner, of: pairs.table), .column(pairs.member, of: pairs.table)
         )
-        let position: SQL = pairs.position.map { .column($0, of: pairs.table) } ?? "NULL"
+        let position: SQL = pairs.position.map { .column($0, of: pairs.table) } ?? "CAST(NULL AS BIGINT)"
         return """
             SELECT \(owner) AS owner, \(member) AS member, \(position) AS position FROM \(name: pairs.table) \
             WHERE \(pairs.owner == Column.key ? member : owner) IS NOT NULL

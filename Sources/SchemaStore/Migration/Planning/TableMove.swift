@@ -1,7 +1,7 @@
 import SchemaIR
 
 /// Where a column's value comes from, for the rows of one old entity or join table.
-enum ColumnSource: Equatable {
+package enum ColumnSource: Equatable {
     case null
     case copy(String)
     case cast(String, StorageClass)
@@ -22,7 +22,7 @@ enum ColumnSource: Equatable {
     }
 
     /// The value for a row of the table, in which the old column may go by another name.
-    func sql(in table: String, column renamed: String? = nil) -> SQL {
+    package func sql(in table: String, column renamed: String? = nil) -> SQL {
         let value: SQL = .column(renamed ?? oldColumn ?? "", of: table)
         switch self {
         case .null: return "NULL"
@@ -38,22 +38,22 @@ enum ColumnSource: Equatable {
 }
 
 /// How one table of the new layout comes about.
-struct TableMove {
+package struct TableMove {
     /// Some of the rows that the table takes.
-    struct Batch {
-        var table: String
+    package struct Batch {
+        package var table: String
         /// The old entity whose rows these are, or nil for those of a join table.
-        var entity: String?
+        package var entity: String?
         /// One for each column of the new table.
-        var sources: [ColumnSource]
+        package var sources: [ColumnSource]
     }
 
-    var table: Table
+    package var table: Table
     /// The old table that this one is the continuation of.
-    var predecessor: Table?
-    var batches: [Batch] = []
+    package var predecessor: Table?
+    package var batches: [Batch] = []
     /// For each column, the predecessor's column that it is the continuation of.
-    var origins: [String?] = []
+    package var origins: [String?] = []
     var isInPlace: Bool = false
 
     /// The name under which the table is found until the old tables make way. No name in a schema holds a dot.
@@ -72,7 +72,7 @@ struct TableMove {
 
 extension Column {
     /// The property whose values or order the column holds.
-    var path: PropertyPath? {
+    package var path: PropertyPath? {
         switch role {
         case .attribute(let attribute), .foldedKey(let attribute): attribute.path
         case .toOne(let side), .position(let side): side.path

@@ -12,9 +12,9 @@ package struct ValueCompletion {
     private var extras: [String: Set<String>] = [:]
 
     /// Whether `complete` needs the value that is replaced.
-    var keepsFields: Bool { !extras.isEmpty }
+    package var keepsFields: Bool { !extras.isEmpty }
 
-    init(of attribute: Owned<Attribute>, in step: MigrationStep) {
+    package init(of attribute: Owned<Attribute>, in step: MigrationStep) {
         matching = step.diff.matching
         path = attribute.path
         type = attribute.property.type
@@ -32,7 +32,7 @@ package struct ValueCompletion {
 
     /// Throws where a part of the value would be missingField or mistaken. What is not of the type is left to the checks.
     /// `former` is the stored value, in the new names.
-    func complete(_ value: SQLValue, replacing former: SQLValue) throws -> SQLValue {
+    package func complete(_ value: SQLValue, replacing former: SQLValue) throws -> SQLValue {
         guard let text = value.text else { return value }
         guard type.isStructured else { return .text(try newName(of: text, in: type.unwrapped)) }
         guard let json = try? JSON(parsing: text) else { return value }

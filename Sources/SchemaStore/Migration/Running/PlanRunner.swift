@@ -34,7 +34,8 @@ package final class PlanRunner {
             try connection.addCompletions(plan.completions)
             for operation in plan.repairs { try run(operation, of: plan) }
             if !plan.repairs.isEmpty, let difference = try plan.old.differences(in: connection).first {
-                throw failure(of: "a repair", in: plan, "it altered the store's own tables: \(difference)")
+                throw MigrationRefusal(
+                    failureOf: "a repair", in: plan.step, "it altered the store's own tables: \(difference)")
             }
             try observer?(.repaired(plan))
             try retireKeys()
@@ -96,7 +97,7 @@ package final class PlanRunner {
                 where error.kind == .sqlite && explanations.contains(where: \.followsDecision)
             {
                 let check: RowCheck? = explanations.first(where: \.followsDecision)
-                var refusal: MigrationRefusal = failure(of: "an expression", in: plan, error.message)
+                var refusal = MigrationRefusal(failureOf: "an expression", in: plan.step, error.message)
                 (refusal.entity, refusal.property) = (check?.entity, check?.property)
                 throw refusal
             }
@@ -142,10 +143,7 @@ package final class PlanRunner {
         else {
             return
         }
-        throw MigrationRefusal(
-            cause: .decision,
-            reason: "\(reason), so the store may be past this step, yet the repair '\(text)' would change rows",
-            wayOut: MigrationRefusal.wayOut(whenUnsureOf: plan.step.migration?.name ?? ""))
+        throw MigrationRefusal(unsureRepair: text, in: plan.step, reason)
     }
 
     private func refuse(ifFoundBy check: RowCheck, in plan: MigrationPlan) throws {
@@ -158,14 +156,8 @@ package final class PlanRunner {
         do {
             try body()
         } catch let error as StoreError where error.kind == .sqlite {
-            throw failure(of: what, in: plan, error.message)
+            throw MigrationRefusal(failureOf: what, in: plan.step, error.message)
         }
-    }
-
-    private func failure(of what: String, in plan: MigrationPlan, _ message: String) -> MigrationRefusal {
-        MigrationRefusal(
-            cause: .decision, reason: "\(what) failed: \(message)",
-            wayOut: "Correct it in the migration '\(plan.step.migration?.name ?? "")'")
     }
 
     /// A dropped table takes its AUTOINCREMENT mark with it, and its keys must still never come back.
@@ -178,13 +170,7 @@ package final class PlanRunner {
 
     private func recordFormerNames(_ entities: NameMap) throws {
         let before: [String: [String]] = try metadata.formerNames()
-        var names: [String: [String]] = before.mapValues { $0.compactMap { entities.newNames[$0] } }
-        for (former, present) in entities.newNames where former != present {
-            names[former, default: []].append(present)
-        }
-        guard names != before else { return }
-        let members: [JSON.Member] = names.filter { !$1.isEmpty }.sorted(on: \.key)
-            .map { JSON.Member($0, .strings(Array(Set($1)).alphabetical())) }
-        try metadata.set(.formerNames, to: .text(JSON.object(members).text))
+        let names: [String: [String]] = entities.formerNames(after: before)
+        if names != before { try metadata.setFormerNames(names) }
     }
 }

@@ -172,7 +172,7 @@ extension Optional: _StoredCollection where Wrapped: _StoredCollection {}
 extension Dictionary: _StoredCollection where Key == String {}
 
 extension ScalarType {
-    /// The type by which a scalar or an enum is read out of JSON.
+    /// The type by which a scalar or an enum is read out of JSON, or bound in raw SQL.
     init(holding type: Any.Type) {
         switch type {
         case is Bool.Type: self = .bool
@@ -182,6 +182,7 @@ extension ScalarType {
         case is Decimal.Type: self = .decimal
         case is Date.Type: self = .date
         case is Data.Type: self = .data
+        case is UUID.Type: self = .uuid
         default: self = .string
         }
     }

@@ -1,10 +1,30 @@
 import SchemaIR
 
+/// Deletes what the objects of removed entities own through some cascades.
+///
+/// For `Draft.pages`, a recursive query gathers the pages of every draft in `_deleted`, then whatever those pages own, and so on.
+/// The links to the gathered rows are cleared, and the rows deleted.
+package struct RemovalCascade {
+    /// Queries for a table's name and a key. The steps read what has been gathered so far as `found(place, id)`.
+    package let seeds: [SQL]
+    package let steps: [SQL]
+    package let deletions: [SQL]
+
+    /// Takes the cascades as `Entity.relationship`. It is nil if they reach nothing.
+    init?(_ keys: [String], in layout: StoreLayout) {
+        guard let cascade = layout.cascade(of: keys) else { return nil }
+        (seeds, steps, deletions) = cascade
+    }
+
+    /// The whole of it, for SQLite.
+    var statements: [String] {
+        let query: SQL = "WITH RECURSIVE found(place, id) AS (\((seeds + steps).joined(" UNION "))) SELECT * FROM found"
+        return ["CREATE TEMP TABLE _deleted AS \(query.text)"] + deletions.map(\.text)
+    }
+}
+
 extension StoreLayout {
-    /// The statements that delete what the objects of removed entities own through some cascades, given as
-    /// `Entity.relationship`. For `Draft.pages`, a recursive query gathers the pages of every draft, then whatever those
-    /// pages own, and so on. The links to the gathered rows are cleared, and the rows deleted.
-    func deletion(cascading keys: [String]) -> [String] {
+    fileprivate func cascade(of keys: [String]) -> (seeds: [SQL], steps: [SQL], deletions: [SQL])? {
         let removed: [String] = keys.map { String($0.prefix { $0 != "." }) }
         var (seeds, steps): ([SQL], [SQL]) = ([], [])
         var reached: [String] = []
@@ -39,7 +59,7 @@ extension StoreLayout {
                     """)
             }
         }
-        if seeds.isEmpty { return [] }
+        if seeds.isEmpty { return nil }
         var followed: Set<PropertyPath> = []
         while let entity = reached.popLast() {
             for side in index.relationships(of: entity)
@@ -52,8 +72,7 @@ extension StoreLayout {
                     """)
             }
         }
-        let query: SQL = "WITH RECURSIVE found(place, id) AS (\((seeds + steps).joined(" UNION "))) SELECT * FROM found"
-        var statements: [String] = ["CREATE TEMP TABLE _deleted AS \(query.text)"]
+        var deletions: [SQL] = []
         for table in tables {
             for column in table.columns {
                 guard let target = column.role == .key ? table.name : column.references, affected.contains(target)
@@ -64,9 +83,9 @@ extension StoreLayout {
                     table.isJoin || column.role == .key
                     ? "DELETE FROM \(name: table.name)" : "UPDATE \(name: table.name) SET \(name: column.name) = NULL"
                 let rows: SQL = "\(name: column.name) IN (SELECT id FROM temp._deleted WHERE place = \(place(target)))"
-                statements.append("\(action.text) WHERE \(rows.text)")
+                deletions.append("\(action) WHERE \(rows)")
             }
         }
-        return statements
+        return (seeds, steps, deletions)
     }
 }

@@ -1,0 +1,2 @@
+// One import gives a server the containers, contexts and queries too.
+@_exported import RuntimeSupport

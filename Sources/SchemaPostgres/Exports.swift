@@ -1,0 +1,3 @@
+// Stores on a server have the same schemas, layouts, values and errors as those in files.
+@_exported import SchemaIR
+@_exported import SchemaStore

@@ -59,6 +59,20 @@ package final class ScratchStore: Sendable {
         try ServerSnapshot.take(of: namespace, on: connect()) { try $0.contents() }
     }
 
+    /// Every column, constraint and index, in words that do not name the namespace.
+    package func definitions() throws -> [String] {
+        let own: String = "(SELECT oid FROM pg_namespace WHERE nspname = '\(namespace.name)')"
+        return try rows(
+            """
+            SELECT concat_ws(' ', relname, attname, format_type(atttypid, NULL), attnotnull, attcollation, pg_get_expr(adbin, adrelid)) \
+            FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum) \
+            WHERE relnamespace = \(own) AND relkind = 'r' \
+            UNION ALL SELECT conname || ' ' || pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = \(own) AND contype <> 'n' \
+            UNION ALL SELECT pg_get_indexdef(oid) FROM pg_class WHERE relnamespace = \(own) AND relkind = 'i'
+            """
+        ).map { $0[0].text!.replacingOccurrences(of: namespace.name + ".", with: "") }.sorted()
+    }
+
     /// Fills the namespace from a store in a file.
     package func load(_ path: String) throws {
         let file = try Connection(path: path, mode: .readOnly)

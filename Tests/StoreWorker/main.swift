@@ -4,6 +4,7 @@ import RuntimeSupport
 
 // Usage: StoreWorker append|increment|fill|unprivileged|recover|bundle|book|write|once STORE [COUNT]
 //        StoreWorker import STORE OLD
+//        StoreWorker compete SERVER ROUNDS NAMESPACE
 
 let arguments = CommandLine.arguments
 let count = arguments.count > 3 ? Int(arguments[3]) ?? 0 : 0
@@ -17,6 +18,7 @@ func step(_ counter: Counter, in context: ModelContext) throws {
 
 do {
     if ["unprivileged", "recover", "bundle"].contains(arguments[1]), getuid() == 0, setuid(65534) != 0 { exit(2) }
+    if arguments[1] == "compete" { try await compete(at: arguments[2], in: arguments[4], rounds: count) }
     let url = URL(filePath: arguments[2])
     if arguments[1] == "bundle" {
         say("read \(try counter(in: ModelContext(ModelContainer(for: LabSchema.self, readOnly: url))).value)")

@@ -90,3 +90,47 @@ struct Expression {
         return result
     }
 }
+
+// The values that are worked out from others.
+extension Expression {
+    /// Takes the FROM and the WHERE of a subquery.
+    static func count(_ members: ServerSQL) -> Expression {
+        Expression("(SELECT count(*) \(members))", .integer, mayBeNil: false)
+    }
+
+    static func truth(_ condition: ServerSQL) -> Expression {
+        Expression("coalesce(\(condition), false)", .boolean, mayBeNil: false)
+    }
+
+    static func either(_ values: (Expression, Expression)) -> Expression {
+        var result: Expression = values.0.replacing("coalesce(\(values.0.sql), \(values.1.sql))")
+        result.mayBeNil = values.1.mayBeNil
+        return result
+    }
+
+    /// The offset of an enum's case in a list.
+    func rank(among cases: [String]) -> Expression {
+        Expression(
+            "(CASE \(sql) \(cases.enumerated().map { "WHEN \(text: $1) THEN \($0)" }.joined(" ")) END)::bigint",
+            .integer)
+    }
+
+    /// What Swift would give. A result that its type cannot hold fails the statement.
+    static func computed(
+        _ first: Expression, _ operation: Term.Operation, _ second: Expression, as kind: Term.OperandKind,
+        in namespace: Namespace
+    ) -> Expression {
+        let sign: ServerSQL = operation == .add ? "+" : operation == .subtract ? "-" : "*"
+        let real: ServerSQL = namespace.refusingNaN("\(first.sql)::float8 \(sign) \(second.sql)::float8")
+        let (sql, type): (ServerSQL, ColumnType) =
+            switch kind {
+            case .integer: ("(\(first.sql) \(sign) \(second.sql))", .integer)
+            case .double: (real, .double)
+            case .float: ("\(real)::real", .float)
+            case .decimal:
+                (namespace.roundedForDecimal("\(first.sql)::numeric \(sign) \(second.sql)::numeric"), .decimal)
+            case .text: ("((\(first.sql) || \(second.sql)) COLLATE \"C\")", .text)
+            }
+        return Expression(sql, type, mayBeNil: first.mayBeNil || second.mayBeNil)
+    }
+}

@@ -9,7 +9,17 @@ final class QueryScopes {
         let number: Int64
         let alias: ServerSQL
         let entity: EntityMap
-        var joins: [(slots: [Int], alias: ServerSQL, clause: ServerSQL)] = []
+        var joins: [(slots: [Int], alias: ServerSQL, source: ServerSQL, key: ServerSQL)] = []
+        /// How many subqueries its most deeply nested one lies in, counting that one.
+        var deepest: Int = 0
+
+        func clauses(isFenced: Bool) -> ServerSQL {
+            joins.map { _, alias, source, key in
+                isFenced
+                    ? " LEFT JOIN LATERAL (SELECT * FROM \(source) WHERE _id = \(key) OFFSET 0) AS \(alias) ON true"
+                    : " LEFT JOIN \(source) AS \(alias) ON \(alias)._id = \(key)"
+            }.joined("")
+        }
     }
 
     let map: StoreMap
@@ -17,6 +27,8 @@ final class QueryScopes {
     /// The tables that the query reaches through relationships.
     private(set) var reachedTables: [TableMap] = []
     private var scopes: [Scope]
+    /// For each scope but the first, the to-many whose members it is about, and the key of its owner.
+    private var lists: [(relationship: RelationshipMap, owner: ServerSQL)] = []
     private var aliases: Int = 0
 
     init(_ entity: EntityMap, as scope: Int64, in map: StoreMap, seeing unsaved: UnsavedRows?) {
@@ -24,11 +36,8 @@ final class QueryScopes {
         scopes = [Scope(number: scope, alias: "t0", entity: entity)]
     }
 
-    /// How many subqueries the term at hand lies in.
-    var depth: Int { scopes.count - 1 }
-
     /// What follows the query's own table. Ask for it once all the terms are compiled.
-    var joins: ServerSQL { scopes[0].joins.map(\.clause).joined("") }
+    var joins: ServerSQL { scopes[0].clauses(isFenced: false) }
 
     func entity(at path: Path) throws -> EntityMap {
         try path.slots.reduce(scopes[offset(of: path)].entity) { $0.relationship(at: $1).destination }
@@ -37,12 +46,18 @@ final class QueryScopes {
     /// The name of the row at the end of a path, whose columns are null if there is none.
     func alias(at path: Path) throws -> ServerSQL {
         let offset: Int = try offset(of: path)
-        if path.slots.isEmpty { return scopes[offset].alias }
+        var alias: ServerSQL = scopes[offset].alias
         if let join = scopes[offset].joins.first(where: { $0.slots == path.slots }) { return join.alias }
-        let (key, table): (ServerSQL, TableMap) = try storedKey(at: path)
-        let alias: ServerSQL = newAlias()
-        scopes[offset].joins.append(
-            (path.slots, alias, " LEFT JOIN \(views.source(table)) AS \(alias) ON \(alias)._id = \(key)"))
+        for count in path.slots.indices.map({ $0 + 1 }) {
+            let start = Path(path.scope, through: Array(path.slots.prefix(count)))
+            if let join = scopes[offset].joins.first(where: { $0.slots == start.slots }) {
+                alias = join.alias
+                continue
+            }
+            let (key, table): (ServerSQL, TableMap) = try storedKey(at: start)
+            alias = newAlias()
+            scopes[offset].joins.append((start.slots, alias, views.source(table), key))
+        }
         return alias
     }
 
@@ -79,18 +94,27 @@ final class QueryScopes {
         return Expression("(CASE WHEN \(key) NOT IN \(deleted) THEN \(key) END)", .integer)
     }
 
-    /// The FROM and the WHERE of a subquery for the members of a to-many that pass a test.
-    func members(_ path: Path, slot: Int, as scope: Int64, passing test: () throws -> ServerSQL?) throws -> ServerSQL {
-        let owner: ServerSQL = try key(at: path).sql
+    /// Starts on the test of a to-many's members.
+    func enter(_ path: Path, slot: Int, as scope: Int64) throws {
         let relationship: RelationshipMap = try entity(at: path).relationship(at: slot)
-        let (table, pairs, alias): (TableMap, StoreMap.Pairs, ServerSQL) = (
-            relationship.destinationTable, map.pairs(of: relationship), newAlias()
+        lists.append((relationship, try key(at: path).sql))
+        reachedTables.append(relationship.destinationTable)
+        scopes.append(Scope(number: scope, alias: newAlias(), entity: relationship.destination))
+        for offset in scopes.indices { scopes[offset].deepest = max(scopes[offset].deepest, scopes.count - 1) }
+    }
+
+    /// Gives the FROM and the WHERE of a subquery for the members that pass the test.
+    ///
+    /// The server may test every row of a table before it picks the members, and copies a test into both halves of a view. Either
+    /// multiplies its work at each level. So where subqueries lie more than two deep, each finds its rows first, behind an OFFSET.
+    func leave(passing passes: ServerSQL?) -> ServerSQL {
+        let (own, (relationship, owner)): (Scope, (RelationshipMap, ServerSQL)) = (
+            scopes.removeLast(), lists.removeLast()
         )
-        reachedTables.append(table)
-        scopes.append(Scope(number: scope, alias: alias, entity: relationship.destination))
-        let passes: ServerSQL? = try test()
-        var from: ServerSQL = "\(views.source(table)) AS \(alias)\(scopes.removeLast().joins.map(\.clause).joined(""))"
-        var holder: ServerSQL = alias
+        let (table, pairs, alias): (TableMap, StoreMap.Pairs, ServerSQL) = (
+            relationship.destinationTable, map.pairs(of: relationship), own.alias
+        )
+        var (from, holder): (ServerSQL, ServerSQL) = ("\(views.source(table)) AS \(alias)", alias)
         if relationship.pairs.isJoin {
             holder = newAlias()
             let source: ServerSQL = "\(views.source(ofPairs: relationship)) AS \(holder)"
@@ -99,7 +123,14 @@ final class QueryScopes {
         } else if let toOne = relationship.inverse {
             views.note(toOne)
         }
-        return "FROM \(from) WHERE \(holder).\(pairs.owner) = \(owner)\(passes.map { " AND \($0)" } ?? "")"
+        let isMember: ServerSQL = "\(holder).\(pairs.owner) = \(owner)"
+        guard let passes else { return "FROM \(from) WHERE \(isMember)" }
+        guard own.deepest > 2 else {
+            return "FROM \(from)\(own.clauses(isFenced: false)) WHERE \(isMember) AND \(passes)"
+        }
+        // The last OFFSET keeps an EXISTS from being planned in two ways.
+        return
+            "FROM (SELECT \(alias).* FROM \(from) WHERE \(isMember) OFFSET 0) AS \(alias)\(own.clauses(isFenced: true)) WHERE \(passes) OFFSET 0"
     }
 
     private func offset(of path: Path) throws -> Int {

@@ -31,7 +31,8 @@ struct ServerQuery {
     /// Nil stands for no row.
     func run(_ output: QueryOutput) throws -> ResultRows? {
         try explaining {
-            let sql: ServerSQL = try scopes.views.completing(select(output))
+            let statement: ServerSQL = try select(output)
+            let sql: ServerSQL = try scopes.views.completing(statement)
             // What depends on unsaved changes is planned for their number.
             let isReusable: Bool = scopes.views.isEmpty
             switch output {
@@ -57,7 +58,7 @@ struct ServerQuery {
             for assignment in assignments { selection.add(scopes.map[assignment.attribute], of: "t0") }
             return try transaction.query(select(selection.sql, of: plan), isCancellable: true)
         }
-        try rows.forEach { row in
+        try rows.forEachRow { row in
             let new: [SQLValue] = assignments.indices.map { offset in
                 if case .value(let constant) = assignments[offset].value.kind {
                     constant ?? .null

@@ -16,9 +16,36 @@ final class TermCompiler {
 
     var namespace: Namespace { scopes.map.namespace }
 
+    // These two recur as deeply as a query nests. They only dispatch, which keeps their frames small on a small stack.
+
     /// A constant takes the type that it is `like`.
     func value(of term: Term, like other: ColumnType? = nil) throws -> Expression {
         if let column = try groups?.value(of: term, compiledBy: self) { return column }
+        switch term.kind {
+        case .count(let path, let slot, let scope, let test):
+            return .count(try members(path, slot: slot, as: scope, test))
+        case .computed(let left, let operation, let right, let kind):
+            return try .computed(number(left, as: kind), operation, number(right, as: kind), as: kind, in: namespace)
+        case .exists, .compare, .isIn, .among, .text, .overlaps, .all, .any, .not: return .truth(try condition(term))
+        default: return try plainValue(of: term, like: other)
+        }
+    }
+
+    /// SQL that is true when the term is. Where the term is false it may be null, which only negation must heed.
+    func condition(_ term: Term) throws -> ServerSQL {
+        if let column = try groups?.value(of: term, compiledBy: self) { return column.sql }
+        switch term.kind {
+        case .all(let terms): return try chain(terms, " AND ", ifEmpty: "true")
+        case .any(let terms): return try chain(terms, " OR ", ifEmpty: "false")
+        case .not(let inner): return try negation(of: inner)
+        case .exists(let path, let slot, let scope, let test):
+            return "EXISTS (SELECT \(try members(path, slot: slot, as: scope, test)))"
+        case .compare(let left, let comparison, let right): return try compare(left, comparison, right)
+        default: return try plainCondition(term)
+        }
+    }
+
+    private func plainValue(of term: Term, like other: ColumnType?) throws -> Expression {
         switch term.kind {
         case .value(let value): return try Expression(value ?? .null, like: other)
         case .row(let row): return try Expression(.integer(row.key(of: entity, in: store)), like: nil)
@@ -29,57 +56,48 @@ final class TermCompiler {
         case .normalized(let whole): return try json.normalized(value(of: whole), term: whole, in: scopes)
         case .folded(let text, let folding): return try key(of: text, foldedBy: folding)
         case .hidden(let column, let path): return try hidden(column, at: path)
-        case .either(let first, let second):
-            let (left, right): (Expression, Expression) = try values(of: first, second)
-            var result: Expression = left.replacing("coalesce(\(left.sql), \(right.sql))")
-            result.mayBeNil = right.mayBeNil
-            return result
-        case .rank(let name, let cases):
-            let ranks: ServerSQL = cases.enumerated().map { "WHEN \(text: $1) THEN \($0)" }.joined(" ")
-            return Expression("(CASE \(try value(of: name).sql) \(ranks) END)::bigint", .integer)
-        case .count(let path, let slot, let scope, let test):
-            let members: ServerSQL = try scopes.members(path, slot: slot, as: scope) { try test.map(condition) }
-            return Expression("(SELECT count(*) \(members))", .integer, mayBeNil: false)
-        case .computed(let left, let operation, let right, let kind):
-            return try compute(left, operation, right, as: kind)
-        case .exists, .compare, .isIn, .among, .text, .overlaps, .all, .any, .not:
-            return Expression("coalesce(\(try condition(term)), false)", .boolean, mayBeNil: false)
+        case .either(let first, let second): return .either(try values(of: first, second))
+        case .rank(let name, let cases): return try value(of: name).rank(among: cases)
         case .aggregate: throw PersistenceError(strayAggregateOf: entity)
-        case .tooDeep: throw PersistenceError(tooDeepQueryOf: entity)
+        default: throw PersistenceError(tooDeepQueryOf: entity)
         }
     }
 
-    /// SQL that is true when the term is. Where the term is false it may be null, which only negation must heed.
-    func condition(_ term: Term) throws -> ServerSQL {
-        if let column = try groups?.value(of: term, compiledBy: self) { return column.sql }
+    private func plainCondition(_ term: Term) throws -> ServerSQL {
         switch term.kind {
-        case .all(let terms): return terms.isEmpty ? "true" : "(\(try terms.map(condition).joined(" AND ")))"
-        case .any(let terms): return terms.isEmpty ? "false" : "(\(try terms.map(condition).joined(" OR ")))"
-        case .not(let inner):
-            if case .compare(let field, .equal, let other) = inner.kind, case .value(.null?) = other.kind {
-                return "(\(try value(of: field).nullable) IS NOT NULL)"
-            }
-            // Only a bare NOT EXISTS becomes an anti-join.
-            if case .exists = inner.kind, groups == nil { return "(NOT \(try condition(inner)))" }
-            return "(\(try condition(inner)) IS NOT TRUE)"
-        case .exists(let path, let slot, let scope, let test):
-            // The server plans each EXISTS in two ways, which doubles its work at every level. An OFFSET leaves it one.
-            let fence: ServerSQL = scopes.depth < 2 ? "" : " OFFSET 0"
-            return
-                "EXISTS (SELECT \(try scopes.members(path, slot: slot, as: scope) { try test.map(condition) })\(fence))"
-        case .compare(let left, let comparison, let right): return try compare(left, comparison, right)
-        case .isIn(let field, let list): return try membership(of: field, in: list)
+        case .isIn(let field, let list): try membership(of: field, in: list)
         case .among(let scope, let link, let keys):
-            return try test(Path(scope, through: link.map { [$0] } ?? []), endsAt: keys)
-        case .text(let field, let test, let text): return try textTest(value(of: field), test, text)
+            try test(Path(scope, through: link.map { [$0] } ?? []), endsAt: keys)
+        case .text(let field, let test, let text): try textTest(value(of: field), test, text)
         case .overlaps(let field, let isArray, let values, let type):
-            return try json.overlap(
-                of: value(of: field), term: field, isArray: isArray, with: values, as: type, in: scopes)
-        case .value, .row, .attribute, .key, .member, .length, .folded, .normalized, .hidden, .either, .aggregate,
-            .rank, .count,
-            .computed, .tooDeep:
-            return try value(of: term, like: .boolean).sql
+            try json.overlap(of: value(of: field), term: field, isArray: isArray, with: values, as: type, in: scopes)
+        default: try value(of: term, like: .boolean).sql
         }
+    }
+
+    private func chain(_ terms: [Term], _ word: String, ifEmpty: ServerSQL) throws -> ServerSQL {
+        terms.isEmpty ? ifEmpty : "(\(try terms.map(condition).joined(word)))"
+    }
+
+    private func negation(of term: Term) throws -> ServerSQL {
+        if case .compare(let field, .equal, let other) = term.kind, case .value(.null?) = other.kind {
+            return "(\(try value(of: field).nullable) IS NOT NULL)"
+        }
+        let inner: ServerSQL = try condition(term)
+        // Only a bare NOT EXISTS becomes an anti-join.
+        if case .exists = term.kind { return "(NOT \(inner))" }
+        return "(\(inner) IS NOT TRUE)"
+    }
+
+    private func members(_ path: Path, slot: Int, as scope: Int64, _ test: Term?) throws -> ServerSQL {
+        try scopes.enter(path, slot: slot, as: scope)
+        return scopes.leave(passing: try test.map(condition))
+    }
+
+    /// NaN has no stored form, and must not pass for nil.
+    private func number(_ term: Term, as kind: Term.OperandKind) throws -> Expression {
+        if case .value(nil) = term.kind { return Expression("'NaN'::float8", .double) }
+        return try value(of: term, like: kind == .decimal ? .decimal : nil)
     }
 
     /// Two values of one type. A constant takes the other's.
@@ -112,29 +130,6 @@ final class TermCompiler {
         let key: Expression = try scopes.key(at: path)
         guard scopes.views.changes(to: end.table)?.newRows.isEmpty == false else { return key }
         return key.replacing("coalesce(\(try scopes.alias(at: path))._rank, \(key.sql))")
-    }
-
-    private func compute(_ left: Term, _ operation: Term.Operation, _ right: Term, as kind: Term.OperandKind) throws
-        -> Expression
-    {
-        func number(_ term: Term) throws -> Expression {
-            // NaN has no stored form, and must not pass for nil.
-            if case .value(nil) = term.kind { return Expression("'NaN'::float8", .double) }
-            return try value(of: term, like: kind == .decimal ? .decimal : nil)
-        }
-        let (first, second): (Expression, Expression) = (try number(left), try number(right))
-        let sign: ServerSQL = operation == .add ? "+" : operation == .subtract ? "-" : "*"
-        let real: ServerSQL = namespace.refusingNaN("\(first.sql)::float8 \(sign) \(second.sql)::float8")
-        let (sql, type): (ServerSQL, ColumnType) =
-            switch kind {
-            case .integer: ("(\(first.sql) \(sign) \(second.sql))", .integer)
-            case .double: (real, .double)
-            case .float: ("\(real)::real", .float)
-            case .decimal:
-                (namespace.roundedForDecimal("\(first.sql)::numeric \(sign) \(second.sql)::numeric"), .decimal)
-            case .text: ("((\(first.sql) || \(second.sql)) COLLATE \"C\")", .text)
-            }
-        return Expression(sql, type, mayBeNil: first.mayBeNil || second.mayBeNil)
     }
 
     private func compare(_ left: Term, _ comparison: Term.Comparison, _ right: Term) throws -> ServerSQL {

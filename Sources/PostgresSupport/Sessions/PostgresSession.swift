@@ -40,7 +40,7 @@ final class PostgresSession: StoreSession {
             return (try query.run(output), transaction.version, query.reachedTables)
         }
         onSnapshot(version)
-        try rows?.forEach(body)
+        try rows?.forEachRow(body)
         return reached
     }
 
@@ -49,7 +49,8 @@ final class PostgresSession: StoreSession {
         each body: ([Int64]) throws -> Void
     ) throws {
         var keys: [Int64] = []
-        _ = try select(.keys, of: entity, plan, seeing: source, onSnapshot: { _ in }) { keys.append($0.integer(at: 0)) }
+        _ = try select(
+            .keys, of: entity, plan, seeing: source, onSnapshot: { _ in }, each: { keys.append($0.integer(at: 0)) })
         for start in stride(from: 0, to: keys.count, by: pageSize) { try body(Array(keys[start...].prefix(pageSize))) }
     }
 
@@ -61,13 +62,13 @@ final class PostgresSession: StoreSession {
     func forgetUnsavedChanges() { unsaved = nil }
 
     func loadRows(_ keys: [Int64], of table: TableMap, each body: (any StoredRow) throws -> Void) throws {
-        try load(KeyQueries(map).rows(keys, of: table, isLocking: isPreparing)).forEach(body)
+        try load(KeyQueries(map).rows(keys, of: table, isLocking: isPreparing)).forEachRow(body)
     }
 
     func loadMembers(
         _ relationship: RelationshipMap, of owners: [Int64], withRows: Bool, each body: (any StoredRow) throws -> Void
     ) throws {
-        try load([KeyQueries(map).members(relationship, of: owners, withRows: withRows)]).forEach(body)
+        try load([KeyQueries(map).members(relationship, of: owners, withRows: withRows)]).forEachRow(body)
     }
 
     func loadLinks(

@@ -16,7 +16,7 @@ struct ServerIntegrityCheck {
             try reader.connection.forEachBatch(
                 of: "SELECT \(map.selection(of: table).sql) FROM \(map[table].name) AS t0"
             ) {
-                try $0.forEach(body)
+                try $0.forEachRow(body)
             }
         } keysFoundBy: { check, limit in
             try reader.connection.keys(foundBy: check, limit: limit)

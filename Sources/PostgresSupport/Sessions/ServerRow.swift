@@ -60,7 +60,7 @@ final class ServerRow: StoredRow {
 }
 
 extension ResultRows {
-    func forEach(_ body: (any StoredRow) throws -> Void) rethrows {
+    func forEachRow(_ body: (any StoredRow) throws -> Void) rethrows {
         guard count > 0 else { return }
         let row = ServerRow(self)
         while row.offset < count, !row.isFinished {

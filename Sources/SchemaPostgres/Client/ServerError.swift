@@ -27,9 +27,9 @@ package struct ServerError: Error {
 
         // Many messages quote a value. Those about the SQL's own text, and about the server's state, do not.
         let isAboutSQL: Bool =
-            code.hasPrefix("42") && (field("P") != nil || ["42501", "42P07", "42701"].contains(code))
-        let isAboutServer: Bool = ["08", "0A", "25", "28", "2B", "3D", "3F", "53", "54", "55", "57"].contains(
-            code.prefix(2))
+            ["42", "0A", "3F"].contains(code.prefix(2))
+            && (field("P") != nil || ["42501", "42P07", "42701"].contains(code))
+        let isAboutServer: Bool = ["08", "25", "28", "2B", "53", "54", "55", "57"].contains(code.prefix(2))
         if isAboutSQL || isAboutServer, field("W") == nil, let message = field("M") {
             cause = message
         } else {
@@ -40,7 +40,8 @@ package struct ServerError: Error {
     }
 
     private static let names: [String: String] = [
-        "21000": "a subquery gave more than one row", "22001": "a text is too long for its type",
+        "0A000": "it is not supported there", "21000": "a subquery gave more than one row",
+        "22001": "a text is too long for its type",
         "22003": "a number is out of range", "22007": "a date is not valid", "22008": "a date is out of range",
         "22012": "division by zero", "22P02": "a value cannot be read as its type", "23502": "a required value is null",
         "23503": "a foreign key is broken", "23505": "a unique value is taken", "23514": "a check is broken",

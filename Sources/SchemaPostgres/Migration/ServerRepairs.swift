@@ -92,6 +92,9 @@ struct ServerRepairs {
         if try connection.rows("SELECT current_setting('track_counts')::boolean").integer(0, 0) == 0 {
             writes.tables = nil
         }
+        if let own = changed.first(where: { $0.hasPrefix(StoreMetadata.table) }) {
+            throw MigrationRefusal(failureOf: "a repair", in: context.step, "it wrote to \(own)")
+        }
         writes.tables?.formUnion(changed)
         return !changed.isEmpty || writes.tables == nil
     }

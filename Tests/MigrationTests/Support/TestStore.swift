@@ -26,6 +26,8 @@ extension SchemaHistory {
 /// A real store, to write and read with plain SQL.
 final class TestStore {
     let connection: Connection
+    /// How many of its migrations have been tried on a server too.
+    private(set) var twinCount = 0
 
     init(_ schema: Schema, migrations: [Migration] = [], path: String? = nil, rows: String = "") throws {
         connection = try path.map { try Connection(path: $0) } ?? Connection(memoryNamed: UUID().uuidString)
@@ -47,9 +49,10 @@ final class TestStore {
     func migrate(
         to schema: Schema, through migrations: [Migration] = [], at location: SourceLocation = #_sourceLocation
     ) throws {
-        #expect(
-            try SchemaHistory(schema, migrations: migrations).migrateAndCompare(connection) == [],
-            sourceLocation: location)
+        let (history, twin) = (SchemaHistory(schema, migrations: migrations), try twin(for: migrations))
+        #expect(try history.migrateAndCompare(connection) == [], sourceLocation: location)
+        try twin?.migrate(to: history)
+        #expect(try twin?.differences(from: connection) ?? [] == [], sourceLocation: location)
     }
 
     /// Expects a refusal that changes nothing.
@@ -63,7 +66,21 @@ final class TestStore {
             try Migrator(connection, to: SchemaHistory(schema, migrations: migrations)).migrate()
         }
         #expect(try dump() == before, sourceLocation: location)
+        if refusal.cause != .userObject,
+            let other = try twin(for: migrations)?.refusal(
+                of: SchemaHistory(schema, migrations: migrations), at: location)
+        {
+            #expect(
+                other.cause == refusal.cause && other.rows.isEmpty == refusal.rows.isEmpty, "\(other)",
+                sourceLocation: location)
+        }
         return refusal
+    }
+
+    private func twin(for migrations: [Migration]) throws -> ServerTwin? {
+        let twin = try ServerTwin.canRun(migrations) ? ServerTwin(of: connection) : nil
+        twinCount += twin == nil ? 0 : 1
+        return twin
     }
 
     /// The rows of a query, each as its values with `|` between them.

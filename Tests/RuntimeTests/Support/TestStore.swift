@@ -131,7 +131,10 @@ extension ModelContext {
 
 /// Gives other tasks their turns until something holds. The limit only keeps a failure from hanging.
 @MainActor func eventually(sourceLocation: SourceLocation = #_sourceLocation, _ holds: () throws -> Bool) async throws {
-    for _ in 0..<6000 where try !holds() { try await Task.sleep(for: .milliseconds(10)) }
+    for _ in 0..<6000 {
+        if try holds() { break }
+        try await Task.sleep(for: .milliseconds(10))
+    }
     #expect(try holds(), sourceLocation: sourceLocation)
 }
 

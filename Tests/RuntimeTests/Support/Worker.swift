@@ -13,6 +13,8 @@ final class Worker {
         try process.run()
     }
 
+    var isRunning: Bool { process.isRunning }
+
     func awaitFirstLine() { data += output.fileHandleForReading.availableData }
     func stop() { kill(process.processIdentifier, SIGKILL) }
 

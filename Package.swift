@@ -144,7 +144,7 @@ let package: Package = Package(
             exclude: ["Fixtures"]),
         .testTarget(
             name: "GeneratedCodeTests",
-            dependencies: ["UndoSupport", "CoreDataImport", "SchemaEmit", "SchemaTestSupport"],
+            dependencies: ["UndoSupport", "CoreDataImport", "PostgresSupport", "SchemaEmit", "SchemaTestSupport"],
             exclude: ["Fixtures"]),
         .target(
             name: "LabModels", dependencies: ["RuntimeSupport"], path: "Tests/LabModels", plugins: ["SchemagenPlugin"]),

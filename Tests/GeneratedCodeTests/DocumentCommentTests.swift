@@ -10,6 +10,7 @@ import Testing
 /// Each block has a scope of its own, and may use the names in `given` without declaring them.
 struct DocumentCommentTests {
     private static let given = """
+        import PostgresSupport
         import UndoSupport
         var url: URL { fatalError() }
         var oldStoreURL: URL { fatalError() }
@@ -35,7 +36,7 @@ struct DocumentCommentTests {
     @Test func examplesInDocCommentsCompile() async throws {
         var example = DocumentPage.Example(line: 1, declarations: [Self.given])
         var count = 0
-        for path in ["RuntimeSupport", "UndoSupport", "CoreDataImport"].flatMap({
+        for path in ["RuntimeSupport", "UndoSupport", "CoreDataImport", "PostgresSupport"].flatMap({
             Repository.files(in: "Sources/\($0)", suffix: ".swift")
         }) {
             for block in blocks(in: try Repository.read(path)) {

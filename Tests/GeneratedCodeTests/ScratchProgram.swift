@@ -20,6 +20,7 @@ struct ScratchProgram {
             + [
                 "-I", Products.folder.appending(path: "Modules").path, "-I",
                 Repository.path("Sources/SchemagenCSQLite"), "-I", Repository.path("Sources/SchemagenCZlib"),
+                "-I", Repository.path("Sources/SchemagenCPostgres"),
             ]
             + ["-module-cache-path", Products.folder.appending(path: "ModuleCache").path]
             + (try files.map { try folder.write($0.key, $0.value) }.sorted())

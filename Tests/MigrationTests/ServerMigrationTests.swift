@@ -83,6 +83,16 @@ import Testing
         #expect(store.twinCount == 1)
     }
 
+    @Test func noRelationshipsNameCollidesWithAnIndex() throws {
+        let old = try schema("Item: { attributes: { name: { type: String, unique: true } } }")
+        let sides = ["key", "link", "unique"].map { "\($0): { to: [Item], inverse: none }" }.joined(separator: ", ")
+        let new = try schema(
+            "Item: { attributes: { name: { type: String, unique: true } }, relationships: { \(sides) } }")
+        let store = try TestStore(old, rows: "INSERT INTO Item VALUES (1, 'a')")
+        try store.migrate(to: new, through: [migration(from: old, to: new)])
+        #expect(store.twinCount == 1)
+    }
+
     @Test func aRemovedEntityTakesAlongWhatItOwns() throws {
         let page =
             "Page: { relationships: { parent: 'Page?', children: { to: [Page], inverse: parent, deleteRule: cascade }DRAFT } }"

@@ -150,6 +150,12 @@ import Testing
 
 extension TestStore {
     fileprivate func wipe() throws {
+        guard server == nil else {
+            let deletes = try rows(
+                "SELECT format('DELETE FROM %I;', tablename) FROM pg_tables WHERE schemaname = current_schema() AND tablename ILIKE '%End%'"
+            )
+            return try tamper("DO $$ BEGIN \(deletes.compactMap(\.first?.text).joined()) END $$")
+        }
         let tables = try rows("SELECT name FROM sqlite_schema WHERE type = 'table' AND name LIKE '%End%'").compactMap(
             \.first?.text)
         try tamper("PRAGMA synchronous = OFF; BEGIN;" + tables.map { "DELETE FROM \"\($0)\";" }.joined() + "COMMIT")

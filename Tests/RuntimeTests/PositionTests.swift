@@ -41,8 +41,8 @@ import Testing
     }
 
     /// The benchmarks time it.
-    @Test(arguments: CardList.Kind.allCases, 0..<3) func emptyingAListReadsItOnce(kind: CardList.Kind, way: Int) throws
-    {
+    @Test(.sqliteOnly, arguments: CardList.Kind.allCases, 0..<3)
+    func emptyingAListReadsItOnce(kind: CardList.Kind, way: Int) throws {
         let list = try CardList(kind, names: (0..<1000).map { "card \($0 + 1000)" })
         var steps = 0
         let sql = try list.store.sql {

@@ -4,6 +4,8 @@ import RuntimeSupport
 import Testing
 
 @Suite struct QueryTests {
+    /// PostgreSQL holds no NUL.
+    private static let control = StoreKind.usual == .sqlite ? "\0" : "\u{1}"
     let store: TestStore
 
     init() throws { store = try TestStore(LabSchema.self) }
@@ -11,7 +13,8 @@ import Testing
     private func sampleContext() throws -> ModelContext {
         let context = try store.open()
         let rows: [(String, String?, Double?, String?)] = [
-            ("100%", nil, nil, "9.5"), ("1_0", "b", 1, "10"), ("Straße", "", -2, nil), ("a\0b", "B", 2.5, "-0.25"),
+            ("100%", nil, nil, "9.5"), ("1_0", "b", 1, "10"), ("Straße", "", -2, nil),
+            ("a\(Self.control)b", "B", 2.5, "-0.25"),
             ("Émile", "b", .infinity, "9.50"),
         ]
         for (number, row) in rows.enumerated() {
@@ -45,8 +48,9 @@ import Testing
             ({ $0.int.isIn(1..<3) }, [1, 2]), ({ $0.double.isIn(-2...1) }, [1, 2]), ({ $0.int.isIn(3...) }, [3, 4]),
             ({ $0.date <= Date(timeIntervalSince1970: 1) }, [0, 1]), ({ $0.decimal > 9.5 }, [1]),
             ({ $0.decimal == 9.5 }, [0, 4]),
-            ({ $0.text.contains("%") }, [0]), ({ $0.text.hasPrefix("1_") }, [1]), ({ $0.text.hasSuffix("\0b") }, [3]),
-            ({ $0.text.hasPrefix("a\0") }, [3]),
+            ({ $0.text.contains("%") }, [0]), ({ $0.text.hasPrefix("1_") }, [1]),
+            ({ $0.text.hasSuffix("\(Self.control)b") }, [3]),
+            ({ $0.text.hasPrefix("a\(Self.control)") }, [3]),
             ({ $0.text.hasPrefix("s") }, []), ({ $0.text.hasPrefix("é", ignoringCase: true) }, [4]),
             ({ $0.text.contains("SS", ignoringCase: true) }, [2]),
             ({ $0.note.equals("b", ignoringCase: true) }, [1, 3, 4]), ({ $0.note.hasSuffix("") }, [1, 2, 3, 4]),
@@ -167,7 +171,9 @@ import Testing
                 && rows[0].value("int") == Int8(1))
         expectFailure(.invalidQuery) { try rows[0].value("note", as: Int.self) as Any }
         expectFailure(.invalidQuery) { try container.rows("DELETE FROM Sample RETURNING int") }
-        expectFailure(.sqlite) { try container.rows("SELECT 1; DELETE FROM Sample") }
+        expectFailure(store.server == nil ? .sqlite : .invalidQuery) {
+            try container.rows("SELECT 1; DELETE FROM Sample")
+        }
         #expect(try ModelContext(container).count(Sample.all) == 5)
     }
 }

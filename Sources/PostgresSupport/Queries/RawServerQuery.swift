@@ -56,6 +56,8 @@ struct RawServerQuery {
         case "42P18": RawQuery.quotedValueError
         case "25006", "0A000", "42601":
             PersistenceError(.invalidQuery, "raw SQL must be one query that only reads: \(error.cause)")
+        // The rest of the class are mistakes in the SQL, such as a name that no column has.
+        case let code where code.hasPrefix("42") && code != "42501": PersistenceError(.invalidQuery, error.cause)
         default: nil
         }
     }

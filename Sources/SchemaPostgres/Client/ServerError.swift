@@ -46,7 +46,8 @@ package struct ServerError: Error {
         "22012": "division by zero", "22P02": "a value cannot be read as its type", "23502": "a required value is null",
         "23503": "a foreign key is broken", "23505": "a unique value is taken", "23514": "a check is broken",
         "23P01": "a unique value is taken", "40001": "another transaction came in between", "40P01": "a deadlock",
-        "42703": "a column is missing", "42P01": "a table is missing", "42883": "a function is missing",
+        "42601": "its syntax is wrong", "42703": "a column is missing", "42P01": "a table is missing",
+        "42883": "a function is missing",
         "55P03": "a lock is taken", "57014": "the statement took too long",
         "P0001": "a trigger or a function raised an error",
     ]

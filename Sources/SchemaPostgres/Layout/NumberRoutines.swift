@@ -35,6 +35,7 @@ extension Namespace {
             DECLARE digits text;
             BEGIN
               IF abs(x) < 1e19 AND scale(x) <= 19 THEN RETURN x; END IF;
+              IF x = 'NaN' THEN RAISE numeric_value_out_of_range; END IF;
               x := trim_scale(x);
               digits := ltrim(replace(abs(x)::text, '.', ''), '0');
               IF ('0' || rtrim(digits, '0'))::numeric >= \(limit) THEN

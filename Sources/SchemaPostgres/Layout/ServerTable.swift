@@ -40,7 +40,8 @@ package struct ServerTable: Sendable {
         places = table.columns.map(\.name).places
 
         let key: [String] = table.isJoin ? [Column.source, Column.target] : [Column.key]
-        add(.primaryKey, "\(table.name).key", key, "PRIMARY KEY (\(key.map { self[$0].name }.joined()))")
+        // Indexes share their names with tables. The brackets keep it from the join table of a relationship named `key`.
+        add(.primaryKey, "\(table.name).key()", key, "PRIMARY KEY (\(key.map { self[$0].name }.joined()))")
         for index in table.indexes where !index.isPending { add(index) }
         for column in columns {
             guard let target = column.source.references else { continue }

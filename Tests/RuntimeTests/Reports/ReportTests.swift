@@ -112,7 +112,7 @@ import Testing
         }
     }
 
-    @Test func aGroupWorksOutItsKeyOnceAndInOneStatement() throws {
+    @Test(.sqliteOnly) func aGroupWorksOutItsKeyOnceAndInOneStatement() throws {
         context.insert(Dish(name: "Crème", menu: Menu(title: "Été")))
         try context.save()
         for isEdited in [false, true] {
@@ -141,7 +141,7 @@ import Testing
         }
     }
 
-    @Test func aBadValueOrAMissingDestinationThrows() throws {
+    @Test(.sqliteOnly) func aBadValueOrAMissingDestinationThrows() throws {
         let patron = Patron(handle: "p")
         context.insert(contentsOf: [Dish(name: "a"), Bill(total: 1, patron: patron)] as [PersistentObject])
         try context.save()
@@ -228,7 +228,7 @@ import Testing
         #expect(try context.fetch(Dish.self, sql: "SELECT _id FROM Dish WHERE spice IN \(none)").isEmpty)
         #expect(try context.fetch(Menu.self, sql: "SELECT DISTINCT menu AS _id FROM Dish").map(\.title) == ["m"])
         let mistakes: [RawSQL] = [
-            "SELECT name, price FROM Dish", "SELECT _id FROM Menu", "SELECT * FROM Dish JOIN Menu", "SELECT NULL",
+            "SELECT name, price FROM Dish", "SELECT _id FROM Menu", "SELECT * FROM Dish CROSS JOIN Menu", "SELECT NULL",
             "SELECT _id FROM Dish WHERE name = \(["a"])", "SELECT _id FROM Dish WHERE name IN ('c', \(["a", "b"]))",
             "SELECT count(*) FROM Dish", "SELECT rowid AS id FROM Dish", "SELECT _id FROM Dish WHERE name = '\("a")'",
             "SELECT _id FROM Dish; PRAGMA foreign_keys = OFF", "DELETE FROM Dish RETURNING _id",

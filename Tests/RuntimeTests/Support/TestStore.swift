@@ -17,6 +17,11 @@ enum StoreKind: String, CaseIterable {
     var url: String? { self == .sqlite ? nil : self == .postgres ? TestServer.url : TestServer.pooledURL }
 }
 
+extension Trait where Self == ConditionTrait {
+    /// For a test that reads or writes SQLite's own SQL, in a suite that Scripts/test-postgres.sh also runs on a server.
+    static var sqliteOnly: Self { .enabled(if: StoreKind.usual == .sqlite) }
+}
+
 /// A store in a temporary file or a namespace of its own, which records the SQL that runs on it.
 final class TestStore: @unchecked Sendable {
     let folder: TemporaryFolder

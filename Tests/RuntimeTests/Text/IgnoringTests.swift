@@ -82,7 +82,7 @@ import Testing
         #expect(try context.container.checkIntegrity() == [])
     }
 
-    @Test func anotherProgramsEditsAreFoundAtOnceAndKeyedByTheNextSave() throws {
+    @Test(.sqliteOnly) func anotherProgramsEditsAreFoundAtOnceAndKeyedByTheNextSave() throws {
         let reader = ModelContext(try ModelContainer(for: CafeSchema.self, readOnly: store.url))
         for context in [context, reader] { #expect(try context.count(Patron.where { $0.handle == "otter" }) == 1) }
         try store.tamper(
@@ -110,7 +110,7 @@ import Testing
         #expect(try keys() == ["otter", "émile", "zoe"])
     }
 
-    @Test func anotherProgramsDuplicateIsReportedAndBlocksNothing() throws {
+    @Test(.sqliteOnly) func anotherProgramsDuplicateIsReportedAndBlocksNothing() throws {
         #expect(throws: StoreError.self) { try store.tamper("INSERT INTO Patron (_id, handle) VALUES (50, 'Otter')") }
         try store.tamper(
             "INSERT INTO Patron (_id, handle) VALUES (50, 'OTTER'); UPDATE Patron SET _city_key = 'x' WHERE city = 'Zug'"

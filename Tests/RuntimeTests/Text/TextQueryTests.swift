@@ -94,7 +94,7 @@ import Testing
         #expect(try context.fetch(Menu.all.group { $0.title }.select { $0.count }) == [2])
     }
 
-    @Test func equalityUsesTheIndexInEverySpelling() throws {
+    @Test(.sqliteOnly) func equalityUsesTheIndexInEverySpelling() throws {
         let folder = "/Users/René/서울특별시/강남구/"
         let costs = try [1000, 20_000].map { count in
             let store = try TestStore(CafeSchema.self)

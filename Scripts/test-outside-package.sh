@@ -102,6 +102,12 @@ build
 generated || fail "the first build did not run the plugin"
 expect_output debug "[1]"
 
+echo "An app on SQLite neither compiles against libpq nor links it"
+if [ -n "$(find .build -name 'SchemagenCPostgres*.pcm')" ]; then
+    fail "libpq's header was read"
+fi
+if grep -q 'libpq\.' "$(swift build --show-bin-path)/App"; then fail "the app links libpq"; fi
+
 echo "A build with no edit generates nothing"
 # SwiftPM links a plugin's tool once more in the second build, and so runs it. Even that must change no file.
 touch "$work/before"

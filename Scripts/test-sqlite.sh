@@ -11,7 +11,7 @@ cd "$(dirname "$0")/.."
 if [ "${1:-}" = --skip-build ]; then
     shift
 else
-    Scripts/install-dependencies.sh git
+    Scripts/install-dependencies.sh git libpq-dev
     Scripts/swiftpm.sh build --build-tests
 fi
 [ $# -gt 0 ] || set -- 3.37.0 3.39.4 3.43.2 3.45.1 3.51.0 newest

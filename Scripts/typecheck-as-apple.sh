@@ -18,7 +18,8 @@ check() {
     mapfile -t files < <(find "$2" -name '*.swift')
     swiftc -emit-module -whole-module-optimization -no-emit-module-separately-wmo -swift-version 6 -warnings-as-errors \
         -package-name schemagen -module-name "$1" -o "$work/$1.swiftmodule" \
-        -I "$work" -I Sources/SchemagenCSQLite -I Sources/SchemagenCYaml -I Sources/SchemagenCZlib "${@:3}" "${files[@]}"
+        -I "$work" -I Sources/SchemagenCSQLite -I Sources/SchemagenCYaml -I Sources/SchemagenCZlib \
+        -I Sources/SchemagenCPostgres "${@:3}" "${files[@]}"
 }
 
 # With this built, canImport(SwiftUI) is true.

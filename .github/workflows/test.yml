@@ -30,7 +30,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: brew install libyaml
+      - run: brew install libyaml libpq postgresql@18 pgbouncer
       - run: Scripts/test.sh
       - run: Scripts/example.sh
         if: ${{ !cancelled() }}

@@ -22,12 +22,11 @@ package struct ServerAddress: Sendable, CustomStringConvertible, CustomReflectab
 
     /// What libpq reads in the text. Its own complaints quote the password, so they are not passed on.
     func options() throws -> [String: String] {
-        guard !hasStrayPassword, !text.utf8.contains(0), let parsed = PQconninfoParse(text, nil) else {
-            throw StoreError(
-                .connectionFailed,
-                "the connection string is not valid. Write postgres://USER:PASSWORD@HOST:PORT/DATABASE, "
-                    + "with any of @ / ? # % and spaces in the password percent-encoded")
-        }
+        let invalid = StoreError(
+            .connectionFailed,
+            "the connection string is not valid. Write postgres://USER:PASSWORD@HOST:PORT/DATABASE, "
+                + "with any of @ / ? # % and spaces in the password percent-encoded")
+        guard !hasStrayPassword, !text.utf8.contains(0), let parsed = PQconninfoParse(text, nil) else { throw invalid }
         defer { PQconninfoFree(parsed) }
         var options: [String: String] = [:]
         var option: UnsafeMutablePointer<PQconninfoOption> = parsed
@@ -35,6 +34,8 @@ package struct ServerAddress: Sendable, CustomStringConvertible, CustomReflectab
             options[String(cString: keyword)] = option.pointee.val.map { String(cString: $0) }
             option += 1
         }
+        // Without `@HOST`, libpq takes the password for the port.
+        guard options["port"]?.allSatisfy({ $0.isNumber || $0 == "," }) != false else { throw invalid }
         return options
     }
 

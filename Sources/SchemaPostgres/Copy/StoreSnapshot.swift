@@ -68,7 +68,12 @@ package struct FileSnapshot: StoreSnapshot {
         let query: SQL =
             "SELECT \(columns.joined()) FROM \(name: table.name) ORDER BY \(raw: table.isJoin ? "1, 2" : "1")"
         let statement = try Statement(query.text, on: connection)
-        return { try statement.step() ? columns.indices.map(statement.exactValue) : nil }
+        return {
+            if try statement.step() { return columns.indices.map(statement.exactValue) }
+            // A closed database is read without locks, and an app may have opened it since.
+            try connection.checkReads()
+            return nil
+        }
     }
 }
 

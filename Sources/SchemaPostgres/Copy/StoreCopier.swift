@@ -19,28 +19,29 @@ package struct StoreCopier {
     package init(_ source: any StoreSnapshot) { (self.source, layout) = (source, StoreLayout(source.record.schema)) }
 
     /// Returns how many rows and pairs it has copied.
-    package func copy(toFile path: String) throws -> Int {
+    package func copy(toFile path: String) throws -> Int { try NewStoreFile(at: path).write(copy(into:)) }
+
+    /// The same, into an empty SQLite database.
+    package func copy(into connection: Connection) throws -> Int {
         try refuseIfAltered()
-        return try NewStoreFile(at: path).write { connection in
-            try connection.switchToWAL()
-            try connection.addTextFunction()
-            return try connection.writing {
-                let metadata = StoreMetadata(connection)
-                try metadata.create()
-                for table in layout.tables { try connection.execute(table.definition()) }
-                for table in layout.tables { try fill(table, in: connection) }
-                for table in layout.tables { for sql in table.definitions.dropFirst() { try connection.execute(sql) } }
-                try connection.fillFoldedKeys(in: layout.tables)
-                try metadata.stamp(source.record.schema, migrations: source.record.migrations)
-                try metadata.set(.identity, to: .text(source.record.identity))
-                try metadata.set(.retiredKey, to: .integer(source.highestKey()))
-                try metadata.set(.restorations, to: .integer(source.record.restorations))
-                try metadata.setFormerNames(source.record.formerNames)
-                for name in try source.runs() {
-                    try connection.execute("INSERT INTO _schemagen VALUES (\(StoreMetadata.key(ofRun: name)), 1)")
-                }
-                return try compare(with: FileSnapshot(connection))
+        try connection.switchToWAL()
+        try connection.addTextFunction()
+        return try connection.writing {
+            let metadata = StoreMetadata(connection)
+            try metadata.create()
+            for table in layout.tables { try connection.execute(table.definition()) }
+            for table in layout.tables { try fill(table, in: connection) }
+            for table in layout.tables { for sql in table.definitions.dropFirst() { try connection.execute(sql) } }
+            try connection.fillFoldedKeys(in: layout.tables)
+            try metadata.stamp(source.record.schema, migrations: source.record.migrations)
+            try metadata.set(.identity, to: .text(source.record.identity))
+            try metadata.set(.retiredKey, to: .integer(source.highestKey()))
+            try metadata.set(.restorations, to: .integer(source.record.restorations))
+            try metadata.setFormerNames(source.record.formerNames)
+            for name in try source.runs() {
+                try connection.execute("INSERT INTO _schemagen VALUES (\(StoreMetadata.key(ofRun: name)), 1)")
             }
+            return try compare(with: FileSnapshot(connection))
         }
     }
 

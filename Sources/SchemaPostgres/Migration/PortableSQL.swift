@@ -2,7 +2,7 @@ extension ServerSQL {
     /// SQL that the migration planner wrote for either store, for a transaction whose search path starts at the store.
     ///
     /// Names become the server's, and a subquery after FROM gains the alias that PostgreSQL 15 asks for.
-    init(portable sql: SQL) {
+    package init(portable sql: SQL) {
         let tokens: [SQLToken] = SQLToken.all(in: sql.text)
         self.init(raw: "")
         var needsAlias: [Bool] = []

@@ -26,12 +26,16 @@ package struct StoreCopier {
         try refuseIfAltered()
         try connection.switchToWAL()
         try connection.addTextFunction()
+        // With them on, each new row would scan the tables that point at it, which have no indexes yet.
+        try connection.executeScript("PRAGMA foreign_keys = OFF")
+        defer { try? connection.executeScript("PRAGMA foreign_keys = ON") }
         return try connection.writing {
             let metadata = StoreMetadata(connection)
             try metadata.create()
             for table in layout.tables { try connection.execute(table.definition()) }
             for table in layout.tables { try fill(table, in: connection) }
             for table in layout.tables { for sql in table.definitions.dropFirst() { try connection.execute(sql) } }
+            try refuseBrokenLinks(in: connection)
             try connection.fillFoldedKeys(in: layout.tables)
             try metadata.stamp(source.record.schema, migrations: source.record.migrations)
             try metadata.set(.identity, to: .text(source.record.identity))
@@ -164,6 +168,22 @@ package struct StoreCopier {
                 part.isUnique ? "is unique, and another row has the same value" : "points at no row"
             problems += try connection.rows("\(query) ORDER BY 1").integers().map {
                 describe([.integer($0)], of: table.source, table[part.columns[0]].source, explanation)
+            }
+        }
+        guard problems.isEmpty else { throw Refusal(rows: problems) }
+    }
+
+    private func refuseBrokenLinks(in connection: Connection) throws {
+        var problems: [String] = []
+        for table in layout.tables {
+            for column in table.columns {
+                guard let target = column.references else { continue }
+                problems += try connection.rows(
+                    """
+                    SELECT \(name: table.columns[0].name) FROM \(name: table.name) WHERE \(name: column.name) NOTNULL \
+                    AND \(name: column.name) NOT IN (SELECT \(name: Column.key) FROM \(name: target)) ORDER BY 1
+                    """
+                ).map { describe($0, of: table, column, "points at no row") }
             }
         }
         guard problems.isEmpty else { throw Refusal(rows: problems) }

@@ -6,7 +6,7 @@ import SchemaCoreData
 package struct ImportError: Error, CustomStringConvertible {
     package let description: String
 
-    init(_ description: String) { self.description = description }
+    package init(_ description: String) { self.description = description }
 }
 
 /// What a path holds, judged by its contents and not by its name.
@@ -16,6 +16,7 @@ package enum ImportSource {
     case swift(path: String, files: [String]?)
     case store(OldStore)
     case database(path: String)
+    case staged(StagedDatabase)
 
     /// A Core Data store is copied to `copyPath`, for as long as the result lives.
     package init(path: String, copyPath: String) throws {
@@ -46,6 +47,7 @@ package enum ImportSource {
             case .model(let version): version.bundle
             case .store(let store): URL(fileURLWithPath: store.path)
             case .database(let path), .swift(let path, _): URL(fileURLWithPath: path).standardizedFileURL
+            case .staged(let database): URL(fileURLWithPath: "/" + Words(database.name).upperCamel)
             }
         if url.lastPathComponent == "Sources" { url.deleteLastPathComponent() }
         let name: String = Words(url.deletingPathExtension().lastPathComponent).upperCamel

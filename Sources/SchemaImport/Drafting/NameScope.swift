@@ -11,6 +11,15 @@ struct NameScope {
     /// The scope of a schema's entities and structs.
     static func types(of schema: String) -> NameScope { NameScope(swift: [schema + "Schema"]) }
 
+    /// The cases of an enum, or nil unless each text can be stored as it is.
+    static func cases(named texts: [String]) -> [EnumType.Case]? {
+        var scope = NameScope()
+        let cases: [EnumType.Case] = texts.map {
+            EnumType.Case(scope.claim($0, swiftName: Words($0).lowerCamel, as: .enumCase).naming)
+        }
+        return !cases.isEmpty && cases.map(\.name) == texts ? cases : nil
+    }
+
     mutating func expect(_ names: [String]) { wanted.formUnion(names.map { $0.lowercased() }) }
 
     /// Keeps the stored name and the Swift name wherever they are legal. `change` says why one was not.

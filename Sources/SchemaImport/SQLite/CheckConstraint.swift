@@ -22,6 +22,12 @@ struct CheckConstraint {
         rules = CheckConstraint.rules(in: tokens.map(\.text)[...], depth: 0)
     }
 
+    /// One that the source spells in another dialect. `expression` says the same in SQLite's.
+    init(_ text: String, meaning expression: String) {
+        self.text = text
+        rules = CheckConstraint.rules(in: SQLToken.all(in: expression).map(\.text)[...], depth: 0)
+    }
+
     private static func rules(in all: Words, depth: Int) -> [(column: String, rule: Rule)]? {
         guard depth < 16 else { return nil }
         if all.first == "(", SQLDefinition.groupLength(all) == all.count {

@@ -22,13 +22,19 @@ struct ColumnRules {
             else { continue }
             self.plan.entity.attributes[offset].ignoring = TextFolding(ignoresCase: true)
         }
-        for check in plan.table.definition.checks {
+        for check in plan.table.checks {
             var attempt: ColumnRules = self
             if check.rules?.allSatisfy({ attempt.apply($0.rule, to: $0.column) }) == true {
                 self = attempt
             } else {
                 unsaid.append(check.text)
             }
+        }
+        // These come last, since a column that has become an enum or a link has no use for one.
+        for column in plan.table.columns {
+            guard let limit = column.typing?.maxLength.flatMap({ DecimalText(String($0)) }) else { continue }
+            var attempt: ColumnRules = self
+            if attempt.apply(.bound("<=", limit, isOnLength: true), to: column.name.sqliteKey) { self = attempt }
         }
     }
 
@@ -98,15 +104,8 @@ struct ColumnRules {
     }
 
     private mutating func enumeration(of values: [SQLValue], for attribute: Attribute) -> ValueType? {
-        var scope = NameScope()
-        var cases: [EnumType.Case] = []
-        for value in values {
-            guard let text = value.text,
-                case let naming = scope.claim(text, swiftName: Words(text).lowerCamel, as: .enumCase).naming,
-                naming.name == text
-            else { return nil }
-            cases.append(EnumType.Case(naming))
-        }
+        let texts: [String] = values.compactMap(\.text)
+        guard texts.count == values.count, let cases = NameScope.cases(named: texts) else { return nil }
         let naming: Naming = typeNames.claim(plan.entity.name + Words(attribute.name).upperCamel, as: .valueType).naming
         enums.append(EnumType(naming, cases: cases))
         return .enumeration(naming.name)

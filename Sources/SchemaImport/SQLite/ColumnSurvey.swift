@@ -22,6 +22,7 @@ struct ColumnSurvey {
     /// What else the column may become while some of its values are of the declared type.
     private let fallbacks: [ScalarType]
     private let dateUnit: DateUnits.Unit?
+    private var isConverted: Bool = false
     /// Whether a date column has a number, and whether it has anything else that is no date.
     private var strays: (numbers: Bool, others: Bool) = (false, false)
 
@@ -46,12 +47,18 @@ struct ColumnSurvey {
         candidates = (declared.map { [$0] } ?? []) + ColumnSurvey.undeclared.filter { [declared] in $0 != declared }
     }
 
+    /// For a column whose values are all as a store holds them.
+    init(holding type: ScalarType) {
+        (declared, candidates, fallbacks, dateUnit, isConverted) = (type, [type], [], nil, true)
+    }
+
     /// Takes in a value, which is nil for text that is not UTF-8.
     mutating func add(_ value: SQLValue?, row: () -> String) {
         guard value != .null else {
             hasNull = true
             return
         }
+        if isConverted { return }
         hasValue = true
         if let value, !samples.contains(where: { $0.value.className == value.className }) {
             samples.append((value, row()))
@@ -71,7 +78,7 @@ struct ColumnSurvey {
 
     /// A value as a store holds the type, or nil if it is not one.
     func convert(_ value: SQLValue, to type: ScalarType) -> SQLValue? {
-        type.importing(value) ?? (type == .date ? dateUnit?.date(of: value) : nil)
+        isConverted ? value : type.importing(value) ?? (type == .date ? dateUnit?.date(of: value) : nil)
     }
 
     /// What to add to a message about a value that is no date.

@@ -32,9 +32,10 @@ extension DatabaseReader {
             plans[offset].entity.attributes.append(
                 Attribute(
                     Naming(name), type: plan.isRequired(number) ? .scalar(scalar) : .optional(.scalar(scalar)),
-                    defaultValue: column.defaultText.flatMap {
-                        defaultValue($0, as: scalar, by: plan.surveys[number], at: place)
-                    }))
+                    defaultValue: column.typing?.defaultValue
+                        ?? column.defaultText.flatMap {
+                            defaultValue($0, as: scalar, by: plan.surveys[number], at: place)
+                        }))
         }
         if conventions.isRails { stampTimes(of: offset) }
     }

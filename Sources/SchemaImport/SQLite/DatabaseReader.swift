@@ -8,18 +8,22 @@ struct DatabaseReader {
     var plans: [TablePlan] = []
     let connection: Connection
     let conventions: Conventions
-    private let dates: DateUnits
 
-    init(_ connection: Connection, dates: DateUnits, name: String) throws {
+    init(_ connection: Connection, name: String) throws {
         self.connection = connection
-        self.dates = dates
         let tables: [String] = try connection.rows("SELECT name FROM sqlite_schema").compactMap { $0[0].text }
         conventions = try Conventions(tables: Set(tables), in: connection)
         draft = ImportDraft(name: name)
     }
 
-    mutating func read() throws {
-        try readTables()
+    /// Reads a database by SQLite's own description of it.
+    mutating func read(dates: DateUnits) throws {
+        try readTables(dates: dates)
+        try draftEntities(enums: [:])
+    }
+
+    /// `enums` has the labels of the enum types that columns name.
+    mutating func draftEntities(enums: [String: [String]]) throws {
         for (offset, noun) in conventions.nouns(for: plans.map(\.table.name)).enumerated() { plans[offset].noun = noun }
         var unusable: [[String]] = plans.indices.map { resolveForeignKeys(of: $0) }
         if conventions.isRails { for offset in plans.indices { try inferReferences(of: offset) } }
@@ -51,6 +55,7 @@ struct DatabaseReader {
             }
             try addAttributes(to: offset)
         }
+        applyTypings(enums: enums, typeNames: &scope)
         for offset in plans.indices {
             let rules = ColumnRules(plans[offset], typeNames: scope)
             (plans[offset], scope) = (rules.plan, rules.typeNames)
@@ -72,7 +77,7 @@ struct DatabaseReader {
         draft.schema.entities = entities.map { plans[$0].entity }
     }
 
-    private mutating func readTables() throws {
+    private mutating func readTables(dates: DateUnits) throws {
         let path: String = connection.path
         let objects: [[SQLValue]] = try connection.rows(
             "SELECT name, type, wr FROM pragma_table_list WHERE schema = 'main' AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY name"
@@ -184,9 +189,10 @@ struct DatabaseReader {
         let updates: [String] = plan.references.map(\.key).filter { $0.onUpdate.hasPrefix("SET") }
             .map { "ON UPDATE \($0.onUpdate) on \(plan.table.list($0.columns))" }
         let unsupported: [String] =
-            unusable + collations.map { "COLLATE \($0), so text is compared by its bytes" }
+            plan.table.omissions + unusable + collations.map { "COLLATE \($0), so text is compared by its bytes" }
             + conflicts.map { "ON CONFLICT \($0), so a conflict fails the save" } + updates
         for message in unsupported { draft.dropped(message, at: place(of: plan)) }
+        for message in plan.table.changes { draft.changed(message, at: place(of: plan)) }
     }
 
     private mutating func reportTriggers() throws {

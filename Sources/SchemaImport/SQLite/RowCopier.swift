@@ -114,9 +114,10 @@ final class RowCopier {
                         let problem = declared[name].flatMap({ layout.index.problem(with: converted, for: $0) })
                     else { continue }
                     faults.append(
-                        "\(plan.table.columns[column].name) holds \(converted.shown), which \(problem.explanation)")
+                        "\(plan.table.columns[column].name) holds \(plan.table.show(converted)), which \(problem.explanation)"
+                    )
                 } else {
-                    let shown: String = value?.shown ?? "text that is not UTF-8"
+                    let shown: String = value.map(plan.table.show) ?? "text that is not UTF-8"
                     faults.append(
                         "\(plan.table.columns[column].name) holds \(shown), which is not a valid \(type.rawValue)"
                             + plan.surveys[column].dateHint)
@@ -160,7 +161,7 @@ final class RowCopier {
             let held: [SQLValue] = reference.key.columns.map { row[$0] }
             if !held.contains(.null) {
                 let pairs: [String] = zip(reference.key.columns, held).map {
-                    "\(plan.table.columns[$0].name) = \($1.shown)"
+                    plan.table.columns[$0].name + (plan.table.locate == nil ? " = \($1.shown)" : "")
                 }
                 faults.append("\(pairs.joined(separator: " and ")) refers to no row of \(parent.name)")
             }

@@ -13,14 +13,22 @@ package final class SourceDatabase {
             connection = try Connection(path: path, mode: .readOnly)
             // The transaction lasts until the connection closes.
             try connection.execute("BEGIN")
-            var reader: DatabaseReader = try DatabaseReader(connection, dates: dates, name: schemaName)
-            try reader.read()
+            var reader: DatabaseReader = try DatabaseReader(connection, name: schemaName)
+            try reader.read(dates: dates)
             try connection.checkReads()
             plans = reader.plans
             imported = try reader.draft.finished(as: output)
         } catch let error as StoreError where [.corruptStore, .notAStore, .sqlite].contains(error.kind) {
             throw ImportError(error.kind == .sqlite ? "\(path) cannot be read: \(error)" : error.description)
         }
+    }
+
+    package init(_ staged: StagedDatabase, schemaName: String, output: String) throws {
+        connection = staged.connection
+        var reader = try DatabaseReader(connection, name: schemaName)
+        try reader.read(staged)
+        plans = reader.plans
+        imported = try reader.draft.finished(as: output)
     }
 
     /// Makes a store in an empty database, and copies all rows into it or none.

@@ -2,26 +2,33 @@ import SchemaCompiler
 import SchemaIR
 import SchemaStore
 
-/// A table of the source, as SQLite describes it. Columns are referred to by their offsets.
-struct SourceTable {
-    struct Column {
-        let name: String
+/// A table of the source, in SQLite's terms. Columns are referred to by their offsets.
+package struct SourceTable {
+    package struct Column {
+        package let name: String
         let declaredType: String
         let isNotNull: Bool
         let defaultText: String?
         let isGenerated: Bool
+        /// Nil in SQLite, where the values have a say in the type.
+        var typing: ColumnTyping?
     }
 
-    struct ForeignKey {
+    package struct ForeignKey {
         let columns: [Int]
         let parent: String
         /// Empty where the key refers to the parent's primary key.
         let parentColumns: [String]
         let onDelete: String
         let onUpdate: String
+
+        package init(columns: [Int], parent: String, parentColumns: [String], onDelete: String, onUpdate: String) {
+            (self.columns, self.parent, self.parentColumns) = (columns, parent, parentColumns)
+            (self.onDelete, self.onUpdate) = (onDelete, onUpdate)
+        }
     }
 
-    struct Index {
+    package struct Index {
         let name: String
         /// A column is nil where the key is an expression.
         let keys: [(column: Int?, isDescending: Bool, collation: String)]
@@ -33,6 +40,7 @@ struct SourceTable {
 
     let name: String
     let definition: SQLDefinition
+    let checks: [CheckConstraint]
     let columns: [Column]
     let primaryKey: [Int]
     let foreignKeys: [ForeignKey]
@@ -41,18 +49,25 @@ struct SourceTable {
     let identity: [String]
     /// Whether the primary key is the rowid, which SQLite fills in by itself.
     let isNumbered: Bool
+    /// Set where messages may show no value. It gives the condition that finds a row in the source, by its identity.
+    var locate: ((Int64) -> String)?
+    /// What the source has besides, and the schema cannot.
+    var omissions: [String] = []
+    /// What is different here.
+    var changes: [String] = []
+}
 
+extension SourceTable {
     init(_ name: String, sql: String, hasRowID: Bool, in connection: Connection) throws {
         func pragma(_ columns: SQL, _ function: SQL, of subject: String, order: SQL) throws -> [[SQLValue]] {
             try connection.rows("SELECT \(columns) FROM pragma_\(function)(\(.text(subject))) ORDER BY \(order)")
         }
         self.name = name
         definition = SQLDefinition(sql)
+        checks = definition.checks
         let info: [[SQLValue]] = try pragma(
             "name, type, \"notnull\", dflt_value, hidden, pk", "table_xinfo", of: name, order: "cid")
-        guard info.count <= Limits.parameters else {
-            throw ImportError("the table '\(name)' has \(info.count) columns, and the limit is \(Limits.parameters)")
-        }
+        try SourceTable.checkWidth(info.count, of: name)
         let columns: [Column] = info.map { row in
             Column(
                 name: row[0].text ?? "", declaredType: row[1].text ?? "", isNotNull: row[2] != .integer(0),
@@ -98,6 +113,11 @@ struct SourceTable {
         }
     }
 
+    static func checkWidth(_ count: Int, of table: String) throws(ImportError) {
+        guard count > Limits.parameters else { return }
+        throw ImportError("the table '\(table)' has \(count) columns, and the limit is \(Limits.parameters)")
+    }
+
     /// The sets of columns that are unique in all rows, the primary key first.
     var uniqueKeys: [[Int]] {
         let all: [[Int]] = [primaryKey] + indexes.filter { $0.isUnique && !$0.isPartial }.compactMap(\.columns)
@@ -117,8 +137,12 @@ struct SourceTable {
             "SELECT \((columns.indices.map(sql) + order + further).joined()) FROM \(name: name) AS own ORDER BY \(order.joined())"
     }
 
+    /// One of its values, for a message.
+    func show(_ value: SQLValue) -> String { locate == nil ? value.shown : "a value" }
+
     /// A condition that finds the row on which a `query` stands.
     func label(of row: Statement) -> String {
+        if let locate { return locate(row.integer(at: columns.count)) }
         let isKeyed: Bool = !primaryKey.isEmpty && primaryKey.allSatisfy { row[$0] != .null }
         let parts: [(name: String, offset: Int)] =
             isKeyed ? primaryKey.map { (columns[$0].name, $0) } : identity.enumerated().map { ($1, columns.count + $0) }
@@ -126,16 +150,9 @@ struct SourceTable {
     }
 }
 
-extension SQLValue {
-    /// The value for a message, cut short if it is long.
-    var shown: String {
-        if case .real(let number) = self { return String(number) }
-        let text: String = literal ?? "text with a NUL"
-        return text.count > 80 ? text.prefix(77) + "..." : text
-    }
-}
-
 extension String {
     /// SQLite compares names without regard to case, for ASCII letters only.
-    var sqliteKey: String { String(decoding: utf8.map { (0x41...0x5A).contains($0) ? $0 | 0x20 : $0 }, as: UTF8.self) }
+    package var sqliteKey: String {
+        String(decoding: utf8.map { (0x41...0x5A).contains($0) ? $0 | 0x20 : $0 }, as: UTF8.self)
+    }
 }

@@ -63,6 +63,16 @@ package final class Connection {
         try executeScript("PRAGMA main.cache_spill = OFF")
     }
 
+    /// Opens a database of any size that no other connection can reach. SQLite unlinks its file at once, so not even a
+    /// killed process leaves it behind.
+    package static func temporary() throws -> Connection {
+        let path: String = "a temporary database"
+        let handle: OpaquePointer = try open("", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, as: path)
+        let connection = try Connection(handle, path: path, closedDatabase: nil)
+        try connection.configure()
+        return connection
+    }
+
     private static func open(_ filename: String, _ flags: Int32, as path: String) throws -> OpaquePointer {
         var opened: OpaquePointer?
         let code: Int32 = sqlite3_open_v2(filename, &opened, flags | SQLITE_OPEN_NOMUTEX, nil)

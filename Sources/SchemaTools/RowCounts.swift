@@ -18,12 +18,25 @@ package struct RowCounts {
 
     package init() {}
 
+    /// For a route that has been taken, given the counts at its start.
+    package init(before: [String: Int], along steps: [MigrationStep]) {
+        self.before = before
+        for step in steps { follow(step) }
+    }
+
     /// The objects of each entity that can have some, without those of its descendants.
     package static func counts(in connection: Connection, layout: StoreLayout) throws -> [String: Int] {
+        try counts(in: layout, asking: connection.rows)
+    }
+
+    /// The same for any store. `rows` runs a query that suits both SQLite and PostgreSQL.
+    package static func counts(in layout: StoreLayout, asking rows: (SQL) throws -> [[SQLValue]]) rethrows -> [String:
+        Int]
+    {
         var counts: [String: Int] = layout.index.entities.filter { !$1.isAbstract }.mapValues { _ in 0 }
         for table in layout.tables where !table.isJoin {
             let entity: SQL = layout.index.hasChildren(table.name) ? .name(Column.entity) : .literal(.text(table.name))
-            for row in try connection.rows("SELECT \(entity), count(*) FROM \(name: table.name) GROUP BY 1") {
+            for row in try rows("SELECT \(entity), count(*) FROM \(name: table.name) GROUP BY 1") {
                 counts[row[0].text ?? ""] = Int(row[1].integer ?? 0)
             }
         }
@@ -34,10 +47,13 @@ package struct RowCounts {
         if case .starting(let plan) = stage, before == nil {
             before = try RowCounts.counts(in: connection, layout: plan.old)
         }
-        guard case .migrated(let plan) = stage else { return }
+        if case .migrated(let plan) = stage { follow(plan.step) }
+    }
+
+    private mutating func follow(_ step: MigrationStep) {
         var renamed: [String: Int] = [:]
         for (entity, count) in before ?? [:] {
-            if let name = plan.step.diff.matching.entities.newNames[entity] {
+            if let name = step.diff.matching.entities.newNames[entity] {
                 renamed[name] = count
             } else {
                 removed.append(Change(entity: entity, before: count, after: 0))
@@ -51,8 +67,11 @@ package struct RowCounts {
 
     /// The entities whose counts differ, by name.
     package func changes(in connection: Connection, layout: StoreLayout) throws -> [Change] {
+        before == nil ? [] : changes(to: try RowCounts.counts(in: connection, layout: layout))
+    }
+
+    package func changes(to after: [String: Int]) -> [Change] {
         guard let before else { return [] }
-        let after: [String: Int] = try RowCounts.counts(in: connection, layout: layout)
         let kept: [Change] = Set(before.keys).union(after.keys).map {
             Change(entity: $0, before: before[$0] ?? 0, after: after[$0] ?? 0)
         }

@@ -6,7 +6,7 @@ extension Connection {
     static let twinCount: Int = 6
 
     /// Deletes some objects of a generated store, and then those that are left with too few or too many links.
-    func prune(_ keys: [Int64], in layout: StoreLayout) throws {
+    package func prune(_ keys: [Int64], in layout: StoreLayout) throws {
         let checks: [RowCheck] = layout.index.schema.entities.flatMap { entity in
             entity.relationships.compactMap { layout.countCheck(of: Owned($0, owner: entity.name)) }
         }

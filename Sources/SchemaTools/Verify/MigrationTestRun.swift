@@ -20,9 +20,7 @@ package struct MigrationTestRun {
         do {
             for given in test.given {
                 position = given.position
-                for statement in MigrationTestRun.statements(in: given.text) {
-                    _ = try connection.runRepair(statement, in: plan.old)
-                }
+                try MigrationTestRun.run(given.text, in: connection, layout: plan.old)
             }
             try connection.normalizeDecimals(in: plan.old.tables)
             if let problem = try plan.old.invalidRows(in: connection).first {
@@ -47,6 +45,20 @@ package struct MigrationTestRun {
                 "\(doing) fails: \(error.message)",
                 fix: "write 'given' for the tables before the migration, and 'query' for those after")
         }
+    }
+
+    /// A store with the rows of a test that passes, before the migration.
+    func givenStore() throws -> Connection {
+        let (connection, layout): (Connection, StoreLayout) = (
+            try Connection.scratchStore(of: migration.from), StoreLayout(migration.from)
+        )
+        for given in test.given { try MigrationTestRun.run(given.text, in: connection, layout: layout) }
+        try connection.normalizeDecimals(in: layout.tables)
+        return connection
+    }
+
+    private static func run(_ script: String, in connection: Connection, layout: StoreLayout) throws {
+        for statement in statements(in: script) { _ = try connection.runRepair(statement, in: layout) }
     }
 
     private func rows(of query: String, in connection: Connection, layout: StoreLayout) throws -> [[SQLValue]] {

@@ -34,8 +34,10 @@ package struct MigrationVerifier {
         /// The conditional changes that nobody has decided.
         package var undecided: [Condition] = []
         package var failures: [VerificationFailure] = []
+        /// Nil unless it was to be tried on a server too.
+        package var onServer: ServerTally?
 
-        package var hasFailed: Bool { !undecided.isEmpty || !failures.isEmpty }
+        package var hasFailed: Bool { !undecided.isEmpty || !failures.isEmpty || onServer?.findings.isEmpty == false }
     }
 
     private let history: SchemaHistory
@@ -195,5 +197,5 @@ package struct MigrationVerifier {
 }
 
 extension MigrationStep {
-    fileprivate var hasSQL: Bool { migration.map { !$0.repairs.isEmpty || !$0.values.isEmpty } ?? false }
+    var hasSQL: Bool { migration.map { !$0.repairs.isEmpty || !$0.values.isEmpty } ?? false }
 }

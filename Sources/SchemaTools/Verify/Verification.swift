@@ -21,8 +21,11 @@ package struct Verification {
     package init(failedWith diagnostics: [Diagnostic]) { self.diagnostics = diagnostics }
 
     /// With `since`, the migrations and the releases that those revisions all have are taken as proved.
-    package init(of gate: Gate, from olds: [Revision], since: [Revision] = [], rows: Int = 20, seed: UInt64 = 1) throws
-    {
+    /// With `server`, the stores that pass are migrated there too.
+    package init(
+        of gate: Gate, from olds: [Revision], since: [Revision] = [], rows: Int = 20, seed: UInt64 = 1,
+        on server: (any ServerRehearsal)? = nil
+    ) throws {
         let (history, folder, log): (SchemaHistory, MigrationFolder, DiagnosticLog) = (
             gate.history, gate.folder, gate.log
         )
@@ -48,7 +51,10 @@ package struct Verification {
             .filter { retired.isSubset(of: $0.applied) }
         var reported: Set<[String]> = Set(diagnostics.map { [$0.rule.id, $0.position.description] })
         for start in isRunnable ? verifier.recordedStarts(since: proved) + given : [] {
-            let outcome: MigrationVerifier.Outcome = try verifier.verify(from: start)
+            var outcome: MigrationVerifier.Outcome = try verifier.verify(from: start)
+            if let server, !outcome.hasFailed, !diagnostics.contains(where: \.isError) {
+                outcome.onServer = try ServerTrial(of: gate, from: start, on: server).run(rows: rows, seed: seed)
+            }
             var own: Gate = gate
             own.log = DiagnosticLog()
             // The gate has named these for a release that lacks the step.
@@ -57,6 +63,7 @@ package struct Verification {
             }
             let found: [Diagnostic] =
                 own.log.diagnostics + outcome.failures.map { $0.diagnostic(in: folder, map: gate.map) }
+                + (outcome.onServer?.findings ?? [])
             runs.append(
                 Run(
                     outcome: outcome,

@@ -81,8 +81,13 @@ extension MigrationRefusal {
     /// The key of the `set` that gave the values which are refused.
     func setKey(on step: MigrationStep) -> String? {
         guard let entity, let property else { return nil }
-        return step.diff.matching.new.family(of: entity).lazy.compactMap {
-            step.expression(for: property, of: $0.name)?.key
-        }.first
+        return step.setKey(of: property, in: entity)
+    }
+}
+
+extension MigrationStep {
+    /// The key of the `set` that gives a property its values, in an entity or its descendants.
+    func setKey(of property: String, in entity: String) -> String? {
+        diff.matching.new.family(of: entity).lazy.compactMap { expression(for: property, of: $0.name)?.key }.first
     }
 }

@@ -12,6 +12,7 @@ let package: Package = Package(
     platforms: [.macOS(.v14), .iOS(.v17), .macCatalyst(.v17), .tvOS(.v17), .watchOS(.v10), .visionOS(.v1)],
     products: [
         .executable(name: "schemagen", targets: ["schemagen"]),
+        .executable(name: "schemagen-postgres", targets: ["schemagen-postgres"]),
         // The build plugin's tool. Xcode finds a plugin's tool only if its product and its target have the same name.
         .executable(name: "SchemagenGenerator", targets: ["SchemagenGenerator"]),
         .library(name: "RuntimeSupport", targets: ["RuntimeSupport"]),
@@ -81,6 +82,14 @@ let package: Package = Package(
                 "SchemaLanguageServer",
             ]),
         .executableTarget(name: "schemagen", dependencies: ["SchemaCLI"]),
+        // Apart from SchemaCLI, so that `schemagen` needs no libpq.
+        .target(
+            name: "SchemaPostgresCLI",
+            dependencies: [
+                "SchemaCLI", "SchemaCompiler", "SchemaGate", "SchemaGeneration", "SchemaImport", "SchemaPostgres",
+                "SchemaTools",
+            ]),
+        .executableTarget(name: "schemagen-postgres", dependencies: ["SchemaCLI", "SchemaPostgresCLI"]),
         // Two, because SwiftPM asks for a declared permission on every run, and `check` in CI should need none.
         .plugin(
             name: "SchemagenCommand",
@@ -134,6 +143,8 @@ let package: Package = Package(
             plugins: ["SchemagenPlugin"]),
         .testTarget(name: "LanguageServerTests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
         .testTarget(name: "SchemaCLITests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),
+        .testTarget(
+            name: "PostgresCLITests", dependencies: ["SchemaPostgresCLI", "SchemaTestSupport", "PostgresTestSupport"]),
         // What `import` writes for Tests/ImportTests/Fixtures/Atlas, and a schema that has had a migration since its import.
         .target(
             name: "ImportedModels", dependencies: ["RuntimeSupport"], path: "Tests/ImportedModels",

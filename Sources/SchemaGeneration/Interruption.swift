@@ -13,12 +13,20 @@ package enum Interruption {
     private static let capacity: Int = 4096
     nonisolated(unsafe) private static var count: Int = 0
 
+    /// Whether a signal has to wait, and the number of one that does.
+    nonisolated(unsafe) private static var isPostponing: Bool = false
+    nonisolated(unsafe) private static var postponed: Int32 = 0
+
     /// Call it once, from `main`.
     package static func watch() {
         files = .allocate(capacity: capacity)
         files?.initialize(repeating: nil, count: capacity)
         for number in [SIGINT, SIGTERM, SIGHUP] {
             let previous: sig_t? = signal(number) { number in
+                if Interruption.isPostponing, Interruption.postponed == 0 {
+                    Interruption.postponed = number
+                    return
+                }
                 var slot: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>? = Interruption.files
                 while let file = slot?.pointee {
                     unlink(file)
@@ -30,6 +38,17 @@ package enum Interruption {
             // A signal that was being ignored, as under nohup, stays so.
             if previous != nil { signal(number, previous) }
         }
+    }
+
+    /// Runs `body` to its end, for work that a handler cannot undo. A signal takes effect afterwards, and a second one at once.
+    package static func postponing<Result>(_ body: () throws -> Result) rethrows -> Result {
+        guard files != nil else { return try body() }
+        isPostponing = true
+        defer {
+            isPostponing = false
+            if postponed != 0 { raise(postponed) }
+        }
+        return try body()
     }
 
     /// Runs `body`, during which an interruption removes the files.

@@ -6,13 +6,16 @@ import Testing
 @Suite struct UsageTests {
     @Test func everyCommandHasHelpAndIsInTheManual() throws {
         let usages = try Repository.read("docs/reference/cli.md").split(separator: "\n").filter {
-            $0.hasPrefix("schemagen ")
+            $0.hasPrefix("schemagen ") || $0.hasPrefix("schemagen-postgres ")
         }
         for command in CommandLineTool.commands {
             let help = CommandLineTool.capture(command.words + ["--help"])
-            #expect(help.status == 0 && help.output.hasPrefix("usage: schemagen \(command.name) "))
-            #expect(CommandLineTool.capture(["--help"]).output.contains(command.summary))
-            #expect(usages.contains(command.usage[...]), "docs/reference/cli.md lacks the line: \(command.usage)")
+            let (program, usage) = (
+                command.needsPostgres ? "schemagen-postgres" : "schemagen", command.usage(in: .plain)
+            )
+            #expect(help.status == 0 && help.output.hasPrefix("usage: \(program) \(command.name) "))
+            #expect(CommandLineTool.capture(["--help"]).output.contains(command.summary) != command.needsPostgres)
+            #expect(usages.contains(usage[...]), "docs/reference/cli.md lacks the line: \(usage)")
         }
         #expect(CommandLineTool.capture(["--version"]) == (0, "1.0.0\n", ""))
     }

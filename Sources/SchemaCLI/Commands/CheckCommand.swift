@@ -14,7 +14,7 @@ extension Command {
             Option(
                 name: "--against", value: "OLD", isRepeatable: true,
                 help: "Fail unless the stores of OLD, and older ones, arrive with their data"),
-            .noAgainst,
+            .noAgainst, .namespace,
             Option(name: "--staged", help: "Check what is about to be committed, and not the working tree"),
             Option(name: "--strict", help: "Fail on warnings too"),
             Option(name: "--no-strict", help: "Pass with warnings, whatever schemagen.yaml says"),
@@ -22,11 +22,12 @@ extension Command {
                 name: "--rule", value: "ID=LEVEL", isRepeatable: true, help: "Set a warning to off, warning or error"),
             Option(name: "--project", value: "FILE", help: "The project file (default: the nearest schemagen.yaml)"),
             .choice("--format", of: CheckFormat.self, help: "How to print the findings (default: text)"),
-        ]
+        ], serverRoles: ["--against"]
     ) { arguments, console in
         let format: CheckFormat = try arguments.choice("--format") ?? .text
         let workspace = Workspace(
-            staged: arguments.flag("--staged") ? try StagedTree() : nil, project: arguments.value("--project"))
+            staged: arguments.flag("--staged") ? try StagedTree() : nil, project: arguments.value("--project"),
+            servers: arguments.servers)
         var (found, names): ([Diagnostic], [String]) = ([], [])
         var (rules, isStrict): (RuleLevels, Bool) = (RuleLevels(), false)
         do {

@@ -28,11 +28,13 @@ extension Command {
             .choice(
                 "--fail-on", of: Threshold.self, isRepeatable: true,
                 help: "Exit with 1 on a change of this risk or worse, that breaks source, or that widens a cascade"),
-        ]
+            .namespace,
+        ], serverRoles: ["OLD", "NEW"]
     ) { arguments, console in
         let format: DiffReport.Format = try arguments.choice("--format") ?? .text
         let thresholds: [Threshold] = try arguments.choices("--fail-on")
-        let (olds, news): ([Revision], [Revision]) = try sides(arguments.operands)
+        let (olds, news): ([Revision], [Revision]) = try sides(
+            arguments.operands, in: Workspace(servers: arguments.servers))
         // A store or a record holds one schema, and says nothing of the others in a folder.
         let isPartial: Bool = (olds + news).contains { $0.map == nil }
         var report: DiffReport = DiffReport()
@@ -54,8 +56,9 @@ extension Command {
             ? .findings : .success
     }
 
-    private static func sides(_ operands: [String]) throws -> (olds: [Revision], news: [Revision]) {
-        let workspace = Workspace()
+    private static func sides(_ operands: [String], in workspace: Workspace) throws -> (
+        olds: [Revision], news: [Revision]
+    ) {
         guard
             let old = try operands.first
                 ?? workspace.project().flatMap({ try workspace.against(for: $0.schemas).first })
@@ -65,6 +68,17 @@ extension Command {
             try workspace.schemas([], missing: operands.count < 2 ? "NEW" : "the PATH of git:REF:PATH")
         }
         var present = PresentSchemas(paths: [], maps: [:], workspace: workspace)
+        /// On a server, the other side's schemas say which stores are meant.
+        func side(_ argument: String, opposite others: [Revision]) throws -> [Revision] {
+            try workspace.servers[argument].map { try Base(argument, on: $0, schemas: others.map(\.schema.name)) }?
+                .revisions
+                ?? Base(argument, beside: present).revisions
+        }
+        if operands.count == 2, workspace.servers[operands[1]] != nil {
+            if needsPath { present.paths = try projectPaths() }
+            let olds: [Revision] = try side(old, opposite: [])
+            return (olds, try side(operands[1], opposite: olds))
+        }
         let news: [Revision]
         if operands.count == 2, let git = GitArgument(operands[1]) {
             present.paths = try (git.path ?? GitArgument(old)?.path).map { [$0] } ?? projectPaths()
@@ -79,7 +93,7 @@ extension Command {
             news = try Revision.load(filesAt: present.paths)
             for new in news { present.maps[new.schema.name] = new.map }
         }
-        return (try Base(old, beside: present).revisions, news)
+        return (try side(old, opposite: news), news)
     }
 
     /// Nil for a store or a record, which keep only names. After a fork they come by number; judging that is left to `check`.

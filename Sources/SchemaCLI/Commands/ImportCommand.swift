@@ -5,7 +5,7 @@ import SchemaStore
 extension Command {
     static let importSource: Command = Command(
         name: "import", operands: ["SOURCE"],
-        summary: "Write a schema for SwiftData, Core Data or SQLite, and copy the rows",
+        summary: "Write a schema for SwiftData, Core Data or a database, and copy the rows",
         details: """
             SOURCE is a folder of Swift with @Model classes, a Core Data model, a Core Data or SwiftData store, or any
             SQLite database, and is only read. Whatever is left out or changed gets a warning and a comment in the schema.
@@ -25,7 +25,10 @@ extension Command {
                 name: "--dates", value: "[TABLE.COLUMN=]UNIT", isRepeatable: true,
                 help: "What a database's dates count: " + Spelling.list(DateUnits.Unit.allCases.map(\.rawValue))),
             Option(name: "--force", help: "Replace a FILE, or files in DIR, that exist. A STORE is never replaced"),
-        ]
+            Option(
+                name: Option.namespace.name, value: "NAME",
+                help: "The PostgreSQL schema of SOURCE (default: public), or else of STORE"), .toNamespace,
+        ], serverRoles: ["SOURCE", "--store"]
     ) { arguments, console in
         do {
             try ImportJob(arguments).run(console: console)

@@ -1,7 +1,7 @@
 import SchemaCompiler
+import SchemaGate
 import SchemaIR
 import SchemaStore
-import SchemaTools
 
 extension Command {
     static let migrate: Command = Command(
@@ -9,52 +9,41 @@ extension Command {
         details: "It does what opening the store in the app does, in one transaction. A refusal changes nothing.",
         options: [
             Option(name: "--schema", value: "SCHEMA", isRequired: true, help: "The current schema"),
-            Option(name: "--dry-run", help: "Do all the work on the real rows, and then take it back"),
-            Option(name: "--allow-destructive", help: "Apply destructive changes that no migration allows"),
-        ]
+            Option(
+                name: "--dry-run",
+                help: "Do all the work on the real rows, and then take it back. On a server, only show the plan"),
+            Option(name: "--allow-destructive", help: "Apply destructive changes that no migration allows"), .namespace,
+        ], serverRoles: ["STORE"]
     ) { arguments, console in
-        let path: String = arguments.operands[0]
         let history: SchemaHistory = try Compilation.load(schema: arguments.required("--schema")).onlyHistory()
-        let connection: Connection = try Connection(path: path, mode: .readWrite)
-        guard try StoreMetadata(connection).exists() else { throw FileError("\(path) is not a schemagen store") }
-        var migrator: Migrator = Migrator(connection, to: history)
-        migrator.isDryRun = arguments.flag("--dry-run")
-        migrator.allowsDestructive = arguments.flag("--allow-destructive")
-        migrator.progress = console.show
-        var counts = RowCounts()
-        var rowChanges: [RowCounts.Change] = []
-        migrator.observer = { stage in
-            try counts.observe(stage, in: connection)
-            // A dry run's rows can be counted only before it is taken back.
-            guard case .finished(let plan) = stage else { return }
-            rowChanges = try counts.changes(in: connection, layout: plan.new)
-        }
-        let steps: [MigrationStep]
+        let store: any ManagedStore = try arguments.store(
+            at: arguments.operands[0], ofSchema: history.schema.name, mode: .readWrite)
+        let isDryRun: Bool = arguments.flag("--dry-run")
+        let summary: MigrationSummary
         do {
             defer { console.clearProgress() }
-            steps = try migrator.migrate()
+            summary = try store.migrate(
+                to: history, isDryRun: isDryRun, allowsDestructive: arguments.flag("--allow-destructive"),
+                progress: console.show)
         } catch let refusal as MigrationRefusal {
             let other: String = refusal.cause == .destructive ? " For this store alone, pass --allow-destructive." : ""
-            throw Refusal("\(path) was not migrated: \(refusal)\(other)".printable)
+            throw Refusal("\(store.place) was not migrated: \(refusal)\(other)".printable)
         } catch let error as StoreError where error.isRefusal {
             throw Refusal(error.description.printable)
         }
-        for line in steps.flatMap(\.lines) { console.print(line.printable) }
-        if !rowChanges.isEmpty { console.print("Rows:") }
-        for change in rowChanges { console.print("    " + change.text.printable) }
-        let result: String =
-            steps.isEmpty
-            ? try history.standing(ofUnchanged: connection)
-            : migrator.isDryRun ? "can be migrated, and was left as it is" : "was migrated"
-        console.print("\(path) \(result).")
+        let lines: [String] =
+            summary.steps.isEmpty
+            ? ["\(store.place) \(history.standing(ofUnchanged: try store.revision()))."]
+            : summary.lines(about: store.place, isDryRun: isDryRun)
+        for line in lines { console.print(line.printable) }
         return .success
     }
 }
 
 extension SchemaHistory {
     /// Why the migrator has nothing to do to a store, in words that follow its name.
-    func standing(ofUnchanged store: Connection) throws -> String {
-        try StoreMetadata(store).matches(fingerprint: schema.fingerprint, migrations: names)
+    func standing(ofUnchanged store: Revision) -> String {
+        store.schema.fingerprint == schema.fingerprint && Set(store.applied(in: self)) == Set(names)
             ? "is up to date" : "is a newer release's, which this one can share"
     }
 }
@@ -62,13 +51,4 @@ extension SchemaHistory {
 extension StoreError {
     /// Whether the store is sound, and the schema will not open it.
     var isRefusal: Bool { [.storeIsNewer, .storeIsTooOld, .storeWasAltered].contains(kind) }
-}
-
-extension MigrationStep {
-    /// A heading, and a line for each change and each piece of SQL.
-    var lines: [String] {
-        let sql: [String] = migration?.sqlLines ?? []
-        return [migration.map { "Migration \($0.name):" } ?? "Automatic:"]
-            + (assessedChanges.map { "\($0.risk.rawValue): \($0.summary)" } + sql).map { "    " + $0 }
-    }
 }

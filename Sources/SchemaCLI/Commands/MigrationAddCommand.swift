@@ -20,13 +20,14 @@ extension Command {
             Option(
                 name: "--from", value: "OLD",
                 help: "The schema before the step (default: the project's 'against', git's HEAD, or the last release)"),
-        ]
+            .namespace,
+        ], serverRoles: ["--from"]
     ) { arguments, console in
         let name: String = arguments.operands[0]
         guard MigrationFile.isName(name) else {
             throw UsageError("\(name.quotedForMessage) cannot name a migration; use letters, digits, '-' and '_'")
         }
-        let workspace = Workspace()
+        let workspace = Workspace(servers: arguments.servers)
         let paths: [String] = try workspace.schemas(of: arguments)
         try Compilation.requireWholeSchema(at: paths, in: workspace)
         let compilation: Compilation = try Compilation.load(ignoringMigrations: paths)

@@ -20,14 +20,24 @@ extension Command {
             Option(
                 name: "--since", value: "OLD", isRepeatable: true,
                 help: "The same, and skip the migrations that OLD has"),
-            .noAgainst, .rows, .seed,
+            .noAgainst, .namespace,
+            Option(
+                name: "--postgres", value: "URL", help: "Migrate on this server too, in scratch namespaces, and compare"
+            ),
+            .rows, .seed,
             .choice("--format", of: DiagnosticFormat.self, help: "How to print the result (default: text)"),
-        ]
+        ], serverRoles: ["--from", "--since", "--postgres"]
     ) { arguments, console in
         let format: DiagnosticFormat = try arguments.choice("--format") ?? .text
         let (rows, seed): (Int, UInt64) = (try arguments.rows() ?? 20, try arguments.integer("--seed") ?? 1)
         var report = VerificationReport()
-        let workspace = Workspace()
+        let workspace = Workspace(servers: arguments.servers)
+        let rehearsal: (any ServerRehearsal)? = try arguments.value("--postgres").map { argument in
+            guard let server = arguments.servers[argument] else {
+                throw UsageError("--postgres takes a postgres:// URL or env:NAME")
+            }
+            return try server.support.rehearsal(at: server.location)
+        }
         do {
             let given: [String] = try workspace.schemas(of: arguments)
             let since: [String] = arguments.values("--since")
@@ -47,7 +57,7 @@ extension Command {
                 gate.log = DiagnosticLog()
                 let verification = try Verification(
                     of: gate, from: bases.dropFirst(since.count).compactMap { $0[name] },
-                    since: bases.prefix(since.count).compactMap { $0[name] }, rows: rows, seed: seed)
+                    since: bases.prefix(since.count).compactMap { $0[name] }, rows: rows, seed: seed, on: rehearsal)
                 report.parts.append((name, verification))
             }
         } catch let failure as CompilationFailure {

@@ -15,14 +15,15 @@ extension Command {
         options: [
             .projectSchema,
             Option(name: "--from", value: "OLD", help: "Record a release that has shipped already, as OLD has it"),
-        ]
+            .namespace,
+        ], serverRoles: ["--from"]
     ) { arguments, console in
         let name: String = arguments.operands[0]
         guard ReleaseRecord.isName(name) else {
             throw UsageError(
                 "\(name.quotedForMessage) cannot name a release; use letters, digits, '.', '+', '-' and '_'")
         }
-        let workspace = Workspace()
+        let workspace = Workspace(servers: arguments.servers)
         let paths: [String] = try workspace.schemas(of: arguments)
         try Compilation.requireWholeSchema(at: paths, in: workspace)
         let compilation: Compilation = try Compilation.load(paths)

@@ -23,20 +23,28 @@ extension Command {
         details: "The rows include nils and edge values. A file that exists is never replaced.",
         options: [
             Option(name: "--output", short: "-o", value: "STORE", isRequired: true, help: "The store to create"), .rows,
-            .seed,
-        ]
+            .seed, .namespace,
+        ], serverRoles: ["--output"]
     ) { arguments, console in
-        let path: String = try arguments.required("--output")
+        var place: String = try arguments.required("--output")
         let rows: Int = try arguments.rows() ?? 20
         let history: SchemaHistory = try Compilation.load(schema: arguments.operands.first).onlyHistory()
         let sampler: Sampler = Sampler(history, rows: rows, seed: try arguments.integer("--seed") ?? 1)
-        let counts: [String: Int]
+        var counts: [String: Int] = [:]
         do {
-            counts = try NewStoreFile.output(path).writeTidily(sampler.fill)
+            if let server = arguments.servers[place] {
+                place = try server.createStore(console: console) { connection in
+                    _ = try sampler.fill(connection)
+                    try server.support.makeStorable(connection)
+                    counts = try RowCounts.counts(in: connection, layout: StoreLayout(history.schema))
+                }
+            } else {
+                counts = try NewStoreFile.output(place).writeTidily(sampler.fill)
+            }
         } catch let error as SampleError {
             throw Refusal(error.description.printable)
         }
-        console.print("Wrote \(path), with \(counted(counts.values.reduce(0, +), "object")).")
+        console.print("Wrote \(place), with \(counted(counts.values.reduce(0, +), "object")).")
         for (entity, count) in counts.sorted(by: { $0.key < $1.key }) where count != rows {
             console.print("\(entity) has \(counted(count, "row")), which the counts of its relationships need.")
         }

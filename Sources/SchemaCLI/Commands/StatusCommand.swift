@@ -2,7 +2,6 @@ import SchemaCompiler
 import SchemaGate
 import SchemaIR
 import SchemaStore
-import SchemaTools
 
 extension Command {
     static let status: Command = Command(
@@ -10,23 +9,22 @@ extension Command {
         details:
             "It writes nothing. With --schema, it exits with 1 if the schema would refuse the store whatever its rows.",
         options: [
-            Option(name: "--schema", value: "SCHEMA", help: "The current schema, with its migrations and releases")
-        ]
+            Option(name: "--schema", value: "SCHEMA", help: "The current schema, with its migrations and releases"),
+            .namespace,
+        ], serverRoles: ["STORE"]
     ) { arguments, console in
-        let path: String = arguments.operands[0]
         let gate: Gate? = try arguments.value("--schema").map { try Compilation.load(schema: $0).onlyGate() }
-        let connection = try Connection(path: path, mode: .readOnly)
-        let (lines, isRefused): ([String], Bool) = try connection.reading {
-            let store: Revision = try Revision(storeAt: connection)
-            let opening: (lines: [String], isRefused: Bool) =
-                try gate.map { try describeOpening(connection, with: $0.history) } ?? ([], false)
-            return (try describe(store, in: connection, gate: gate) + opening.lines, opening.isRefused)
-        }
-        for line in lines { console.print(line.printable) }
-        return isRefused ? .findings : .success
+        let status: StoreStatus = try arguments.store(
+            at: arguments.operands[0], ofSchema: gate?.history.schema.name, mode: .readOnly
+        ).status(against: gate?.history)
+        let opening: (lines: [String], isRefused: Bool) =
+            try gate.map { try describeOpening(status, with: $0.history, in: arguments.program) } ?? ([], false)
+        for line in describe(status, gate: gate) + opening.lines { console.print(line.printable) }
+        return opening.isRefused ? .findings : .success
     }
 
-    private static func describe(_ store: Revision, in connection: Connection, gate: Gate?) throws -> [String] {
+    private static func describe(_ status: StoreStatus, gate: Gate?) -> [String] {
+        let store: Revision = status.revision
         let schema: Schema = store.schema
         let migrations: [String] = store.migrations?.map(\.name) ?? []
         let versions: String =
@@ -40,29 +38,33 @@ extension Command {
             lines.append("Release: \(names.isEmpty ? "none that is recorded" : Spelling.list(names))")
         }
         lines.append("Migrations: \(migrations.isEmpty ? "none" : migrations.joined(separator: ", "))")
-        let layout = StoreLayout(schema)
-        let differences: [String] = try layout.differences(in: connection)
-        guard differences.isEmpty else { return lines + ["Altered by hand:"] + differences.map { "    " + $0 } }
-        return try lines + ["Rows:"]
-            + RowCounts.counts(in: connection, layout: layout).sorted { $0.key < $1.key }.map { "    \($0): \($1)" }
+        guard status.differences.isEmpty else {
+            return lines + ["Altered by hand:"] + status.differences.map { "    " + $0 }
+        }
+        return lines + ["Rows:"] + status.counts.sorted { $0.key < $1.key }.map { "    \($0): \($1)" }
     }
 
-    private static func describeOpening(_ connection: Connection, with history: SchemaHistory) throws -> (
-        lines: [String], isRefused: Bool
-    ) {
+    private static func describeOpening(_ status: StoreStatus, with history: SchemaHistory, in program: Program) throws
+        -> (
+            lines: [String], isRefused: Bool
+        )
+    {
         do {
-            let steps: [MigrationStep] = try Migrator(connection, to: history).pendingSteps()
-            if steps.isEmpty {
-                return (["It \(try history.standing(ofUnchanged: connection)). Opening it changes nothing."], false)
+            guard let pending = try status.pending?.get(), !pending.steps.isEmpty else {
+                return (["It \(history.standing(ofUnchanged: status.revision)). Opening it changes nothing."], false)
             }
-            let dependsOnRows: Bool = steps.contains {
+            let dependsOnRows: Bool = pending.steps.contains {
                 !$0.conditionalChanges.isEmpty || $0.migration?.sqlLines.isEmpty == false
             }
+            let effect: String =
+                pending.impact?.isShared == false
+                ? "Opening it would not migrate it, since that stops the running release. '\(program.name) migrate' would"
+                : "Opening it would migrate it"
+            let trial: String =
+                pending.impact == nil ? ". '\(program.name) migrate --dry-run' tells whether they do" : ""
             return (
-                [
-                    "Opening it would migrate it\(dependsOnRows ? ", if its rows allow. 'schemagen migrate --dry-run' tells whether they do" : "")."
-                ]
-                    + steps.flatMap(\.lines), false
+                [effect + (dependsOnRows ? ", if its rows allow\(trial)." : ".")] + pending.steps.flatMap(\.lines),
+                false
             )
         } catch let refusal as MigrationRefusal {
             return (["Opening it would be refused: \(refusal)"], true)

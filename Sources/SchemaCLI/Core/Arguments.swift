@@ -5,16 +5,16 @@ import SchemaIR
 struct Arguments {
     /// As many as the command declares: fewer where some are in brackets, and more where its last has `...`.
     private(set) var operands: [String] = []
+    /// The servers that operands and options name, under the labels that stand for them there.
+    private(set) var servers: [String: Server] = [:]
+    let program: Program
     private var given: [String: [String]] = [:]
 
     static func isHelp(_ word: String) -> Bool { word == "--help" || word == "-h" }
 
-    init(_ words: [String], for command: Command) throws(UsageError) {
-        // It is not repeated, since a server's address may hold a password.
-        if words.contains(where: { $0.split(separator: "=", maxSplits: 1).contains { String($0).startsWithURLScheme } })
-        {
-            throw UsageError("an argument is a URL; give the path of a file or a folder")
-        }
+    init(_ words: [String], for command: Command, in program: Program) throws(UsageError) {
+        self.program = program
+        var serverWords = ServerWords(for: program)
         var rest: ArraySlice<String> = words[...]
         while let word = rest.popFirst() {
             if word == "--" {
@@ -22,10 +22,27 @@ struct Arguments {
                 break
             }
             if word.hasPrefix("-"), word != "-" {
-                try readOption(word, from: &rest, among: command.options)
+                let (name, value): (String, String) = try readOption(word, from: &rest, among: command.options)
+                given[name, default: []].append(
+                    try serverWords.admit(value, as: name, takesServer: command.serverRoles.contains(name)))
             } else {
                 operands.append(word)
             }
+        }
+        for offset in operands.indices {
+            let role: String =
+                command.operands.dropFirst(offset).first?.filter(\.isLetter) ?? "a further argument"
+            operands[offset] = try serverWords.admit(
+                operands[offset], as: role, takesServer: command.serverRoles.contains(role))
+        }
+        if let support = program.postgres {
+            let namespace: String? = value(Option.namespace.name)
+            servers = serverWords.connectionStrings.mapValues {
+                Server(support: support, location: ServerLocation(connectionString: $0, namespace: namespace))
+            }
+        }
+        if flag(Option.namespace.name), servers.isEmpty {
+            throw UsageError("--namespace is for a server, and no argument names one")
         }
         if let missing = command.operands.filter({ !$0.hasPrefix("[") }).dropFirst(operands.count).first {
             throw UsageError("missing \(missing.prefix { $0 != "." })")
@@ -40,12 +57,17 @@ struct Arguments {
         }
     }
 
-    private mutating func readOption(
+    /// Gives its long name, and its value, which is empty for a flag.
+    private func readOption(
         _ word: String, from rest: inout ArraySlice<String>, among options: [Option]
-    ) throws(UsageError) {
+    ) throws(UsageError) -> (name: String, value: String) {
         let name: String = String(word.prefix { $0 != "=" })
         var value: String? = name == word ? nil : String(word.dropFirst(name.count + 1))
         guard let option = options.first(where: { $0.name == name || $0.short == name }) else {
+            // With its value joined on by mistake, even the name may hold a password.
+            if ServerWords.mayHoldPassword(name) || name.contains(":") {
+                throw UsageError("an option runs into its value; put a space or '=' between them")
+            }
             throw UsageError(unknown: "option", name, among: options.map(\.name))
         }
         if let placeholder = option.value {
@@ -55,7 +77,7 @@ struct Arguments {
             throw UsageError("\(name) takes no value")
         }
         guard option.isRepeatable || given[option.name] == nil else { throw UsageError("\(name) is given twice") }
-        given[option.name, default: []].append(value ?? "")
+        return (option.name, value ?? "")
     }
 
     func flag(_ name: String) -> Bool { given[name] != nil }

@@ -11,17 +11,25 @@ struct Command: Sendable {
     /// What `--help` adds to the summary.
     var details: String = ""
     var options: [Option] = []
+    /// The operands, without their brackets, and the options that may name a server.
+    var serverRoles: Set<String> = []
+    /// Whether only `schemagen-postgres` can run it.
+    var needsPostgres: Bool = false
     let action: @Sendable (Arguments, Console) throws -> ExitStatus
 
     var words: [String] { name.split(separator: " ").map(String.init) }
-    var usage: String { (["schemagen", name] + operands + options.map(\.usage)).joined(separator: " ") }
 
-    func run(_ words: [String], console: Console) throws -> ExitStatus {
+    func usage(in program: Program) -> String {
+        ([needsPostgres ? Program.postgresName : program.name, name] + operands + options.map(\.usage)).joined(
+            separator: " ")
+    }
+
+    func run(_ words: [String], as program: Program = .plain, console: Console) throws -> ExitStatus {
         guard !words.prefix(while: { $0 != "--" }).contains(where: Arguments.isHelp) else {
-            console.print(Help.page(of: self))
+            console.print(Help.page(of: self, in: program))
             return .success
         }
-        return try action(Arguments(words, for: self), console)
+        return try action(Arguments(words, for: self, in: program), console)
     }
 }
 
@@ -77,8 +85,8 @@ struct UsageError: Error, CustomStringConvertible {
 
 /// Something that the tool understood and will not do. It exits with 1, as it does for a `CompilationFailure`.
 /// Any other error exits with 2.
-struct Refusal: Error, CustomStringConvertible {
-    let description: String
+package struct Refusal: Error, CustomStringConvertible {
+    package let description: String
 
-    init(_ description: String) { self.description = description }
+    package init(_ description: String) { self.description = description }
 }

@@ -1,24 +1,27 @@
+import SchemaCompiler
+
 /// The text of `--help`.
 enum Help {
-    static func overview(of commands: [Command]) -> String {
-        """
-        schemagen turns YAML schemas into Swift models that are stored in SQLite.
+    static func overview(of commands: [Command], in program: Program) -> String {
+        let listed: [Command] = commands.filter { !$0.needsPostgres || program.postgres != nil }
+        return """
+            \(program.name) turns YAML schemas into Swift models that are stored in SQLite\(program.postgres == nil ? "" : " or PostgreSQL").
 
-        usage: schemagen COMMAND [ARGUMENTS]
+            usage: \(program.name) COMMAND [ARGUMENTS]
 
-        commands:
-        \(table(commands.map { ($0.name, $0.summary) }))
+            commands:
+            \(table(listed.map { ($0.name, $0.summary) }))
 
-        'schemagen COMMAND --help' describes a command, and 'schemagen --version' prints the version.
-        Exit status: 0 if all is well, 1 for findings or a refusal, 2 for bad usage or a file error.
-        """
+            '\(program.name) COMMAND --help' describes a command, and '\(program.name) --version' prints the version.
+            Exit status: 0 if all is well, 1 for findings or a refusal, 2 for bad usage or a file error.
+            """
     }
 
-    static func page(of command: Command) -> String {
+    static func page(of command: Command, in program: Program) -> String {
         let rows: [(String, String)] = command.options.map { option in
             ((option.short.map { $0 + ", " } ?? "") + option.name + (option.value.map { " " + $0 } ?? ""), option.help)
         }
-        let takesSchema: Bool = command.usage.contains("SCHEMA")
+        let takesSchema: Bool = command.usage(in: program).contains("SCHEMA")
         let hasDefault: Bool =
             command.operands.contains { $0.hasPrefix("[SCHEMA") }
             || command.options.contains { $0.help == Option.projectSchema.help }
@@ -27,11 +30,18 @@ enum Help {
             + (hasDefault
                 ? "\nWith a schemagen.yaml in this folder or above, it may be a schema's name, or left out." : "")
         let parts: [String] = [
-            "usage: \(command.usage)", command.summary + ".", command.details,
-            takesSchema ? schema : "",
+            "usage: \(command.usage(in: program))", command.summary + ".", command.details,
+            takesSchema ? schema : "", servers(of: command, in: program),
             "options:\n" + table(rows + [("-h, --help", "Show this help")]),
         ]
         return parts.filter { !$0.isEmpty }.joined(separator: "\n\n")
+    }
+
+    private static func servers(of command: Command, in program: Program) -> String {
+        guard !command.serverRoles.isEmpty else { return "" }
+        let roles: String = Spelling.list(command.serverRoles.sorted(), joinedBy: "and")
+        return (program.postgres == nil ? "With \(Program.postgresName), \(roles)" : roles)
+            + " may name a server:\na postgres:// URL, or env:NAME for a variable that holds any libpq connection string."
     }
 
     private static func table(_ rows: [(term: String, meaning: String)]) -> String {

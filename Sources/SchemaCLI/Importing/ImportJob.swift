@@ -18,11 +18,18 @@ struct ImportJob {
 
     private let arguments: Arguments
     private let source: String
+    /// Nil unless the rows go to a server.
+    private var storeServer: Server?
     private var dates = DateUnits()
 
     init(_ arguments: Arguments) throws(UsageError) {
         self.arguments = arguments
         source = arguments.operands[0]
+        storeServer = try arguments.destinationServer(arguments.value("--store"))
+        // With two servers, --namespace is the source's.
+        if arguments.servers[source] != nil {
+            storeServer?.location.namespace = arguments.value(Option.toNamespace.name)
+        }
         if let name = arguments.value("--name"), !NameRules.isSchemaName(name) { throw UsageError(schemaName: name) }
         for text in arguments.values("--dates") where !dates.add(text) {
             throw UsageError(
@@ -35,7 +42,9 @@ struct ImportJob {
         let paths: [(role: String, path: String)] =
             [("SOURCE", ImportJob.resolved(source))]
             + ["--rows", "--output", "--store", "--extensions"].flatMap { option in
-                arguments.values(option).map { (option, ImportJob.resolved($0)) }
+                arguments.values(option).filter { arguments.servers[$0] == nil }.map {
+                    (option, ImportJob.resolved($0))
+                }
             }
         for (offset, one) in paths.enumerated() {
             let isWhole: Bool = ["xcdatamodeld", "xcdatamodel", "momd"].contains(URL(filePath: one.path).pathExtension)
@@ -59,8 +68,11 @@ struct ImportJob {
         URL(filePath: path).standardizedFileURL.resolvingSymlinksInPath().path + "/"
     }
 
+    /// The path of the new store, if it is a file.
+    private var storePath: String? { storeServer == nil ? arguments.value("--store") : nil }
+
     func run(console: Console) throws {
-        let folders: [URL] = arguments.values("--store").flatMap { store in
+        let folders: [URL] = (storePath.map { [$0] } ?? []).flatMap { store in
             sequence(first: URL(filePath: store).standardizedFileURL) { $0.deletingLastPathComponent() }.dropFirst()
                 .prefix { !FileManager.default.fileExists(atPath: $0.path) }
         }
@@ -72,9 +84,8 @@ struct ImportJob {
     }
 
     private func write(console: Console) throws {
-        let store: String? = arguments.value("--store")
-        _ = try store.map(NewStoreFile.output)
-        let destination: ImportDestination? = try store.map(ImportDestination.init)
+        _ = try storePath.map(NewStoreFile.output)
+        let destination: ImportDestination? = try storePath.map(ImportDestination.init)
         let copyPath: String =
             destination?.copyPath
             ?? FileManager.default.temporaryDirectory.appending(path: "schemagen-\(UUID().uuidString)").path
@@ -82,19 +93,21 @@ struct ImportJob {
             let reading: Reading = try read(copyingTo: copyPath, console: console)
             let files = try NewFiles(reading.files, replacing: arguments.flag("--force"))
             var lines: [String] = []
-            if let destination, let store {
+            if var place = arguments.value("--store") {
                 guard let fill = reading.fill else {
                     throw UsageError("--store needs rows: a database as SOURCE, or --rows")
                 }
                 // The store comes last, since it alone would stand in the way of a second run.
                 defer { console.clearProgress() }
                 try files.write(around: { write in
-                    try destination.store.write { connection in
+                    func fillAndWrite(_ connection: Connection) throws {
                         lines = try fill(connection)
                         try write()
                     }
+                    try destination?.store.write(fillAndWrite)
+                    if let storeServer { place = try storeServer.createStore(console: console, fillAndWrite) }
                 })
-                lines[0] = "Wrote \(store)\(lines[0])"
+                lines[0] = "Wrote \(place)\(lines[0])"
             } else {
                 try files.write(around: { try $0() })
             }
@@ -108,6 +121,7 @@ struct ImportJob {
             try arguments.value("--rows").map { try OldStore(path: $0, copyingTo: copyPath) }
         }
         guard let output = arguments.value("--output") else {
+            if arguments.servers[source] != nil { throw UsageError("missing -o FILE") }
             try refuse(["--name", "--extensions", "--dates"], "needs -o FILE")
             let history: SchemaHistory = try Compilation.load(schema: source).onlyHistory()
             var job: StoreImport? = try oldStore().map { StoreImport(from: $0, to: history) }
@@ -115,7 +129,12 @@ struct ImportJob {
             return Reading(fill: job.map { filling($0, console: console) })
         }
         try refuse(["--model"], "is for a schema that you have, so it goes without -o")
-        let kind = try ImportSource(path: source, copyPath: copyPath)
+        let kind: ImportSource =
+            try arguments.servers[source].map { server in
+                try refuse(["--rows", "--discard", "--extensions", "--dates"], "is not for a server as SOURCE")
+                defer { console.clearProgress() }
+                return .staged(try server.support.stage(server.location, progress: console.show))
+            } ?? ImportSource(path: source, copyPath: copyPath)
         let name: String = arguments.value("--name") ?? kind.schemaName
         if case .swift = kind {} else { try refuse(["--extensions"], "needs Swift as SOURCE") }
         if case .database = kind {} else { try refuse(["--dates"], "needs a SQLite database as SOURCE") }
@@ -145,13 +164,10 @@ struct ImportJob {
             try refuse(
                 ["--rows", "--discard"], "is for Core Data and SwiftData, and SOURCE is a plain SQLite database")
             let database = try SourceDatabase(path: path, dates: dates, schemaName: name, output: output)
-            imported = database.imported
-            reading.fill = { connection in
-                let (objects, links): (Int, Int) = try database.copyRows(to: connection)
-                return [
-                    " from \(counted(objects + links, "row")): " + ImportJob.contents(objects: objects, links: links)
-                ]
-            }
+            (imported, reading.fill) = (database.imported, filling(from: database))
+        case .staged(let staged):
+            let database = try SourceDatabase(staged, schemaName: name, output: output)
+            (imported, reading.fill) = (database.imported, filling(from: database))
         }
         if let job { reading.fill = filling(job, console: console) }
         reading.imported = imported
@@ -165,6 +181,13 @@ struct ImportJob {
 
     private static func contents(objects: Int, links: Int) -> String {
         "\(counted(objects, "object")) and \(counted(links, "many-to-many link"))."
+    }
+
+    private func filling(from database: SourceDatabase) -> (Connection) throws -> [String] {
+        { connection in
+            let (objects, links): (Int, Int) = try database.copyRows(to: connection)
+            return [" from \(counted(objects + links, "row")): " + ImportJob.contents(objects: objects, links: links)]
+        }
     }
 
     private func filling(_ given: StoreImport, console: Console) -> (Connection) throws -> [String] {
@@ -209,7 +232,9 @@ struct ImportJob {
             console.print("The plugin and folder searches will miss \(path): give it a name that ends in .schema.yaml.")
         }
         if imported.findingCount > 0 {
-            console.print("'schemagen check' has \(counted(imported.findingCount, "warning")) about the design itself.")
+            console.print(
+                "'\(arguments.program.name) check' has \(counted(imported.findingCount, "warning")) about the design itself."
+            )
         }
     }
 }

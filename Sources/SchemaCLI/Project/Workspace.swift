@@ -6,11 +6,15 @@ import SchemaGate
 /// Paths here are those that the user knows. `location(of:)` gives the place to read one from.
 final class Workspace {
     let staged: StagedTree?
+    /// Those that the arguments name, under their labels.
+    let servers: [String: Server]
     private let givenProject: String?
     /// Read when first needed, so that a mistake in it stops no command that has no use for it.
     private lazy var loaded: Result<ProjectFile?, any Error> = Result(catching: readProject)
 
-    init(staged: StagedTree? = nil, project: String? = nil) { (self.staged, givenProject) = (staged, project) }
+    init(staged: StagedTree? = nil, project: String? = nil, servers: [String: Server] = [:]) {
+        (self.staged, givenProject, self.servers) = (staged, project, servers)
+    }
 
     /// - Throws: `CompilationFailure` with the file's mistakes.
     func project() throws -> ProjectFile? { try loaded.get() }

@@ -28,7 +28,7 @@ struct VerificationReport {
             let details: [String] =
                 outcome.planted.map { "ok, on rows made to break \($0.id)" }
                 + outcome.assumed.map { "assumed: \($0.summary) [\($0.id)]" }
-                + outcome.rowChanges.map(\.text)
+                + outcome.rowChanges.map(\.text) + (outcome.onServer.map { ["PostgreSQL: " + describe($0)] } ?? [])
             return ["\(outcome.start.label): \(verdict(on: outcome))"]
                 + (outcome.hasFailed ? [] : details).map { "    " + $0 }
         }
@@ -52,6 +52,19 @@ struct VerificationReport {
         return "ok, on \(counted(outcome.objects, "object"))\(rest)"
     }
 
+    private func describe(_ tally: ServerTally) -> String {
+        if let migration = tally.skippedFor {
+            return "not tried, since the migration '\(migration)' is from before the schema listed it"
+        }
+        let parts: [String?] = [
+            "the same contents in \(counted(tally.equal, "store"))",
+            tally.refused > 0 ? "\(tally.refused) refused by both" : nil,
+            tally.varying.isEmpty
+                ? nil : "not compared, as they vary: " + tally.varying.sorted().joined(separator: ", "),
+        ]
+        return parts.compactMap { $0 }.joined(separator: "; ")
+    }
+
     private var json: JSON {
         let stores: [JSON] = parts.flatMap { part in part.verification.runs.map { (part.schema, $0.outcome) } }.map {
             schema, outcome in
@@ -61,6 +74,12 @@ struct VerificationReport {
                 "objects": .integer(outcome.objects),
                 "leftOut": .integer(outcome.leftOut), "planted": .strings(outcome.planted.map(\.id)),
                 "assumed": .strings(outcome.assumed.map(\.id)),
+                "postgres": outcome.onServer.map {
+                    JSON([
+                        "equal": .integer($0.equal), "refused": .integer($0.refused),
+                        "varying": .strings($0.varying.sorted()), "skippedFor": $0.skippedFor.map(JSON.string),
+                    ])
+                },
                 "rows": .array(
                     outcome.rowChanges.map {
                         JSON(["entity": .string($0.entity), "before": .integer($0.before), "after": .integer($0.after)])

@@ -5,7 +5,7 @@ import SchemaIR
 /// What an OLD argument stands for, beside the present schemas.
 struct Base {
     let argument: String
-    let revisions: [Revision]
+    var revisions: [Revision]
     /// The present schemas that were looked for wherever they could have been, so that one that is not found is new.
     var sought: Set<String> = []
     /// Whether every revision is the past of something that is checked, so that one with no successor has been removed.
@@ -43,7 +43,24 @@ struct Base {
 }
 
 extension Base {
+    /// The stores that some schemas have on a server.
+    init(_ argument: String, on server: Server, schemas: [String]) throws {
+        let stores: [any ManagedStore] = try server.support.stores(at: server.location, ofSchemas: schemas)
+        self.init(
+            argument: argument,
+            revisions: try stores.map { store in
+                var revision: Revision = try store.revision()
+                // A finding may print it as a part of the command to run next.
+                revision.argument = argument + (server.location.namespace.map { " --namespace " + $0 } ?? "")
+                return revision
+            }, sought: stores.count < schemas.count && server.location.namespace == nil ? Set(schemas) : [])
+    }
+
     init(_ argument: String, beside present: PresentSchemas) throws {
+        if let server = present.workspace.servers[argument] {
+            try self.init(argument, on: server, schemas: present.maps.keys.sorted())
+            return
+        }
         guard let git = GitArgument(argument) else {
             let location: String = try present.workspace.revisionLocation(of: argument)
             self.init(

@@ -45,7 +45,18 @@ struct GateRun {
     }
 
     func base(_ argument: String, of compilation: Compilation) throws -> Base {
-        try Base(argument, beside: PresentSchemas(paths: paths, maps: compilation.sourceMaps, workspace: workspace))
+        var base = try Base(
+            argument, beside: PresentSchemas(paths: paths, maps: compilation.sourceMaps, workspace: workspace))
+        guard workspace.servers[argument] != nil else { return base }
+        // A store on a server needs PostgreSQL's SQL, even if it was copied there before its schema listed that.
+        base.revisions = base.revisions.map { old in
+            var schema: Schema = old.schema
+            schema.stores = compilation.schemas.first { $0.name == schema.name }?.stores ?? schema.stores
+            var revision = Revision(old.argument, schema: schema, migrations: old.migrations)
+            revision.label = old.label
+            return revision
+        }
+        return base
     }
 
     private func baselines(of compilation: Compilation) throws -> [String: Baseline] {

@@ -19,11 +19,7 @@ struct ProcessTests {
         process.currentDirectoryURL = URL(filePath: project.folder.path(folder))
         process.environment = ProcessInfo.processInfo.environment.merging(environment) { $1 }
         process.standardOutput = FileHandle.nullDevice
-        // A child inherits the thread's blocked signals, and the threads that run tests block them all.
-        var (none, blocked) = (sigset_t(), sigset_t())
-        pthread_sigmask(SIG_SETMASK, &none, &blocked)
-        defer { pthread_sigmask(SIG_SETMASK, &blocked, nil) }
-        try process.run()
+        try process.runHearingSignals()
         return process
     }
 

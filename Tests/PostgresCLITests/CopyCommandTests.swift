@@ -53,7 +53,7 @@ import Testing
         let holder = try project.server.connect()
         try holder.inTransaction(["BEGIN", "LOCK tag"]) {
             let process = Products.process("schemagen-postgres", project.words("copy STORE @/back.store"))
-            try process.run()
+            try process.runHearingSignals()
             while try process.isRunning && files().count < 2 { usleep(10_000) }
             process.terminate()
             process.waitUntilExit()

@@ -45,7 +45,9 @@ import Testing
                 + set("seen", "strftime('%s', 'now') - 978307200", "now()"))
         let text = project.run(verify)
         #expect(
-            text.contains("PostgreSQL: the same contents in") && text.contains("as they vary: Person.at, Person.coin, Person.") && !text.contains(", Person.suffix"), "\(text)")
+            text.contains("PostgreSQL: the same contents in")
+                && text.contains("as they vary: Person.at, Person.coin, Person.") && !text.contains(", Person.suffix"),
+            "\(text)")
     }
 
     @Test func aRepairThatDeletesOtherRowsIsCaught() throws {
@@ -61,6 +63,34 @@ import Testing
         try project.write("Person: { attributes: { name: String } }")
         try project.addMigration("assume: [made-required:Person.name]")
         #expect(project.run(verify).contains("the same contents in 1 store; 1 refused by both"))
+    }
+
+    @Test func generatedRowsThatPostgresCannotHoldAreNotReported() throws {
+        let project = try CommandProject()
+        let attributes = "title: { type: String, indexed: true, maxLength: 3000 }, at: { type: Date, indexed: true }"
+        try project.write("Person: { attributes: { \(attributes) } }")
+        try project.git.commit()
+        try project.write("Person: { attributes: { \(attributes.replacing("3000", with: "2900")) } }")
+        let repair = "DELETE FROM Person WHERE length(title) > 2900"
+        try project.addMigration(
+            """
+            repair:
+              - sqlite: \(repair)
+                postgres: \(repair)
+            tests:
+              - given: INSERT INTO Person (title, at) VALUES ('a' || char(0), 1e15)
+                query: SELECT count(*) FROM Person
+                expect: [[1]]
+            """)
+        #expect(project.run(verify).contains("the same contents in 4 stores"))
+    }
+
+    @Test func theRowsOfAMigrationsTestsAreComparedToo() throws {
+        let tests =
+            "tests:\n  - given: INSERT INTO Person (name, tags) VALUES ('Zed', '[]')\n    query: SELECT isZed FROM Person\n    expect: [[true]]"
+        let project = try project(
+            adding: "isZed: Bool", "set:\n" + set("isZed", "name LIKE 'zed'", "name LIKE 'zed'") + tests)
+        #expect(project.run(verify, status: 1).contains("Person.isZed is 1 on SQLite and 0 on PostgreSQL"))
     }
 
     @Test func missingSQLIsAFindingUnlessItIsFromBeforePostgresWasListed() throws {
@@ -79,7 +109,7 @@ import Testing
         #expect(try scratchCount(in: project) == 0)
 
         let process = Products.process("schemagen-postgres", project.words(verify))
-        try process.run()
+        try process.runHearingSignals()
         while try process.isRunning && scratchCount(in: project) == 0 { usleep(10_000) }
         process.terminate()
         process.waitUntilExit()

@@ -18,3 +18,13 @@ package enum Products {
         return process
     }
 }
+
+extension Process {
+    /// A child inherits the thread's blocked signals, and the threads that run tests block them all.
+    package func runHearingSignals() throws {
+        var (none, blocked) = (sigset_t(), sigset_t())
+        pthread_sigmask(SIG_SETMASK, &none, &blocked)
+        defer { pthread_sigmask(SIG_SETMASK, &blocked, nil) }
+        try run()
+    }
+}

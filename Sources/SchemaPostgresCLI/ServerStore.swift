@@ -79,7 +79,10 @@ extension ServerStore: ManagedStore {
         // Counting reads every table while the store is locked, so it is done only where the counts can change.
         if plan.steps.contains(where: \.mayChangeCounts) {
             migrator.observer = { layout, next in
-                guard let next else { return after = try counts(in: layout) }
+                guard let next else {
+                    after = try counts(in: layout)
+                    return
+                }
                 // After a wait for a lock the transaction starts again, with its first step.
                 let position: [String?] = [layout.source.index.schema.fingerprint, next.migration?.name]
                 guard position == opening ?? position else { return }

@@ -71,6 +71,12 @@ import Testing
         #expect(project.run("status URL --schema @ --namespace trial").contains("Opening it would migrate it."))
     }
 
+    @Test func aSampleLeavesOutWhatNoIndexHolds() throws {
+        let project = try CommandProject()
+        try project.write(people + "\nEssay: { attributes: { text: { type: Data, indexed: true, minLength: 3000 } } }")
+        #expect(project.run("sample @ --rows 3 -o STORE").contains("with 3 objects.\nLeft out 3 objects"))
+    }
+
     @Test func aVariableHoldsTheAddressAndAPoolerOnlyReads() throws {
         let project = try CommandProject()
         try project.write(people)

@@ -31,12 +31,14 @@ extension Command {
         let history: SchemaHistory = try Compilation.load(schema: arguments.operands.first).onlyHistory()
         let sampler: Sampler = Sampler(history, rows: rows, seed: try arguments.integer("--seed") ?? 1)
         var counts: [String: Int] = [:]
+        var leftOut: Int = 0
         do {
             if let server = arguments.servers[place] {
                 place = try server.createStore(console: console) { connection in
-                    _ = try sampler.fill(connection)
+                    counts = try sampler.fill(connection)
                     try server.support.makeStorable(connection)
-                    counts = try RowCounts.counts(in: connection, layout: StoreLayout(history.schema))
+                    let kept: [String: Int] = try RowCounts.counts(in: connection, layout: StoreLayout(history.schema))
+                    leftOut = counts.values.reduce(0, +) - kept.values.reduce(0, +)
                 }
             } else {
                 counts = try NewStoreFile.output(place).writeTidily(sampler.fill)
@@ -44,7 +46,10 @@ extension Command {
         } catch let error as SampleError {
             throw Refusal(error.description.printable)
         }
-        console.print("Wrote \(place), with \(counted(counts.values.reduce(0, +), "object")).")
+        console.print("Wrote \(place), with \(counted(counts.values.reduce(0, +) - leftOut, "object")).")
+        if leftOut > 0 {
+            console.print("Left out \(counted(leftOut, "object")), for values that PostgreSQL cannot hold.")
+        }
         for (entity, count) in counts.sorted(by: { $0.key < $1.key }) where count != rows {
             console.print("\(entity) has \(counted(count, "row")), which the counts of its relationships need.")
         }

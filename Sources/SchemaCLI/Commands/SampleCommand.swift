@@ -23,20 +23,33 @@ extension Command {
         details: "The rows include nils and edge values. A file that exists is never replaced.",
         options: [
             Option(name: "--output", short: "-o", value: "STORE", isRequired: true, help: "The store to create"), .rows,
-            .seed,
-        ]
+            .seed, .namespace,
+        ], serverRoles: ["--output"]
     ) { arguments, console in
-        let path: String = try arguments.required("--output")
+        var place: String = try arguments.required("--output")
         let rows: Int = try arguments.rows() ?? 20
         let history: SchemaHistory = try Compilation.load(schema: arguments.operands.first).onlyHistory()
         let sampler: Sampler = Sampler(history, rows: rows, seed: try arguments.integer("--seed") ?? 1)
-        let counts: [String: Int]
+        var counts: [String: Int] = [:]
+        var leftOut: Int = 0
         do {
-            counts = try NewStoreFile.output(path).writeTidily(sampler.fill)
+            if let server = arguments.servers[place] {
+                place = try server.createStore(console: console) { connection in
+                    counts = try sampler.fill(connection)
+                    try server.support.makeStorable(connection)
+                    let kept: [String: Int] = try RowCounts.counts(in: connection, layout: StoreLayout(history.schema))
+                    leftOut = counts.values.reduce(0, +) - kept.values.reduce(0, +)
+                }
+            } else {
+                counts = try NewStoreFile.output(place).writeTidily(sampler.fill)
+            }
         } catch let error as SampleError {
             throw Refusal(error.description.printable)
         }
-        console.print("Wrote \(path), with \(counted(counts.values.reduce(0, +), "object")).")
+        console.print("Wrote \(place), with \(counted(counts.values.reduce(0, +) - leftOut, "object")).")
+        if leftOut > 0 {
+            console.print("Left out \(counted(leftOut, "object")), for values that PostgreSQL cannot hold.")
+        }
         for (entity, count) in counts.sorted(by: { $0.key < $1.key }) where count != rows {
             console.print("\(entity) has \(counted(count, "row")), which the counts of its relationships need.")
         }

@@ -138,7 +138,7 @@ let package: Package = Package(
             name: "ReleaseTests",
             dependencies: [
                 "FirstContactsRelease", "Version1Models", "Version2Models", "OldRollingRelease", "NewRollingRelease",
-                "UndoSupport", "SchemaCLI", "SchemaTestSupport", "PostgresSupport", "PostgresTestSupport",
+                "UndoSupport", "SchemaPostgresCLI", "SchemaTestSupport", "PostgresSupport", "PostgresTestSupport",
             ],
             plugins: ["SchemagenPlugin"]),
         .testTarget(name: "LanguageServerTests", dependencies: ["SchemaCLI", "SchemaTestSupport"]),

@@ -20,6 +20,7 @@ let package: Package = Package(
             dependencies: [
                 "Chat", "Notes", "Sales", "Shop", "EarlyShop", runtime,
                 .product(name: "UndoSupport", package: "schemagen"),
+                .product(name: "PostgresSupport", package: "schemagen"),
             ]),
         .executableTarget(name: "AppWithModels", dependencies: ["Shop", runtime]),
         .executableTarget(name: "AppWithout"),

@@ -50,7 +50,7 @@ def main() -> int:
     root = Path(__file__).resolve().parents[2]
     products = arguments.products
     if not products:
-        for part in (["--product", "schemagen"], ["--target", "RuntimeSupport"]):
+        for part in (["--product", "schemagen"], ["--product", "schemagen-postgres"], ["--target", "RuntimeSupport"]):
             run(root / "Scripts" / "swiftpm.sh", "build", "--package-path", root, *part)
         products = root / ".build" / "debug"
     tool = Tool(root, products.resolve(), (arguments.tool or products / "schemagen").resolve())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
 import sqlite3
 import uuid
@@ -12,7 +13,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from stores import StoredValue, read_tables
-from tool import Failure, Tool, quoted, require
+from tool import Failure, Tool, quoted, require, run
 
 
 def is_database(path: Path) -> bool:
@@ -105,4 +106,20 @@ def copy_database(tool: Tool, source: Path, work: Path) -> list[str]:
                 is_kept = is_same(row[column], copy[attribute["name"]], attribute["type"].rstrip("?"))
                 require(is_kept, f"{name}.{column} differs in the object {copy['_id']}")
                 values += 1
-    return [f"{sum(map(len, rows.values()))} rows import; {values} values and {links} links are unchanged"]
+    lines = [f"{sum(map(len, rows.values()))} rows import; {values} values and {links} links are unchanged"]
+    return lines + (copy_through_postgres(tool, store, work) if os.environ.get("SCHEMAGEN_POSTGRES") else [])
+
+
+def copy_through_postgres(tool: Tool, store: Path, work: Path) -> list[str]:
+    back, server = work / "back.sqlite", "env:SCHEMAGEN_POSTGRES"
+    for ends in ((store, server), (server, back)):
+        run(tool.products / "schemagen-postgres", "copy", *ends, "--namespace", work.name)
+    before, after = read_tables(store), read_tables(back)
+    require(before.keys() == after.keys(), "other tables came back from PostgreSQL")
+    # A copy also writes the counters that a new store leaves out.
+    record = after.pop("_schemagen")
+    require(all(row in record for row in before.pop("_schemagen")), "the store's record came back changed")
+    for table, rows in before.items():
+        # As text, an integer differs from the same number as a real.
+        require(repr(rows) == repr(after[table]), f"{table} came back changed")
+    return [f"{sum(map(len, before.values()))} rows go to PostgreSQL and back, with every value and id equal"]

@@ -1,7 +1,9 @@
 import FirstContactsRelease
 import Foundation
-import RuntimeSupport
+import PostgresSupport
+import PostgresTestSupport
 import SchemaCLI
+import SchemaPostgresCLI
 import SchemaTestSupport
 import Testing
 
@@ -24,8 +26,33 @@ struct GuideTests {
     }
 
     private func run(_ arguments: [String], status: Int32 = 0) {
-        let result = CommandLineTool.capture(arguments)
+        let result = CommandLineTool.capture(arguments, as: .postgres(PostgresCommands()))
         #expect(result.status == status, "\(arguments)\n\(result.output)\(result.errors)")
+    }
+
+    /// Gives the migrations the SQL of the guide's last section, and takes a copy of each store to the last release on each.
+    private func migrateOnBothStores(_ paths: [String], in project: GitProject) throws {
+        let section = try Repository.read("docs/guides/five-releases.md").components(separatedBy: "on PostgreSQL\n")[1]
+        let blocks = section.matches(of: /(?s)```yaml\n(.*?)\n```/).map { String($0.1) }
+        for (name, block) in zip(["0001-split-name", "0002-unique-teams"], blocks) {
+            try project.decide(block, in: "Migrations/Contacts/\(name).migration.yaml")
+        }
+        let schema = project.folder.path("Contacts.schema.yaml")
+        run(["check", schema, "--against", "git:HEAD:\(schema)"])
+        for path in paths {
+            let (server, copy) = (try ScratchStore(), path + "-copy")
+            try server.load(path)
+            try FileManager.default.copyItem(atPath: path, toPath: copy)
+            run(["migrate", copy, "--schema", schema])
+            run(["migrate", server.url, "--namespace", server.namespace.name, "--schema", schema])
+            let rows = try server.contents()
+            #expect(try rows == contents(ofFile: copy), "\(path)")
+            #expect(rows.mapValues(\.count) == ["Person": 3, "Team": 1, "Person.teams": 2])
+
+            let configuration = PostgresConfiguration(server.url, namespace: server.namespace.name)
+            let context = ModelContext(try ModelContainer(for: ContactsSchema.self, postgres: configuration))
+            #expect(try context.fetch(Team.all).map { $0.members.map(\.familyName) } == [["King Lovelace", "Hopper"]])
+        }
     }
 
     @Test func aStoreOfEachOfFiveReleasesOpensInTheLast() throws {
@@ -57,6 +84,8 @@ struct GuideTests {
             }
             try project.commit()
         }
+
+        if TestServer.isRunning { try migrateOnBothStores(releases.indices.map { stores.path("\($0)") }, in: project) }
 
         for number in releases.indices {
             var steps = 0

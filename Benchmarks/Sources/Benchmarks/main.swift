@@ -5,6 +5,7 @@ let groups: KeyValuePairs<String, @MainActor () throws -> Void> = [
     "store": { try shop.run(atTenTimes: false) },
     "reports": benchmarkReports,
     "writers": benchmarkWriters,
+    "postgres": benchmarkPostgres,
     "undo": benchmarkUndo,
     "loops": benchmarkLoops,
     "steady": benchmarkSteadyCosts,

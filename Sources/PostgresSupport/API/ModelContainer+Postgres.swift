@@ -40,7 +40,7 @@ extension ModelContainer {
     /// Finds out what became of a save or a `write` that threw `commitUnknown`. It blocks while it asks the server.
     ///
     /// ```swift
-    /// do { try container.write { $0.insert(Author(name: "Ursula")) } } catch let error as PersistenceError {
+    /// do { try await container.write { $0.insert(Author(name: "Ursula")) } } catch let error as PersistenceError {
     ///     print(try container.didCommit(despite: error) ? "Saved" : "Not saved")
     /// }
     /// ```

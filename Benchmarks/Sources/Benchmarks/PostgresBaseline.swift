@@ -2,9 +2,13 @@ import Foundation
 import SchemagenCPostgres
 
 /// Each piece of work on libpq, as an expert would write it by hand: prepared statements, binary values, and one round trip
-/// wherever a pipeline allows it. It checks for no conflict, and cannot tell what became of a lost commit.
+/// wherever a pipeline allows it.
 final class PostgresBaseline {
     private typealias Value = [UInt8]
+
+    /// Whether a save promises what a model's does: it loses no rival's update, and the fate of a lost commit can be looked up.
+    /// For that it has to have its transaction's id before it sends COMMIT, which takes a second round trip.
+    var isSafe: Bool = true
 
     private let handle: OpaquePointer?
 
@@ -25,6 +29,8 @@ final class PostgresBaseline {
         for (name, sql) in [
             "begin": "BEGIN", "commit": "COMMIT",
             "find": "SELECT _id, name, email FROM shop.author WHERE email = $1",
+            "identify": "SELECT pg_current_xact_id()",
+            "lock": "SELECT name, pg_current_xact_id() FROM shop.author WHERE _id = $1 FOR NO KEY UPDATE",
             "rename": "UPDATE shop.author SET name = $2 WHERE _id = $1",
             "newAuthor": "INSERT INTO shop.author (name, email) VALUES ($1, $2) RETURNING _id",
             "newBook": "\(book) currval('shop._schemagen_keys') - $6) RETURNING _id",
@@ -42,9 +48,19 @@ final class PostgresBaseline {
             ? nil : AuthorRow(key: integer(result, 0, 0), name: text(result, 0, 1), email: text(result, 0, 2))
     }
 
-    func rename(_ key: Int64, to name: String) throws {
+    func rename(_ key: Int64, from old: String, to name: String) throws {
+        guard isSafe else {
+            send("rename", [bytes(key), Array(name.utf8)])
+            return PQclear(try next())
+        }
+        PQenterPipelineMode(handle)
+        send("begin", [])
+        send("lock", [bytes(key)])
+        try finishFlight(of: 2) { if text($0, 0, 0) != old { throw Failure("a conflict") } }
         send("rename", [bytes(key), Array(name.utf8)])
-        PQclear(try next())
+        send("commit", [])
+        try finishFlight(of: 2)
+        PQexitPipelineMode(handle)
     }
 
     /// One transaction. It reads the answers now and then, so that neither side's buffer fills.
@@ -70,10 +86,12 @@ final class PostgresBaseline {
             PQflush(handle)
             for _ in 0..<exchange(&unread, with: 0) { PQclear(try next()) }
         }
+        if isSafe {
+            send("identify", [])
+            try finishFlight(of: exchange(&unread, with: 0) + 1)
+        }
         send("commit", [])
-        PQpipelineSync(handle)
-        for _ in 0...unread { PQclear(try next()) }
-        PQclear(PQgetResult(handle))
+        try finishFlight(of: unread + 1)
         PQexitPipelineMode(handle)
     }
 
@@ -112,6 +130,17 @@ final class PostgresBaseline {
             PQsendQueryPrepared(
                 handle, name, Int32(values.count), pointers, values.map { Int32($0.count) }, values.map { _ in 1 }, 1)
         }
+    }
+
+    /// Waits for the answers to some statements, and hands over the last.
+    private func finishFlight(of count: Int, read: (OpaquePointer?) throws -> Void = { _ in }) throws {
+        PQpipelineSync(handle)
+        for number in 1...count {
+            let result: OpaquePointer? = try next()
+            defer { PQclear(result) }
+            if number == count { try read(result) }
+        }
+        PQclear(PQgetResult(handle))
     }
 
     private func next() throws -> OpaquePointer? {

@@ -17,7 +17,7 @@ func benchmarkPostgres() throws {
 
     /// Each side gets ready, and returns the work to time. The two must read the same, and leave the same rows.
     func compare(
-        _ name: String, target: Double, ours: @escaping () throws -> () throws -> Int,
+        _ name: String, target: Double?, ours: @escaping () throws -> () throws -> Int,
         theirs: @escaping () throws -> () throws -> Int
     ) throws {
         guard isSelected(name) else { return }
@@ -63,8 +63,17 @@ func benchmarkPostgres() throws {
     let small: [ArraySlice<AuthorRow>] = rows.prefix(500).map {
         [AuthorRow(name: $0.name, email: $0.email, books: Array($0.books.prefix(2)))]
     }
-    try compare(
-        "500 saves, each of a new author with two books", target: 1.5, ours: inserting(small, by: create),
+    /// First beside a save with the same promises, and then beside the least that writes the rows.
+    func compareSaves(
+        _ name: String, ours: @escaping () throws -> () throws -> Int, theirs: @escaping () throws -> () throws -> Int
+    ) throws {
+        try compare(name, target: 1.5, ours: ours, theirs: theirs)
+        baseline.isSafe = false
+        defer { baseline.isSafe = true }
+        try compare(name + ", and unchecked in one round trip", target: nil, ours: ours, theirs: theirs)
+    }
+    try compareSaves(
+        "500 saves, each of a new author with two books", ours: inserting(small, by: create),
         theirs: inserting(small, by: baseline.create))
 
     try empty()
@@ -93,7 +102,7 @@ func benchmarkPostgres() throws {
         { try baseline.books().reduce(0) { $0 + $1.checksum } }
     }
     let reset: String = "UPDATE shop.author SET name = 'Before' WHERE name = 'After'"
-    try compare("500 saves, each of one changed attribute", target: 1.5) {
+    try compareSaves("500 saves, each of one changed attribute") {
         try baseline.execute(reset)
         let context = ModelContext(container)
         let authors: [Shop.Author] = try context.fetch(Shop.Author.all.limit(500))
@@ -106,9 +115,9 @@ func benchmarkPostgres() throws {
         }
     } theirs: {
         try baseline.execute(reset)
-        let keys: [Int64] = try rows.prefix(500).compactMap { try baseline.find($0.email)?.key }
+        let authors: [AuthorRow] = try rows.prefix(500).compactMap { try baseline.find($0.email) }
         return {
-            for key in keys { try baseline.rename(key, to: "After") }
+            for author in authors { try baseline.rename(author.key, from: author.name, to: "After") }
             return 0
         }
     }

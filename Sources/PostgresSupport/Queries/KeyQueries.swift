@@ -53,7 +53,7 @@ struct KeyQueries {
     func lock(_ keys: [Int64], of table: TableMap, _ strength: ServerSQL, selecting columns: ServerSQL = "t0._id")
         -> ServerSQL
     {
-        "SELECT \(columns) FROM \(map[table].name) AS t0 WHERE t0._id = ANY(\(keys: keys)) ORDER BY t0._id \(strength)"
+        "SELECT \(columns) FROM \(map[table].name) AS t0 WHERE t0._id \(isAmong: keys) ORDER BY t0._id \(strength)"
     }
 
     private func list(_ keys: [Int64]) -> ServerSQL { "unnest(\(keys: keys)) WITH ORDINALITY AS k(key, place)" }

@@ -28,6 +28,9 @@ struct ServerQuery {
 
     private var scopes: QueryScopes { compiler.scopes }
 
+    /// The statement for its rows, where no unsaved change bears on them.
+    func rowsStatement() throws -> ServerSQL { try explaining { try select(.rows) } }
+
     /// Nil stands for no row.
     func run(_ output: QueryOutput) throws -> ResultRows? {
         try explaining {

@@ -48,9 +48,8 @@ final class SaveLocks {
     }
 
     private var drawingKeys: Command {
-        let count = Parameter(Int64(changes.newKeys.count))
-        return Command(
-            "SELECT nextval(\(text: map.namespace.keySequence.text)) FROM generate_series(1, (SELECT \(count)))",
+        Command(
+            map.drawingKeys.binding([Parameter(Int64(changes.newKeys.count))]),
             read: { rows in
                 for (offset, provisional) in self.changes.newKeys.enumerated() {
                     self.keys.assign(rows.integer(offset, 0), to: provisional)
@@ -73,10 +72,16 @@ final class SaveLocks {
     /// Throws `conflict` unless the edited columns still hold what the context read.
     private func lock(edited updates: ChangeSet.Updates) -> Command {
         let properties: [Property] = updates.slots.map { updates.entity.properties[$0] }
-        var selection = ColumnSelection(properties.map { map[$0] })
-        selection.add("t0._id")
+        func write() -> ServerSQL {
+            var selection = ColumnSelection(properties.map { map[$0] })
+            selection.add("t0._id")
+            return KeyQueries(map).lock(
+                updates.keys, of: updates.entity.table, "FOR NO KEY UPDATE", selecting: selection.sql)
+        }
+        let shape = StoreMap.SaveShape(action: .lock, entity: updates.entity.name, slots: updates.slots)
         return Command(
-            KeyQueries(map).lock(updates.keys, of: updates.entity.table, "FOR NO KEY UPDATE", selecting: selection.sql),
+            updates.keys.count > 1
+                ? write() : map.saves.statement(for: shape, binding: updates.keys.map(Parameter.init), write: write),
             read: { rows in
                 let places: [Int64: Int] = Dictionary(
                     uniqueKeysWithValues: rows.indices.map { (rows.integer($0, properties.count), $0) })

@@ -118,13 +118,23 @@ struct SaveWrites {
 
     private func update(_ updates: ChangeSet.Updates) throws -> [ServerSQL] {
         let properties: [Property] = updates.slots.map { updates.entity.properties[$0] }
-        let parts: [ServerSQL] = properties.flatMap { map[$0].parts }
+        let shape = StoreMap.SaveShape(action: .update, entity: updates.entity.name, slots: updates.slots)
         return try batches(updates.keys, updates.values, of: properties, extras: []).map { arrays in
-            """
-            UPDATE \(map[updates.entity.table].name) AS t0 SET \(parts.map { "\($0) = u.\($0)" }.joined()) \
-            FROM \(arrays.unnested) AS u(_id, \(parts.joined())) WHERE t0._id = u._id
-            """
+            statement(of: shape, with: arrays) {
+                let parts: [ServerSQL] = properties.flatMap { map[$0].parts }
+                return """
+                    UPDATE \(map[updates.entity.table].name) AS t0 SET \(parts.map { "\($0) = u.\($0)" }.joined()) \
+                    FROM (\(arrays.rows)) AS u(_id, \(parts.joined())) WHERE t0._id = u._id
+                    """
+            }
         }
+    }
+
+    private func statement(of shape: StoreMap.SaveShape, with arrays: [ValueArray], write: () -> ServerSQL) -> ServerSQL {
+        guard let values = arrays.fewValues else { return write() }
+        var shape: StoreMap.SaveShape = shape
+        shape.rowCount = arrays[0].count
+        return map.saves.statement(for: shape, binding: values, write: write)
     }
 
     private func insert(_ inserts: ChangeSet.Inserts) throws -> [ServerSQL] {
@@ -137,9 +147,11 @@ struct SaveWrites {
         }
         if entity.table.isShared { extras.append((table[Column.entity], { _ in .text(entity.name) })) }
         let properties: [Property] = entity.columns
-        let columns: [ServerColumn] = [table[Column.key]] + properties.map { map[$0] } + extras.map(\.column)
-        return try batches(inserts.keys, inserts.values, of: properties, extras: extras).map {
-            table.insertion(of: $0, into: columns)
+        let shape = StoreMap.SaveShape(action: .insert, entity: entity.name, extras: extras.map(\.column.source.name))
+        return try batches(inserts.keys, inserts.values, of: properties, extras: extras).map { arrays in
+            statement(of: shape, with: arrays) {
+                table.insertion(of: arrays, into: [table[Column.key]] + properties.map { map[$0] } + extras.map(\.column))
+            }
         }
     }
 
@@ -148,7 +160,7 @@ struct SaveWrites {
         _ rows: [Int64], _ values: [SQLValue], of properties: [Property],
         extras: [(column: ServerColumn, value: (Int64) -> SQLValue)]
     ) throws -> [[ValueArray]] {
-        let empty: [ValueArray] = ([.integer] + properties.map { map[$0].type } + extras.map(\.column.type)).map(
+        let empty: [ValueArray] = ([.integer] + properties.map(map.type) + extras.map(\.column.type)).map(
             ValueArray.init)
         let isLink: [Bool] = properties.map { $0 is RelationshipMap }
         let bounded: [Int] = properties.indices.filter { map.isBounded(properties[$0]) }

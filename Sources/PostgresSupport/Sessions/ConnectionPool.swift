@@ -5,6 +5,8 @@ import SchemaPostgres
 struct PooledConnection {
     let connection: ServerConnection
     let writer: Int64 = .random(in: 1...Int64.max)
+    /// When it counted its latest save, if that is known to have been committed.
+    var lastCommit: ContinuousClock.Instant?
 }
 
 /// A container's connections. Any thread may use it.

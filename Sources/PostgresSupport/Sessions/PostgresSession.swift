@@ -36,6 +36,13 @@ final class PostgresSession: StoreSession {
     ) throws -> [TableMap] {
         let unsaved: UnsavedRows? = try source.map(catchUp)
         let (rows, version, reached): (ResultRows?, StoreVersion, [TableMap]) = try read { transaction in
+            if case .rows = output, unsaved?[entity.table] == nil,
+                let sql = try store.lookUps.statement(for: plan, of: entity, compile: {
+                    try ServerQuery($0, of: entity, in: store, seeing: nil, on: transaction).rowsStatement()
+                })
+            {
+                return (try transaction.lookUp(sql, isReusable: true), transaction.version, [])
+            }
             let query = ServerQuery(plan, of: entity, in: store, seeing: unsaved, on: transaction)
             return (try query.run(output), transaction.version, query.reachedTables)
         }

@@ -9,7 +9,11 @@ final class PostgresStore: Sendable {
     let map: StoreMap
     let pool: ConnectionPool
     let receipts: Receipts
+    let lookUps: LookUps
     let identity: String
+    let lockName: String
+    /// A replica's snapshot does not list the transactions that are open, and so tells nothing.
+    let guardQuery: ServerSQL
     private let history: SchemaHistory
     /// The latest record that is known to serve this release.
     private let record: Locked<StoreRecord>
@@ -39,6 +43,9 @@ final class PostgresStore: Sendable {
                 "\(namespace.description(at: configuration.address)) is not the one that was just made or migrated")
         }
         (record, identity) = (Locked(found), found.identity)
+        (lookUps, lockName) = (LookUps(map), identity + namespace.description(at: configuration.address))
+        guardQuery =
+            "SELECT epoch, restorations, CASE WHEN NOT pg_is_in_recovery() THEN pg_current_snapshot() END FROM \(namespace.record)"
         receipts = Receipts(in: namespace, pool: pool)
         receipts.foldOld()
     }
@@ -103,7 +110,6 @@ final class PostgresStore: Sendable {
 
 extension PostgresStore: Store {
     var isShared: Bool { true }
-    var lockName: String { identity + namespace.description(at: pool.configuration.address) }
     var capacity: Int? { pool.configuration.poolSize }
 
     func makeSession() -> any StoreSession { PostgresSession(self) }

@@ -25,20 +25,35 @@ final class Receipts: Sendable {
     private let table: ServerSQL
     private let pool: ConnectionPool
     private let container: Parameter = Parameter(Int64.random(in: 1...Int64.max))
+    private let addition: ServerSQL
     private let unsettled: Locked<[PersistenceError: Claim]> = Locked([:])
 
-    init(in namespace: Namespace, pool: ConnectionPool) { (table, self.pool) = (namespace.receipts, pool) }
+    init(in namespace: Namespace, pool: ConnectionPool) {
+        (table, self.pool) = (namespace.receipts, pool)
+        addition = """
+            UPDATE \(table) SET saves = saves + 1, used = now() FROM \(namespace.record) WHERE writer = \(Parameter(0)) \
+            RETURNING saves, epoch, restorations, set_config('lock_timeout', \(Parameter(0))::text, true)
+            """
+    }
 
     var foreignSaves: ServerSQL {
         "SELECT coalesce(sum(saves), 0)::bigint FROM \(table) WHERE container <> \(container)"
     }
 
-    /// Gives the new count.
+    /// Gives the new count. It scans nothing, so it cannot make one `write` collide with another.
     func adding(_ saves: Int, for writer: Int64) -> ServerSQL {
         """
         INSERT INTO \(table) AS r VALUES (\(Parameter(writer)), \(container), \(saves), now()) \
         ON CONFLICT (writer) DO UPDATE SET saves = r.saves + \(saves), used = now() RETURNING saves
         """
+    }
+
+    /// How a plain save starts. Each statement costs time, so the last one counts the save, sets the wait for locks and reads
+    /// the guard. It gives the new count, the epoch and the restorations.
+    func opening(for writer: Int64, after lastCommit: ContinuousClock.Instant?, lockTimeout: Duration) -> [ServerSQL] {
+        let hasRow: Bool = lastCommit.map { $0.duration(to: .now) < Receipts.lifetime } == true
+        let last: ServerSQL = addition.binding([Parameter(writer), Parameter(Int64(lockTimeout.milliseconds))])
+        return hasRow ? [last] : [adding(0, for: writer), last]
     }
 
     /// Tries to reach the server for as long as it takes to connect.

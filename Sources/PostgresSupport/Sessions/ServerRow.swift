@@ -3,14 +3,21 @@ import SchemaPostgres
 /// The row of a result that a read stands on.
 final class ServerRow: StoredRow {
     private let rows: ResultRows
-    private let types: [ColumnType?]
-    private let remainders: [Int?]
+    private let reader: ResultRows.Reader
+    private let columns: UnsafeMutableBufferPointer<(type: ColumnType?, remainder: Int?)>
     @exclusivity(unchecked) fileprivate var offset: Int = 0
     @exclusivity(unchecked) fileprivate var isFinished: Bool = false
 
-    fileprivate init(_ rows: ResultRows) { (self.rows, types, remainders) = (rows, rows.types, rows.remainders) }
+    fileprivate init(_ rows: ResultRows) {
+        (self.rows, reader, columns) = (rows, rows.reader, .allocate(capacity: rows.width))
+        for column in columns.indices {
+            columns.initializeElement(at: column, to: (rows.type(of: column), rows.remainder(of: column)))
+        }
+    }
 
-    func integer(at column: Int) -> Int64 { rows.integer(offset, column) }
+    deinit { columns.deallocate() }
+
+    func integer(at column: Int) -> Int64 { reader.bytes(offset, column)?.integer ?? 0 }
 
     /// What no type of ours can hold reads as bytes, which then fail as any wrong value does.
     subscript(column: Int) -> SQLValue { rows.value(offset, column) ?? .blob([]) }
@@ -24,7 +31,7 @@ final class ServerRow: StoredRow {
         space: inout UnsafeMutableRawBufferPointer, weight: inout Int
     ) -> Int? {
         for cell in cells {
-            guard let bytes = rows.bytes(offset, cell.offset) else {
+            guard let bytes = reader.bytes(offset, cell.offset) else {
                 if cell.isOptional { continue }
                 return cell.slot
             }
@@ -40,11 +47,11 @@ final class ServerRow: StoredRow {
     )
         -> SlotValue?
     {
-        switch types[cell.offset] {
+        switch columns[cell.offset].type {
         case .integer, .boolean: return cell.holds(bytes.integer) ? .integer(bytes.integer) : nil
         case .double, .float: return cell.holds(bytes.real) ? .real(bytes.real) : nil
         case .date:
-            return rows.seconds(bytes, offset, remainder: remainders[cell.offset]).flatMap {
+            return reader.seconds(bytes, offset, remainder: columns[cell.offset].remainder).flatMap {
                 cell.holds($0) ? .real($0) : nil
             }
         case .text, .json:
@@ -63,8 +70,9 @@ extension ResultRows {
     func forEachRow(_ body: (any StoredRow) throws -> Void) rethrows {
         guard count > 0 else { return }
         let row = ServerRow(self)
+        let stored: any StoredRow = row
         while row.offset < count, !row.isFinished {
-            try body(row)
+            try body(stored)
             row.offset += 1
         }
     }

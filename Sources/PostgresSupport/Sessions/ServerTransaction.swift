@@ -28,6 +28,7 @@ final class ServerTransaction {
     private let store: PostgresStore
     private var pooled: PooledConnection?
     private let connection: ServerConnection
+    private let writer: Int64
     private var hasBegun: Bool = false
     private var claim: Receipts.Claim?
 
@@ -36,6 +37,7 @@ final class ServerTransaction {
         if case .save(_, let waits) = kind { mayWait = waits }
         let pooled: PooledConnection = try store.pool.borrow(mayWait: mayWait)
         (self.kind, self.store, self.pooled, connection) = (kind, store, pooled, pooled.connection)
+        writer = pooled.writer
     }
 
     /// Rolls back whatever has not been committed.
@@ -51,7 +53,7 @@ final class ServerTransaction {
     @discardableResult
     func run(_ commands: [Command], isCancellable: Bool = false) throws -> ArraySlice<ResultRows> {
         if let failure { throw failure }
-        let opening: [Command] = hasBegun ? [] : opening
+        let opening: [Command] = hasBegun ? [] : self.opening()
         hasBegun = true
         do {
             return try connection.run(opening + commands, isCancellable: isCancellable || isCancelledWithTask)
@@ -104,7 +106,7 @@ final class ServerTransaction {
             return try query(sql, isReusable: isReusable, isCancellable: true).nonEmpty
         }
         hasBegun = true
-        let whole: ServerSQL = "SELECT q.*, g.* FROM (\(guardQuery) LIMIT 1) AS g LEFT JOIN (\(sql)) AS q ON true"
+        let whole: ServerSQL = "SELECT q.*, g.* FROM (\(store.guardQuery)) AS g LEFT JOIN (\(sql)) AS q ON true"
         let rows: ResultRows
         do {
             rows = try connection.run([Command(whole, isReusable: isReusable)], isCancellable: true)[0]
@@ -119,12 +121,8 @@ final class ServerTransaction {
 
     /// What has to run in a flight before the commit's, so that a lost commit can be looked up.
     var receipt: [Command] {
-        guard claim == nil, let writer = pooled?.writer else { return [] }
-        return [
-            Command(
-                store.receipts.adding(1, for: writer),
-                read: { self.claim = .init(writer: writer, saves: $0.integer(0, 0)) })
-        ]
+        guard claim == nil, case .write = kind else { return [] }
+        return [Command(store.receipts.adding(1, for: writer), read: readClaim)]
     }
 
     /// Runs the last flight. It cannot be cancelled.
@@ -142,6 +140,7 @@ final class ServerTransaction {
             failure = error
             throw error
         }
+        if let claim { pooled?.lastCommit = claim.time }
     }
 
     /// Whether the same work may succeed if it is run again.
@@ -153,19 +152,28 @@ final class ServerTransaction {
         if case .write(_, let isCancellable) = kind { isCancellable } else { false }
     }
 
-    private var opening: [Command] {
+    private func opening() -> [Command] {
         let namespace: Namespace = store.namespace
-        let lock = Command("LOCK \(namespace.record) IN ACCESS SHARE MODE")
+        var lock: Command { Command("LOCK \(namespace.record) IN ACCESS SHARE MODE") }
         let settings: [Command] =
             connection.isDirect
             ? [] : store.pool.settings.map { Command("SET LOCAL \(raw: $0.name) = \(text: $0.value)") }
         func limit(_ time: Duration) -> Command { Command("SET LOCAL lock_timeout = \(time.milliseconds)") }
-        let check = Command(guardQuery, read: { try self.readGuard($0, from: 0) })
+        let check = Command(store.guardQuery, read: { try self.readGuard($0, from: 0) })
         switch kind {
         case .call, .read:
             return [Command("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")] + settings + [lock, check]
-        case .save(let lockTimeout, _):
-            return [Command("BEGIN ISOLATION LEVEL READ COMMITTED")] + settings + [limit(lockTimeout), check]
+        case .save(let lockTimeout, let mayWait):
+            var counting: [Command] = store.receipts.opening(
+                for: writer, after: pooled?.lastCommit.take(), lockTimeout: lockTimeout
+            ).map { Command($0) }
+            counting[counting.count - 1].read = { rows in
+                try self.readGuard(rows, from: 1)
+                self.readClaim(rows)
+            }
+            // One that may wait does so in the queue for the guard's lock, as reads do.
+            return [Command("BEGIN ISOLATION LEVEL READ COMMITTED")] + settings + (mayWait ? [] : [limit(lockTimeout)])
+                + counting
         case .write(let isAlone, _):
             let begin = Command(
                 "BEGIN ISOLATION LEVEL SERIALIZABLE",
@@ -182,10 +190,7 @@ final class ServerTransaction {
         }
     }
 
-    /// A replica's snapshot does not list the transactions that are open, and so tells nothing.
-    private var guardQuery: ServerSQL {
-        "SELECT epoch, restorations, CASE WHEN NOT pg_is_in_recovery() THEN pg_current_snapshot() END FROM \(store.namespace.record)"
-    }
+    private func readClaim(_ rows: ResultRows) { claim = Receipts.Claim(writer: writer, saves: rows.integer(0, 0)) }
 
     private func readGuard(_ rows: ResultRows, from first: Int) throws {
         guard rows.count >= 1, rows.integer(0, first) == store.epoch else { throw PostgresStore.NewEpoch() }

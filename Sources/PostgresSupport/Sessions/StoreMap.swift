@@ -1,7 +1,7 @@
 @_spi(V1) import RuntimeSupport
 import SchemaPostgres
 
-/// Ties a schema's entities and properties to the tables and columns of one namespace. It never changes once it is made.
+/// Ties a schema's entities and properties to the tables and columns of one namespace. Any thread may use it.
 final class StoreMap: @unchecked Sendable {
     /// Where the pairs of one side of a link are.
     struct Pairs {
@@ -11,8 +11,24 @@ final class StoreMap: @unchecked Sendable {
         let position: ServerColumn?
     }
 
+    /// What the text of a statement of a small save depends on.
+    struct SaveShape: Hashable {
+        enum Action { case lock, update, insert }
+
+        let action: Action
+        let entity: String
+        /// The edited properties.
+        var slots: [Int] = []
+        /// The names of the columns that are inserted besides those of the properties.
+        var extras: [String] = []
+        var rowCount: Int = 1
+    }
+
+    let saves = StatementCache<SaveShape>()
     let schema: SchemaMapping
     let layout: ServerLayout
+    /// Takes their number.
+    let drawingKeys: ServerSQL
     /// By the number of a table.
     private let tables: [ServerTable]
     private let columns: [[ServerColumn]]
@@ -25,6 +41,8 @@ final class StoreMap: @unchecked Sendable {
         tables = schema.tables.map { layout[$0.name] }
         columns = zip(schema.tables, tables).map { map, table in map.columnNames.map { table[$0] } }
         selections = columns.map { ColumnSelection($0) }
+        drawingKeys =
+            "SELECT nextval(\(text: namespace.keySequence.text)) FROM (SELECT generate_series(1, \(Parameter(0)))) AS n"
         bounded = tables.map(\.boundedColumns)
     }
 
@@ -32,6 +50,8 @@ final class StoreMap: @unchecked Sendable {
 
     subscript(table: TableMap) -> ServerTable { tables[table.number] }
     subscript(property: Property) -> ServerColumn { columns[property.table.number][property.columnOffset] }
+
+    func type(of property: Property) -> ColumnType { columns[property.table.number][property.columnOffset].type }
 
     /// In the order of the table's `columnNames`.
     func columns(of table: TableMap) -> [ServerColumn] { columns[table.number] }

@@ -47,6 +47,18 @@ package struct ServerSQL: Equatable, Sendable, ExpressibleByStringInterpolation,
         appendInterpolation("(SELECT \(Parameter(keys: keys)))::bigint[]" as ServerSQL)
     }
 
+    /// What follows a column, to test that it holds one of some keys.
+    package mutating func appendInterpolation(isAmong keys: [Int64]) {
+        appendInterpolation(keys.count == 1 ? "= \(Parameter(keys[0]))" : "= ANY(\(keys: keys))" as ServerSQL)
+    }
+
+    /// The same text, with other values in the places of its own.
+    package func binding(_ values: [Parameter]) -> ServerSQL {
+        var copy = ServerSQL(raw: text)
+        copy.parameters = values
+        return copy
+    }
+
     package static func += (left: inout ServerSQL, right: ServerSQL) { left.appendInterpolation(right) }
 
     /// The text with `$1`, `$2` and so on.

@@ -76,7 +76,7 @@ package struct ServerTable: Sendable {
 
     /// Inserts rows, given an array for each of some columns.
     package func insertion(of values: [ValueArray], into columns: [ServerColumn]) -> ServerSQL {
-        "INSERT INTO \(name) (\(columns.flatMap(\.parts).joined())) SELECT * FROM \(values.unnested)"
+        "INSERT INTO \(name) (\(columns.flatMap(\.parts).joined())) \(values.rows)"
     }
 
     /// The first index that a row would be too long for. `value` gives what the row has in a column that is not generated.

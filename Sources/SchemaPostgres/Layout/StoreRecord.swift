@@ -62,6 +62,8 @@ package struct StoreRecord: Sendable {
             INSERT INTO \(layout.namespace.record) VALUES (\(Parameter(epoch)), \(Parameter(restorations)), \(schema.format), \
             \(isIndexed ? "true" : "false"), \(try texts.map { "\(try Parameter(text: $0))" }.joined()))
             """)
+        // Without statistics, the planner would take its one row for hundreds.
+        try connection.rows("ANALYZE \(layout.namespace.record)")
     }
 }
 
@@ -102,8 +104,6 @@ extension Namespace {
             "CREATE TABLE \(runs) (name bytea PRIMARY KEY)",
             "CREATE TABLE \(receipts) (writer bigint PRIMARY KEY, container bigint NOT NULL, saves bigint NOT NULL, used timestamptz NOT NULL)",
             "CREATE TABLE \(listLocks) (owner bigint PRIMARY KEY, turns bigint NOT NULL DEFAULT 0)",
-            // Without statistics, the planner would take its one row for hundreds.
-            "ANALYZE \(record)",
         ]
         let all: [ServerSQL] =
             try (isMissing ? ["CREATE SCHEMA \(name: name)"] : []) + own + textRoutines + numberRoutines

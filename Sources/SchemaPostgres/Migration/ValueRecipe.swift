@@ -105,7 +105,7 @@ struct ValueRecipe {
             given = { rows, row in
                 // A date that is one of the row's own keeps its remainder.
                 let same: Int? =
-                    rows.types[column] == .date
+                    rows.type(of: column) == .date
                     ? dates.first { rows.bytes(row, $0)?.integer == rows.bytes(row, column)?.integer } : nil
                 guard let value = rows.value(row, same ?? column) else {
                     throw fault("is set to a value that is not a \(type.unwrapped.spelling)")

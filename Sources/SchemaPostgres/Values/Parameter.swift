@@ -44,28 +44,30 @@ package struct Parameter: Equatable, Sendable {
 }
 
 extension ColumnType {
-    fileprivate var cast: String { self == .decimal ? "::text::numeric" : "::" + rawValue }
+    var cast: String { self == .integer ? "::bigint" : self == .decimal ? "::text::numeric" : "::" + rawValue }
 }
 
 extension [Parameter] {
-    /// The three lists that libpq takes.
-    func withPointers<Result>(_ body: ([UnsafePointer<CChar>?], [Int32], [Int32]) -> Result) -> Result {
-        if isEmpty { return body([], [], []) }
-        var all: [UInt8] = []
-        all.reserveCapacity(reduce(0) { $0 + ($1.bytes?.count ?? 0) + 1 })
-        let starts: [Int?] = map { parameter in
-            guard let bytes = parameter.bytes else { return nil }
-            defer {
-                all += bytes
-                all.append(0)
+    /// The three lists that libpq takes. They and the values share one block of memory.
+    func withPointers(
+        _ body: (UnsafePointer<UnsafePointer<CChar>?>, _ lengths: UnsafePointer<Int32>, _ formats: UnsafePointer<Int32>) -> Bool
+    ) -> Bool {
+        let pointerSize: Int = MemoryLayout<UnsafePointer<CChar>?>.stride
+        let size: Int = reduce(1) { $0 + pointerSize + 8 + ($1.bytes?.count ?? 0) }
+        let block: UnsafeMutableRawPointer = .allocate(byteCount: size, alignment: pointerSize)
+        defer { block.deallocate() }
+        let values = block.initializeMemory(as: UnsafePointer<CChar>?.self, repeating: nil, count: count)
+        let lengths = (block + count * pointerSize).initializeMemory(as: Int32.self, repeating: 0, count: count)
+        let formats = UnsafeMutableRawPointer(lengths + count).initializeMemory(as: Int32.self, repeating: 1, count: count)
+        var next = UnsafeMutableRawPointer(formats + count)
+        for offset in indices {
+            self[offset].bytes?.withUnsafeBytes { bytes in
+                UnsafeMutableRawBufferPointer(start: next, count: bytes.count).copyMemory(from: bytes)
+                values[offset] = UnsafePointer(next.bindMemory(to: CChar.self, capacity: bytes.count))
+                lengths[offset] = Int32(clamping: bytes.count)
+                next += bytes.count
             }
-            return all.count
         }
-        return all.withUnsafeBytes { buffer in
-            let base: UnsafePointer<CChar>? = buffer.baseAddress?.assumingMemoryBound(to: CChar.self)
-            return body(
-                starts.map { start in start.flatMap { base?.advanced(by: $0) } },
-                map { Int32(clamping: $0.bytes?.count ?? 0) }, map { _ in 1 })
-        }
+        return body(values, lengths, formats)
     }
 }

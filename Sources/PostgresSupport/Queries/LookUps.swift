@@ -13,7 +13,9 @@ final class LookUps: Sendable {
 
     private struct Shape: Hashable {
         let entity: ObjectIdentifier
-        var tests: [Test] = []
+        let tests: [Test]
+        /// Whether the statement also reads the guard.
+        let isGuarded: Bool
     }
 
     private let map: StoreMap
@@ -22,22 +24,23 @@ final class LookUps: Sendable {
     init(_ map: StoreMap) { self.map = map }
 
     /// Nil for any other query. `compile` is called for the first of each shape.
-    func statement(for plan: QueryPlan, of entity: EntityMap, compile: (QueryPlan) throws -> ServerSQL) rethrows
-        -> ServerSQL?
-    {
-        guard let (shape, values) = describe(plan, of: entity) else { return nil }
+    func statement(
+        for plan: QueryPlan, of entity: EntityMap, isGuarded: Bool, compile: (QueryPlan) throws -> ServerSQL
+    ) rethrows -> ServerSQL? {
+        guard let (tests, values) = describe(plan, of: entity) else { return nil }
+        let shape = Shape(entity: ObjectIdentifier(entity), tests: tests, isGuarded: isGuarded)
         return try cache.statement(for: shape, binding: values) {
             var plan: QueryPlan = plan
-            if shape.tests.contains(where: { isUnique($0, of: entity) }) { (plan.breaksTies, plan.limit) = (false, nil) }
+            if tests.contains(where: { isUnique($0, of: entity) }) { (plan.breaksTies, plan.limit) = (false, nil) }
             return try compile(plan)
         }
     }
 
-    private func describe(_ plan: QueryPlan, of entity: EntityMap) -> (Shape, [Parameter])? {
+    private func describe(_ plan: QueryPlan, of entity: EntityMap) -> ([Test], [Parameter])? {
         guard plan.limit == 1, plan.offset == 0, plan.after == nil, plan.order.isEmpty, plan.breaksTies else {
             return nil
         }
-        var (shape, values): (Shape, [Parameter]) = (Shape(entity: ObjectIdentifier(entity)), [])
+        var (tests, values): ([Test], [Parameter]) = ([], [])
         for condition in plan.conditions {
             guard case .compare(var field, .equal, let other) = condition.kind, case .value(let value?) = other.kind,
                 value != .null
@@ -49,10 +52,10 @@ final class LookUps: Sendable {
             }
             let type = ColumnType(value, like: map.type(of: entity.properties[slot]))
             guard type != .date, let parameter = try? Parameter(value, as: type) else { return nil }
-            shape.tests.append(Test(slot: slot, folding: folding, type: type))
+            tests.append(Test(slot: slot, folding: folding, type: type))
             values.append(parameter)
         }
-        return (shape, values)
+        return (tests, values)
     }
 
     /// Whether one row at most can pass, so that there is nothing to sort or cut off.

@@ -28,8 +28,12 @@ struct ServerQuery {
 
     private var scopes: QueryScopes { compiler.scopes }
 
-    /// The statement for its rows, where no unsaved change bears on them.
-    func rowsStatement() throws -> ServerSQL { try explaining { try select(.rows) } }
+    /// What `ServerTransaction.lookUp` takes for its one row, where no unsaved change bears on that.
+    func lookUpStatement() throws -> ServerSQL { guarded(try explaining { try select(.rows) }) }
+
+    private func guarded(_ sql: ServerSQL) -> ServerSQL {
+        transaction.takesGuardedQuery ? transaction.guarding(sql) : sql
+    }
 
     /// Nil stands for no row.
     func run(_ output: QueryOutput) throws -> ResultRows? {
@@ -39,7 +43,8 @@ struct ServerQuery {
             // What depends on unsaved changes is planned for their number.
             let isReusable: Bool = scopes.views.isEmpty
             switch output {
-            case .rows where plan.limit == 1, .count: return try transaction.lookUp(sql, isReusable: isReusable)
+            case .rows where plan.limit == 1, .count:
+                return try transaction.lookUp(guarded(sql), isReusable: isReusable)
             default: return try transaction.query(sql, isReusable: isReusable, isCancellable: true)
             }
         }

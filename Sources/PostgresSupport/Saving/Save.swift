@@ -56,7 +56,7 @@ struct Save {
 
     /// Runs the first flight, and gives what the second has to do.
     private func lock(in transaction: ServerTransaction) throws -> [Command] {
-        try transaction.run(transaction.receipt + locks.commands())
+        try transaction.run(transaction.receipt + locks.commands(in: transaction))
         var writes: [Command] = try SaveWrites(changes, locks: locks, in: store.map).commands()
         if restores { writes.append(Command("UPDATE \(store.namespace.record) SET restorations = restorations + 1")) }
         return writes + SaveChecks(changes, locks: locks, in: store.map).commands()
@@ -68,6 +68,10 @@ struct Save {
 
     /// The unique constraints whose columns are written, each with the rows in which they are.
     private func uniques(inserting: Bool) -> [Unique] {
+        let editsUnique: Bool = changes.updates.contains { rows in
+            rows.slots.contains { store.map.isInUnique(rows.entity.properties[$0]) }
+        }
+        guard inserting || editsUnique || !changes.stamps.isEmpty else { return [] }
         var written: [(entity: EntityMap, columns: [String]?, keys: [Int64])] =
             (changes.updates + changes.stamps.map(\.rows)).map { rows in
                 (

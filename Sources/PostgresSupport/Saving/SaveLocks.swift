@@ -24,8 +24,10 @@ final class SaveLocks {
         }
     }
 
-    func commands() -> [Command] {
-        var commands: [Command] = changes.newKeys.isEmpty ? [] : [drawingKeys]
+    func commands(in transaction: ServerTransaction) -> [Command] {
+        var commands: [Command] = transaction.drawing(changes.newKeys.count) { offset, key in
+            self.keys.assign(key, to: self.changes.newKeys[offset])
+        }
         let rows: [(table: Int, command: Command)] =
             changes.deletes.map { ($0.table.number, lock(deleted: $0)) }
             + changes.updates.map { ($0.entity.table.number, lock(edited: $0)) }
@@ -45,16 +47,6 @@ final class SaveLocks {
             commands += readLists(at: offsets)
         }
         return commands
-    }
-
-    private var drawingKeys: Command {
-        Command(
-            map.drawingKeys.binding([Parameter(Int64(changes.newKeys.count))]),
-            read: { rows in
-                for (offset, provisional) in self.changes.newKeys.enumerated() {
-                    self.keys.assign(rows.integer(offset, 0), to: provisional)
-                }
-            })
     }
 
     private func lock(deleted group: KeyGroup) -> Command {

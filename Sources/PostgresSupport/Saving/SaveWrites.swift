@@ -130,7 +130,8 @@ struct SaveWrites {
         }
     }
 
-    private func statement(of shape: StoreMap.SaveShape, with arrays: [ValueArray], write: () -> ServerSQL) -> ServerSQL {
+    private func statement(of shape: StoreMap.SaveShape, with arrays: [ValueArray], write: () -> ServerSQL) -> ServerSQL
+    {
         guard let values = arrays.fewValues else { return write() }
         var shape: StoreMap.SaveShape = shape
         shape.rowCount = arrays[0].count
@@ -150,7 +151,8 @@ struct SaveWrites {
         let shape = StoreMap.SaveShape(action: .insert, entity: entity.name, extras: extras.map(\.column.source.name))
         return try batches(inserts.keys, inserts.values, of: properties, extras: extras).map { arrays in
             statement(of: shape, with: arrays) {
-                table.insertion(of: arrays, into: [table[Column.key]] + properties.map { map[$0] } + extras.map(\.column))
+                table.insertion(
+                    of: arrays, into: [table[Column.key]] + properties.map { map[$0] } + extras.map(\.column))
             }
         }
     }

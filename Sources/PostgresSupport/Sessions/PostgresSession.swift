@@ -37,9 +37,7 @@ final class PostgresSession: StoreSession {
         let unsaved: UnsavedRows? = try source.map(catchUp)
         let (rows, version, reached): (ResultRows?, StoreVersion, [TableMap]) = try read { transaction in
             if case .rows = output, unsaved?[entity.table] == nil,
-                let sql = try store.lookUps.statement(for: plan, of: entity, compile: {
-                    try ServerQuery($0, of: entity, in: store, seeing: nil, on: transaction).rowsStatement()
-                })
+                let sql = try lookUp(plan, of: entity, on: transaction)
             {
                 return (try transaction.lookUp(sql, isReusable: true), transaction.version, [])
             }
@@ -49,6 +47,13 @@ final class PostgresSession: StoreSession {
         onSnapshot(version)
         try rows?.forEachRow(body)
         return reached
+    }
+
+    private func lookUp(_ plan: QueryPlan, of entity: EntityMap, on transaction: ServerTransaction) throws -> ServerSQL?
+    {
+        try store.lookUps.statement(for: plan, of: entity, isGuarded: transaction.takesGuardedQuery) {
+            try ServerQuery($0, of: entity, in: store, seeing: nil, on: transaction).lookUpStatement()
+        }
     }
 
     func selectKeys(

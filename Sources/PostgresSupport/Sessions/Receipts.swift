@@ -19,21 +19,26 @@ final class Receipts: Sendable {
         let time: ContinuousClock.Instant = .now
     }
 
+    static let keyLimit: Int = 8
     /// Half of the time for which a row is kept.
     private static let lifetime: Duration = .seconds(12 * 3600)
 
     private let table: ServerSQL
     private let pool: ConnectionPool
     private let container: Parameter = Parameter(Int64.random(in: 1...Int64.max))
-    private let addition: ServerSQL
+    /// By the number of keys that they draw.
+    private let openings: [ServerSQL]
     private let unsettled: Locked<[PersistenceError: Claim]> = Locked([:])
 
     init(in namespace: Namespace, pool: ConnectionPool) {
         (table, self.pool) = (namespace.receipts, pool)
-        addition = """
-            UPDATE \(table) SET saves = saves + 1, used = now() FROM \(namespace.record) WHERE writer = \(Parameter(0)) \
-            RETURNING saves, epoch, restorations, set_config('lock_timeout', \(Parameter(0))::text, true)
+        openings = (0...Receipts.keyLimit).map { keyCount in
             """
+            UPDATE \(namespace.receipts) SET saves = saves + 1, used = now() FROM \(namespace.record) WHERE writer = \(Parameter(0)) \
+            RETURNING saves, epoch, restorations, set_config('lock_timeout', \(Parameter(0))::text, true)\
+            \(repeatElement(", \(namespace.nextKey)", count: keyCount).joined(""))
+            """
+        }
     }
 
     var foreignSaves: ServerSQL {
@@ -48,12 +53,14 @@ final class Receipts: Sendable {
         """
     }
 
-    /// How a plain save starts. Each statement costs time, so the last one counts the save, sets the wait for locks and reads
-    /// the guard. It gives the new count, the epoch and the restorations.
-    func opening(for writer: Int64, after lastCommit: ContinuousClock.Instant?, lockTimeout: Duration) -> [ServerSQL] {
+    /// How a plain save starts. Each statement costs time, so the last one does four things. It gives the new count; the
+    /// guard's epoch and restorations; the wait for locks, which it has set; and up to `keyLimit` new keys.
+    func opening(for writer: Int64, after lastCommit: ContinuousClock.Instant?, lockTimeout: Duration, keyCount: Int)
+        -> [Command]
+    {
         let hasRow: Bool = lastCommit.map { $0.duration(to: .now) < Receipts.lifetime } == true
-        let last: ServerSQL = addition.binding([Parameter(writer), Parameter(Int64(lockTimeout.milliseconds))])
-        return hasRow ? [last] : [adding(0, for: writer), last]
+        let last = Command(openings[keyCount].binding([Parameter(writer), Parameter(Int64(lockTimeout.milliseconds))]))
+        return hasRow ? [last] : [Command(adding(0, for: writer)), last]
     }
 
     /// Tries to reach the server for as long as it takes to connect.

@@ -19,6 +19,8 @@ final class ServerTransaction {
     /// Another transaction has come in between, in a way that the server reports as something else.
     struct Collision: Error {}
 
+    private typealias KeyRequest = (count: Int, take: (_ offset: Int, _ key: Int64) -> Void)
+
     let kind: Kind
     /// The state of the store that its snapshot has. Without one snapshot, it equals no other.
     private(set) var version: StoreVersion = .unique()
@@ -31,6 +33,7 @@ final class ServerTransaction {
     private let writer: Int64
     private var hasBegun: Bool = false
     private var claim: Receipts.Claim?
+    private var wantedKeys: KeyRequest?
 
     init(_ kind: Kind, in store: PostgresStore) throws {
         var mayWait: Bool = true
@@ -99,22 +102,26 @@ final class ServerTransaction {
         return results[results.startIndex]
     }
 
-    /// Runs a query for one row at most, whose first column is never null. Where it can, it makes the guard a part of that
-    /// statement, which then needs no transaction around it. Gives nil for no row.
+    /// Whether a query for one row can read the guard too, and then needs no transaction around it.
+    var takesGuardedQuery: Bool { if case .call = kind { !hasBegun && connection.isDirect } else { false } }
+
+    /// Such a query, for a statement whose first column is never null.
+    func guarding(_ sql: ServerSQL) -> ServerSQL {
+        "SELECT q.*, g.* FROM (\(store.guardQuery)) AS g LEFT JOIN (\(sql)) AS q ON true"
+    }
+
+    /// Runs a query for one row at most, which has to be guarded if the transaction `takesGuardedQuery`. Gives nil for no row.
     func lookUp(_ sql: ServerSQL, isReusable: Bool) throws -> ResultRows? {
-        guard case .call = kind, !hasBegun, connection.isDirect else {
-            return try query(sql, isReusable: isReusable, isCancellable: true).nonEmpty
-        }
-        hasBegun = true
-        let whole: ServerSQL = "SELECT q.*, g.* FROM (\(store.guardQuery)) AS g LEFT JOIN (\(sql)) AS q ON true"
+        guard takesGuardedQuery else { return try query(sql, isReusable: isReusable, isCancellable: true).nonEmpty }
         let rows: ResultRows
         do {
-            rows = try connection.run([Command(whole, isReusable: isReusable)], isCancellable: true)[0]
-        } catch is ServerError {
+            rows = try connection.run([Command(sql, isReusable: isReusable)], isCancellable: true)[0]
+        } catch let error as ServerError {
             // With the guard on its own, a table that is gone shows as a migration.
-            hasBegun = false
-            return try query(sql, isReusable: isReusable, isCancellable: true).nonEmpty
+            try begin()
+            throw error
         }
+        hasBegun = true
         try readGuard(rows, from: rows.width - 3)
         return rows.bytes(0, 0) == nil ? nil : rows
     }
@@ -123,6 +130,18 @@ final class ServerTransaction {
     var receipt: [Command] {
         guard claim == nil, case .write = kind else { return [] }
         return [Command(store.receipts.adding(1, for: writer), read: readClaim)]
+    }
+
+    /// What the next flight has to run for some new keys, which are then handed over in order. A few need no statement of their own.
+    func drawing(_ count: Int, take: @escaping (_ offset: Int, _ key: Int64) -> Void) -> [Command] {
+        if count == 0 { return [] }
+        if case .save = kind, !hasBegun, count <= Receipts.keyLimit {
+            wantedKeys = (count, take)
+            return []
+        }
+        let sql: ServerSQL =
+            "SELECT \(store.namespace.nextKey) FROM (SELECT generate_series(1, \(Parameter(Int64(count))))) AS n"
+        return [Command(sql, read: { rows in for row in rows.indices { take(row, rows.integer(row, 0)) } })]
     }
 
     /// Runs the last flight. It cannot be cancelled.
@@ -164,15 +183,19 @@ final class ServerTransaction {
         case .call, .read:
             return [Command("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")] + settings + [lock, check]
         case .save(let lockTimeout, let mayWait):
+            let keys: KeyRequest? = wantedKeys.take()
             var counting: [Command] = store.receipts.opening(
-                for: writer, after: pooled?.lastCommit.take(), lockTimeout: lockTimeout
-            ).map { Command($0) }
+                for: writer, after: pooled?.lastCommit.take(), lockTimeout: lockTimeout, keyCount: keys?.count ?? 0)
             counting[counting.count - 1].read = { rows in
                 try self.readGuard(rows, from: 1)
                 self.readClaim(rows)
+                for (offset, key) in (4..<rows.width).map({ rows.integer(0, $0) }).sorted().enumerated() {
+                    keys?.take(offset, key)
+                }
             }
             // One that may wait does so in the queue for the guard's lock, as reads do.
-            return [Command("BEGIN ISOLATION LEVEL READ COMMITTED")] + settings + (mayWait ? [] : [limit(lockTimeout)])
+            let begin = Command(connection.isDirect ? "BEGIN" : "BEGIN ISOLATION LEVEL READ COMMITTED")
+            return [begin] + settings + (mayWait ? [] : [limit(lockTimeout)])
                 + counting
         case .write(let isAlone, _):
             let begin = Command(

@@ -27,13 +27,12 @@ final class StoreMap: @unchecked Sendable {
     let saves = StatementCache<SaveShape>()
     let schema: SchemaMapping
     let layout: ServerLayout
-    /// Takes their number.
-    let drawingKeys: ServerSQL
     /// By the number of a table.
     private let tables: [ServerTable]
     private let columns: [[ServerColumn]]
     private let selections: [ColumnSelection]
     private let bounded: [Set<String>]
+    private let inUniques: [Set<String>]
 
     init(_ schema: SchemaMapping, in namespace: Namespace) {
         let layout = ServerLayout(schema.layout, in: namespace)
@@ -41,8 +40,7 @@ final class StoreMap: @unchecked Sendable {
         tables = schema.tables.map { layout[$0.name] }
         columns = zip(schema.tables, tables).map { map, table in map.columnNames.map { table[$0] } }
         selections = columns.map { ColumnSelection($0) }
-        drawingKeys =
-            "SELECT nextval(\(text: namespace.keySequence.text)) FROM (SELECT generate_series(1, \(Parameter(0)))) AS n"
+        inUniques = tables.map { Set($0.parts.filter(\.isUnique).flatMap(\.columns)) }
         bounded = tables.map(\.boundedColumns)
     }
 
@@ -61,6 +59,11 @@ final class StoreMap: @unchecked Sendable {
 
     /// Whether its values may be too long for an index.
     func isBounded(_ property: Property) -> Bool { bounded[property.table.number].contains(property.columnName) }
+
+    func isInUnique(_ property: Property) -> Bool {
+        let names: Set<String> = inUniques[property.table.number]
+        return names.contains(property.columnName) || names.contains(property.indexedColumnName)
+    }
 
     func pairs(of relationship: RelationshipMap) -> Pairs {
         let table: ServerTable = layout[relationship.pairs.table]

@@ -31,11 +31,11 @@ package final class ResultRows {
     }
 
     /// Reads the values without counting references. It is good for as long as the rows live.
-    package struct Reader {
-        fileprivate let handle: OpaquePointer
+    @usableFromInline package struct Reader {
+        @usableFromInline let handle: OpaquePointer
 
         /// Nil for NULL.
-        package func bytes(_ row: Int, _ column: Int) -> UnsafeRawBufferPointer? {
+        @inlinable package func bytes(_ row: Int, _ column: Int) -> UnsafeRawBufferPointer? {
             let (row, column): (Int32, Int32) = (Int32(truncatingIfNeeded: row), Int32(truncatingIfNeeded: column))
             let length: Int32 = PQgetlength(handle, row, column)
             if length == 0, PQgetisnull(handle, row, column) == 1 { return nil }

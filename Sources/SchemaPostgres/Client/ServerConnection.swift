@@ -19,6 +19,7 @@ package final class ServerConnection {
 
     private let handle: OpaquePointer
     private var isLost: Bool = false
+    private var answeredAt: ContinuousClock.Instant = .now
     /// The names of the prepared statements, by their text.
     private var prepared: [String: String] = [:]
     private var preparedCount: Int = 0
@@ -73,7 +74,9 @@ package final class ServerConnection {
     package func isReady() -> Bool {
         if !awaited.isEmpty { _ = try? receive(isCancellable: false) }
         var descriptor = pollfd(fd: PQsocket(handle), events: Int16(POLLIN), revents: 0)
-        return !isLost && !isInTransaction && poll(&descriptor, 1, 0) == 0
+        // A tight loop of calls does not ask each time. If the connection is gone after all, the call is repeated on another.
+        return !isLost && !isInTransaction
+            && (answeredAt.duration(to: .now) < .microseconds(100) || poll(&descriptor, 1, 0) == 0)
     }
 
     /// Runs one flight, and gives each statement's rows.
@@ -84,7 +87,8 @@ package final class ServerConnection {
     package func run(_ commands: [Command], isCancellable: Bool = false) throws -> [ResultRows] {
         try send(commands)
         let (results, failure): ([ResultRows], ServerError?) = try receive(isCancellable: isCancellable)
-        for (command, rows) in zip(commands, results) { try command.read?(rows) }
+        answeredAt = .now
+        for offset in results.indices { try commands[offset].read?(results[offset]) }
         guard let failure else { return results }
         // A statement outside a transaction may fail only as it is committed.
         throw commands[min(results.count, commands.count - 1)].explain?(failure) ?? failure
@@ -104,30 +108,30 @@ package final class ServerConnection {
     private func send(_ commands: [Command]) throws {
         if !awaited.isEmpty { _ = try receive(isCancellable: false) }
         guard !isLost else { throw ConnectionLoss(cause: "the connection to \(address) was lost") }
-        guard commands.allSatisfy({ $0.sql.parameters.count <= UInt16.max }) else {
+        guard commands.indices.allSatisfy({ commands[$0].sql.parameters.count <= UInt16.max }) else {
             throw StoreError(.postgres, "a statement has more than 65,535 values. For many values, use isIn")
         }
         if prepared.count >= ServerConnection.preparedLimit, !isInTransaction {
             prepared = [:]
             try rows("DEALLOCATE ALL")
         }
-        for command in commands {
-            trace?(command.sql.numbered)
-            guard send(command) else { throw lose() }
+        for offset in commands.indices {
+            trace?(commands[offset].sql.numbered)
+            guard send(commands[offset].sql, isPrepared: prepares && commands[offset].isReusable) else { throw lose() }
         }
         guard PQpipelineSync(handle) == 1 else { throw lose() }
     }
 
-    private func send(_ command: Command) -> Bool {
-        let parameters: [Parameter] = command.sql.parameters
+    private func send(_ sql: ServerSQL, isPrepared: Bool) -> Bool {
+        let parameters: [Parameter] = sql.parameters
         let count = Int32(parameters.count)
-        var name: String? = prepares && command.isReusable ? prepared[command.sql.text] : nil
-        if name == nil, prepares, command.isReusable {
+        var name: String? = isPrepared ? prepared[sql.text] : nil
+        if name == nil, isPrepared {
             preparedCount += 1
             name = "schemagen\(preparedCount)"
-            prepared[command.sql.text] = name
-            awaited.append(command.sql.text)
-            guard PQsendPrepare(handle, name, command.sql.numbered, count, parameters.map(\.type)) == 1 else {
+            prepared[sql.text] = name
+            awaited.append(sql.text)
+            guard PQsendPrepare(handle, name, sql.numbered, count, parameters.map(\.type)) == 1 else {
                 return false
             }
         }
@@ -135,7 +139,7 @@ package final class ServerConnection {
         return parameters.withPointers { values, lengths, formats in
             if let name { return PQsendQueryPrepared(handle, name, count, values, lengths, formats, 1) == 1 }
             return PQsendQueryParams(
-                handle, command.sql.numbered, count, parameters.map(\.type), values, lengths, formats, 1) == 1
+                handle, sql.numbered, count, parameters.map(\.type), values, lengths, formats, 1) == 1
         }
     }
 

@@ -11,7 +11,7 @@ package struct ServerSQL: Equatable, Sendable, ExpressibleByStringInterpolation,
 
     package init(literalCapacity: Int, interpolationCount: Int) {
         text = ""
-        if literalCapacity > 8 { text.reserveCapacity(literalCapacity + 32 * interpolationCount) }
+        if literalCapacity > 8 { text.reserveCapacity(literalCapacity + 160 * interpolationCount) }
     }
 
     /// A name exactly as the server has it.
@@ -32,7 +32,7 @@ package struct ServerSQL: Equatable, Sendable, ExpressibleByStringInterpolation,
 
     package mutating func appendInterpolation(_ sql: ServerSQL) {
         text += sql.text
-        if !sql.parameters.isEmpty { parameters += sql.parameters }
+        if parameters.isEmpty { parameters = sql.parameters } else { parameters += sql.parameters }
     }
 
     /// The cast makes the text tell apart statements that differ only in the types of their values.

@@ -32,7 +32,7 @@ package struct ServerColumn: Sendable {
 
     /// The DEFAULT of each part, where it has one.
     func defaults(in namespace: Namespace) throws -> [ServerSQL?] {
-        if source.role == .key { return ["nextval(\(text: namespace.keySequence.text))"] }
+        if source.role == .key { return [namespace.nextKey] }
         return try literals(for: (source.isRequired ? attribute?.property.storedDefault : nil) ?? .null)
     }
 

@@ -72,6 +72,7 @@ extension Namespace {
     package var record: ServerSQL { self["_schemagen"] }
     /// Every `_id` is drawn from it.
     package var keySequence: ServerSQL { self["_schemagen_keys"] }
+    package var nextKey: ServerSQL { "nextval(\(text: keySequence.text))" }
     /// The names of `runOnce`.
     package var runs: ServerSQL { self["_schemagen_runs"] }
     /// How many saves each connection has committed.

@@ -59,7 +59,7 @@ extension ArraySlice<UInt8> {
 }
 
 extension UnsafeRawBufferPointer {
-    @inline(__always) package var integer: Int64 {
+    @inlinable package var integer: Int64 {
         switch count {
         case 8: Int64(bigEndian: loadUnaligned(as: Int64.self))
         case 4: Int64(Int32(bigEndian: loadUnaligned(as: Int32.self)))
@@ -68,7 +68,7 @@ extension UnsafeRawBufferPointer {
         }
     }
 
-    @inline(__always) package var real: Double {
+    @inlinable package var real: Double {
         count == 8
             ? Double(bitPattern: UInt64(truncatingIfNeeded: integer))
             : Double(Float(bitPattern: UInt32(truncatingIfNeeded: integer)))

@@ -17,14 +17,15 @@ package struct Parameter: Equatable, Sendable {
     /// A date loses its remainder.
     package init(_ value: SQLValue, as type: ColumnType) throws(UnstorableValue) {
         var bytes: [UInt8] = []
+        bytes.reserveCapacity(max(16, value.byteCount))
         try bytes.append(value, as: type)
         self.init(type: type.oids.value, bytes: value == .null ? nil : bytes, cast: type.cast)
     }
 
     package init(_ integer: Int64) {
-        var bytes: [UInt8] = []
-        bytes.append(bigEndian: integer)
-        self.init(type: ColumnType.integer.oids.value, bytes: bytes, cast: "::bigint")
+        self.init(
+            type: ColumnType.integer.oids.value, bytes: withUnsafeBytes(of: integer.bigEndian, Array.init),
+            cast: "::bigint")
     }
 
     package init(text: String) throws(UnstorableValue) { try self.init(.text(text), as: .text) }
@@ -50,7 +51,8 @@ extension ColumnType {
 extension [Parameter] {
     /// The three lists that libpq takes. They and the values share one block of memory.
     func withPointers(
-        _ body: (UnsafePointer<UnsafePointer<CChar>?>, _ lengths: UnsafePointer<Int32>, _ formats: UnsafePointer<Int32>) -> Bool
+        _ body: (UnsafePointer<UnsafePointer<CChar>?>, _ lengths: UnsafePointer<Int32>, _ formats: UnsafePointer<Int32>)
+            -> Bool
     ) -> Bool {
         let pointerSize: Int = MemoryLayout<UnsafePointer<CChar>?>.stride
         let size: Int = reduce(1) { $0 + pointerSize + 8 + ($1.bytes?.count ?? 0) }
@@ -58,7 +60,8 @@ extension [Parameter] {
         defer { block.deallocate() }
         let values = block.initializeMemory(as: UnsafePointer<CChar>?.self, repeating: nil, count: count)
         let lengths = (block + count * pointerSize).initializeMemory(as: Int32.self, repeating: 0, count: count)
-        let formats = UnsafeMutableRawPointer(lengths + count).initializeMemory(as: Int32.self, repeating: 1, count: count)
+        let formats = UnsafeMutableRawPointer(lengths + count).initializeMemory(
+            as: Int32.self, repeating: 1, count: count)
         var next = UnsafeMutableRawPointer(formats + count)
         for offset in indices {
             self[offset].bytes?.withUnsafeBytes { bytes in

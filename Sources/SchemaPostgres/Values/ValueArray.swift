@@ -15,6 +15,7 @@ package struct ValueArray {
     package var byteCount: Int { elements.count + remainders.count }
 
     package mutating func append(_ key: Int64) {
+        if count == 0 { elements.reserveCapacity(64) }
         elements.append(bigEndian: Int32(8))
         elements.append(bigEndian: key)
         count += 1
@@ -22,6 +23,7 @@ package struct ValueArray {
 
     /// After a throw the array is of no use.
     package mutating func append(_ value: SQLValue) throws(UnstorableValue) {
+        if count == 0 { elements.reserveCapacity(64) }
         count += 1
         if type == .date {
             var remainder: Double = 0
@@ -79,7 +81,9 @@ extension [ValueArray] {
         let count: Int = self[0].count
         guard (1...4).contains(count) else { return nil }
         let width: Int = reduce(0) { $0 + ($1.type == .date ? 2 : 1) }
-        var (values, column): ([Parameter], Int) = (.init(repeating: Parameter(type: 0, bytes: nil, cast: ""), count: count * width), 0)
+        var (values, column): ([Parameter], Int) = (
+            .init(repeating: Parameter(type: 0, bytes: nil, cast: ""), count: count * width), 0
+        )
         for array in self {
             array.split { row, part, value in values[row * width + column + part] = value }
             column += array.type == .date ? 2 : 1

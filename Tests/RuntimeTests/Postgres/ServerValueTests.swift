@@ -47,6 +47,60 @@ import Testing
         #expect(!context.hasChanges)
     }
 
+    /// The text of such statements is kept, and a few rows are sent in another form than many.
+    @Test(arguments: StoreKind.servers) func repeatedLookUpsAndSmallSavesBindTheirOwnValues(on kind: StoreKind) throws {
+        let stores = try [TestStore(LabSchema.self, on: kind), TestStore(LabSchema.self, on: .sqlite)]
+        let ids = (0..<80).map { _ in UUID() }
+        func sample(_ number: Int) -> Sample {
+            let sample = Sample(text: "é\(number / 2)", int: number, uuid: ids[number], numbers: [Double(number)])
+            (sample.flag, sample.decimal) = (!number.isMultiple(of: 2), Decimal(number) / 4)
+            sample.date = Date(timeIntervalSinceReferenceDate: Double(number) / 7)
+            sample.data = [nil, Data(), Data([0])][number % 3]
+            return sample
+        }
+        for store in stores {
+            let (context, reader) = (try store.open(), try store.open())
+            var samples: [Sample] = []
+            for count in [1, 1, 2, 2, 4, 4, 5, 8, 9, 1] {
+                let new = (samples.count..<samples.count + count).map(sample)
+                context.insert(contentsOf: new)
+                try context.save()
+                samples += new
+                for sample in new {
+                    (sample.note, sample.date) = (sample.flag ? "n\(sample.int)" : nil, sample.date + 1)
+                }
+                try context.save()
+            }
+            for sample in samples {
+                let found = try [
+                    reader.first(Sample.where { $0.uuid == sample.uuid }),
+                    reader.first(Sample.where { $0.decimal == sample.decimal }),
+                    reader.first(Sample.where { $0.date == sample.date }),
+                    reader.first(Sample.where { $0.text == sample.text }.where { $0.flag == sample.flag }),
+                ]
+                #expect(found.map { $0?.int } == Array(repeating: sample.int, count: 4))
+                #expect(try reader.first(Sample.where { $0.text == sample.text })?.int == sample.int / 2 * 2)
+                #expect(
+                    try reader.first(Sample.where { $0.note == sample.note })?.int == (sample.flag ? sample.int : 0))
+            }
+            reader.insert(Sample(int: -1))
+            #expect(
+                try reader.first(Sample.where { $0.int == -1 }) != nil
+                    && context.first(Sample.where { $0.int == -1 }) == nil)
+        }
+        #expect(try stores[0].contents() == stores[1].contents())
+    }
+
+    @Test func aSaveGoesOnIfItsConnectionsReceiptHasGone() throws {
+        let context = try store.open()
+        for name in ["a", "b"] {
+            context.insert(Topic(name: name))
+            try context.save()
+            try store.tamper("DELETE FROM _schemagen_receipts")
+        }
+        #expect(try store.open().fetch(Topic.all).map(\.name) == ["a", "b"])
+    }
+
     @Test func datesKeepTheirValuesAndTheirOrder() throws {
         var random = SeededGenerator(seed: 1)
         let seconds: [Double] = (0..<1500).flatMap { _ in

@@ -122,4 +122,5 @@ def copy_through_postgres(tool: Tool, store: Path, work: Path) -> list[str]:
     for table, rows in before.items():
         # As text, an integer differs from the same number as a real.
         require(repr(rows) == repr(after[table]), f"{table} came back changed")
-    return [f"{sum(map(len, before.values()))} rows go to PostgreSQL and back, with every value and id equal"]
+    count = sum(len(rows) for table, rows in before.items() if not table.startswith("sqlite_"))
+    return [f"{count} rows go to PostgreSQL and back, with every value and id equal"]

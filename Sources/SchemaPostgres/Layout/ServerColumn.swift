@@ -88,7 +88,9 @@ package struct ColumnSelection {
     @discardableResult
     package mutating func add(_ column: ServerColumn, of alias: ServerSQL) -> Int {
         if column.type == .date {
-            remainders.append("\(alias).\(column.parts[1]) AS \(raw: ColumnSelection.remainder(of: values.count))")
+            // A null costs less to send, and reads as zero.
+            remainders.append(
+                "nullif(\(alias).\(column.parts[1]), 0) AS \(raw: ColumnSelection.remainder(of: values.count))")
         }
         return add("\(alias).\(column.name)")
     }

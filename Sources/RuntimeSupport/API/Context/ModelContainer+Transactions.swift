@@ -30,7 +30,9 @@ extension ModelContainer {
     /// - Throws: What `work` or `ModelContext.save()` throws. All the changes are then taken back.
     @discardableResult
     @available(
-        *, noasync, message: "it blocks. To await it, capture and return only Sendable values, such as a persistentID"
+        *, noasync,
+        message:
+            "it blocks. To await it, capture and return only Sendable values, such as a persistentID. In main.swift, await it inside an async function"
     )
     public func write<Result>(_ work: (ModelContext) throws -> Result) throws -> Result {
         var result: Result?
@@ -65,7 +67,9 @@ extension ModelContainer {
     /// - Returns: Whether `work` ran.
     @discardableResult
     @available(
-        *, noasync, message: "it blocks. To await it, capture and return only Sendable values, such as a persistentID"
+        *, noasync,
+        message:
+            "it blocks. To await it, capture and return only Sendable values, such as a persistentID. In main.swift, await it inside an async function"
     )
     public func runOnce(_ name: String, _ work: (ModelContext) throws -> Void) throws -> Bool {
         try !store.hasRun(name) && write(once: name, work)
@@ -97,7 +101,9 @@ extension ModelContainer {
     ///
     /// - Throws: What `work` throws; `readOnly` if it saves or leaves unsaved changes; or the failure of a lazy load.
     @available(
-        *, noasync, message: "it blocks. To await it, capture and return only Sendable values, such as a persistentID"
+        *, noasync,
+        message:
+            "it blocks. To await it, capture and return only Sendable values, such as a persistentID. In main.swift, await it inside an async function"
     )
     public func read<Result>(_ work: (ModelContext) throws -> Result) throws -> Result {
         var result: Result?

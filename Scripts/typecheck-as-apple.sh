@@ -31,7 +31,7 @@ order=$(for folder in Sources/*; do
     { grep -rhoE 'import (Schema\w+|\w+Support)$' "$folder" || true; } | sed "s/import \(.*\)/\1 ${folder##*/}/"
 done | tsort)
 for module in $order; do
-    if [ -z "$(find "Sources/$module" -name module.modulemap)" ]; then check "$module" "$work/Sources/$module"; fi
+    if [ -z "$(find "Sources/$module" -name module.modulemap)" ]; then check "${module//-/_}" "$work/Sources/$module"; fi
 done
 
 plugins=$(dirname "$(realpath "$(command -v swiftc)")")/../lib/swift/pm/PluginAPI

@@ -42,7 +42,9 @@ struct StoreTransfer {
             let connection: ServerConnection = try location.connect()
             let place: String = namespace.description(at: connection.address)
             guard try StoreRecord.read(from: namespace, on: connection) == nil else {
-                throw Refusal("\(place) already exists; choose another namespace with --to-namespace".printable)
+                throw Refusal(
+                    ("\(place) already exists. If the app has only just created it, stop the app and drop that namespace "
+                        + "(DROP SCHEMA … CASCADE). To keep it, choose another with --to-namespace").printable)
             }
             return CopySummary(
                 source: snapshot.place, destination: place, rows: try copier.copy(to: namespace, on: connection),

@@ -72,7 +72,8 @@ struct InterruptionTests {
         }
     }
 
-    @Test func aProcessThatIsKilledLeavesTheOldStore() async throws {
+    /// It does not await: the test would go on only after most others, and the process would take a core until then.
+    @Test func aProcessThatIsKilledLeavesTheOldStore() throws {
         let path = project.folder.path("store")
         let original = try TestStore(at: path).dump()
         let decided = try project.folder.read(file)
@@ -83,7 +84,7 @@ struct InterruptionTests {
         while process.isRunning,
             (try? FileManager.default.attributesOfItem(atPath: path + "-wal")[.size] as? Int) ?? 0 < 1_000_000
         {
-            try await Task.sleep(for: .milliseconds(10))
+            usleep(10_000)
         }
         try #require(process.isRunning)
         kill(process.processIdentifier, SIGKILL)

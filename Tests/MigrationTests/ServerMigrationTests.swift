@@ -29,8 +29,7 @@ import Testing
                 SchemaHistory(editor.schema), try TestStore(sampling: old, seed: seed, isPlain: seed % 3 != 1)
             )
             let story: Comment = "seed \(seed): \(SchemaDiff(from: old, to: editor.schema).changes.map(\.id))"
-            guard StoreLayout(old).postgresLimitProblems().isEmpty,
-                StoreLayout(editor.schema).postgresLimitProblems().isEmpty,
+            guard StoreLayout(editor.schema).postgresLimitProblems().isEmpty,
                 let twin = try ServerTwin(of: store.connection, inOwnDatabase: editor.schema.minVersion != nil)
             else { continue }
             do {
@@ -109,6 +108,20 @@ import Testing
         removal.cascades = ["Draft.pages"]
         try store.migrate(to: new, through: [removal])
         #expect(try store.rows("SELECT _id FROM Page") == ["5"] && store.twinCount == 1)
+    }
+
+    @Test func aNameThatTheServerTakesForAFunctionHasToBeQuoted() throws {
+        let (old, new) = (
+            try schema("Item: { attributes: { user: String } }"),
+            try schema("Item: { attributes: { user: String, owner: String } }")
+        )
+        let store = try TestStore(old, rows: "INSERT INTO Item VALUES (1, 'ada')")
+        let twin = try #require(try ServerTwin(of: store.connection))
+        let bare = migration(from: old, to: new, set: ["Item.owner": ("user", "User")])
+        #expect(try twin.refusal(of: SchemaHistory(new, migrations: [bare])).reason.contains(#"write "user""#))
+        let quoted = #"coalesce("user", item.user, 'user')"#
+        try store.migrate(to: new, through: [migration(from: old, to: new, set: ["Item.owner": (quoted, quoted)])])
+        #expect(store.twinCount == 1)
     }
 
     @Test func sqlThatIsSQLitesAloneIsRefusedBeforeAnythingRuns() throws {

@@ -41,6 +41,13 @@ import Testing
         #expect(try project.server.rows("SELECT current_schema()") == [[.null]])
     }
 
+    @Test func aRowThatIsTooWideIsRefusedByItsEntity() throws {
+        let attributes = (0..<500).map { "a\($0): { type: String, minLength: 20, maxLength: 20 }" }
+        try project.write("Wide: { attributes: { \(attributes.joined(separator: ", ")) } }")
+        project.run("sample @ -o @/wide.store --rows 1")
+        #expect(project.run("copy @/wide.store STORE", status: 1).contains("Wide has a row that is too wide"))
+    }
+
     @Test func aLinkToNothingStopsACopyToAFile() throws {
         try Connection(path: project.folder.path("app.store")).executeScript(
             "PRAGMA foreign_keys = OFF; DELETE FROM Tag")

@@ -11,7 +11,7 @@ public struct PostgresConfiguration: Sendable, CustomStringConvertible, CustomRe
 
     /// The PostgreSQL schema that holds the store. By default it is the name of your schema, in lower case.
     public var namespace: String?
-    /// The most connections that the container has open.
+    /// How many connections the container keeps. A `write` or a `read` that also uses the container itself may open one more.
     public var poolSize: Int
     /// A connection string that leads to the server itself, where the main one leads to a pooler. Only migrations use it.
     public var migrationURL: String?

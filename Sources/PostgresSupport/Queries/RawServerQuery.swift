@@ -5,8 +5,8 @@ struct RawServerQuery {
     private var sql: ServerSQL = ""
     private let namespace: Namespace
 
-    init(_ parts: [RawQueryPart], in namespace: Namespace) throws {
-        self.namespace = namespace
+    init(_ parts: [RawQueryPart], in layout: ServerLayout) throws {
+        namespace = layout.namespace
         try RawQuery(parts).checkKeys()
         for part in parts {
             switch part {
@@ -23,6 +23,7 @@ struct RawServerQuery {
                 sql += "(\(try Parameter(value, as: type).undeclared)\(isSmall ? "::int" : ""))"
             }
         }
+        if let ambiguity = layout.ambiguity(in: sql.text) { throw PersistenceError(.invalidQuery, ambiguity) }
     }
 
     func run(in transaction: ServerTransaction) throws -> (columns: [String], rows: [[SQLValue]]) {
@@ -56,8 +57,9 @@ struct RawServerQuery {
         case "42P18": RawQuery.quotedValueError
         case "25006", "0A000", "42601":
             PersistenceError(.invalidQuery, "raw SQL must be one query that only reads: \(error.cause)")
-        // The rest of the class are mistakes in the SQL, such as a name that no column has.
-        case let code where code.hasPrefix("42") && code != "42501": PersistenceError(.invalidQuery, error.cause)
+        // These classes are mistakes in the SQL, such as a name that no column has, or a cast that fails.
+        case let code where ["21", "22", "42"].contains(code.prefix(2)) && code != "42501":
+            PersistenceError(.invalidQuery, "\(error.cause) (SQLSTATE \(code))")
         default: nil
         }
     }

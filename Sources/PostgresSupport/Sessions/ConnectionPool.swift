@@ -7,6 +7,11 @@ struct PooledConnection {
     let writer: Int64 = .random(in: 1...Int64.max)
     /// When it counted its latest save, if that is known to have been committed.
     var lastCommit: ContinuousClock.Instant?
+    /// Whether it is beyond the pool's size, and is closed after its use.
+    fileprivate var isExtra: Bool = false
+    fileprivate var borrower: UInt = 0
+
+    fileprivate init(connection: ServerConnection) { self.connection = connection }
 }
 
 /// A container's connections. Any thread may use it.
@@ -15,6 +20,8 @@ final class ConnectionPool: Sendable {
     private let trace: (@Sendable (String) -> Void)?
     private let places: DispatchSemaphore
     private let idle: Locked<[PooledConnection]> = Locked([])
+    /// For each connection that is in use, the thread that has it.
+    private let borrowers: Locked<[UInt]> = Locked([])
 
     init(_ configuration: PostgresConfiguration, trace: (@Sendable (String) -> Void)?) throws {
         guard configuration.poolSize >= 1 else { throw StoreError(.cannotOpen, "poolSize must be 1 or more") }
@@ -32,12 +39,34 @@ final class ConnectionPool: Sendable {
 
     /// Takes a connection for the caller alone, until `giveBack`.
     func borrow(mayWait: Bool = true) throws -> PooledConnection {
-        let limit: DispatchTime = mayWait ? .now() + .milliseconds(configuration.connectTimeout.milliseconds) : .now()
-        guard places.wait(timeout: limit) == .success else {
+        let thread: UInt = currentThread()
+        var pooled: PooledConnection
+        if places.wait(timeout: .now()) == .success {
+            pooled = try take()
+        } else if borrowers.withLock({ $0.contains(thread) }) {
+            // A closure has used the container, or another context. If all did so and waited, none would give one back.
+            pooled = PooledConnection(connection: try connect())
+            pooled.isExtra = true
+        } else {
+            try awaitPlace(mayWait: mayWait)
+            pooled = try take()
+        }
+        pooled.borrower = thread
+        borrowers.withLock { $0.append(thread) }
+        return pooled
+    }
+
+    private func awaitPlace(mayWait: Bool) throws {
+        guard mayWait,
+            places.wait(timeout: .now() + .milliseconds(configuration.connectTimeout.milliseconds)) == .success
+        else {
             throw PersistenceError(
                 mayWait ? .timedOut : .busy,
                 "all \(configuration.poolSize) connections to \(configuration) stayed in use")
         }
+    }
+
+    private func take() throws -> PooledConnection {
         while let found = idle.withLock({ $0.popLast() }) {
             if found.connection.isReady() { return found }
         }
@@ -48,7 +77,9 @@ final class ConnectionPool: Sendable {
     }
 
     func giveBack(_ pooled: PooledConnection, isReusable: Bool = true) {
+        borrowers.withLock { all in _ = all.lastIndex(of: pooled.borrower).map { all.remove(at: $0) } }
         pooled.connection.endTransaction()
+        if pooled.isExtra { return }
         if isReusable { idle.withLock { $0.append(pooled) } }
         places.signal()
     }

@@ -67,7 +67,7 @@ final class PostgresSession: StoreSession {
     }
 
     func rows(_ parts: [RawQueryPart]) throws -> (columns: [String], rows: [[SQLValue]]) {
-        let query: RawServerQuery = try store.explaining { try RawServerQuery(parts, in: store.namespace) }
+        let query: RawServerQuery = try store.explaining { try RawServerQuery(parts, in: map.layout) }
         return try read(query.run)
     }
 

@@ -40,4 +40,4 @@ extension Locked<Void> {
 }
 
 /// Tells the running thread from every other that is running.
-func currentThread() -> UInt { withUnsafeBytes(of: pthread_self()) { $0.load(as: UInt.self) } }
+package func currentThread() -> UInt { withUnsafeBytes(of: pthread_self()) { $0.load(as: UInt.self) } }

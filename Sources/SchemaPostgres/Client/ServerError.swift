@@ -43,7 +43,8 @@ package struct ServerError: Error {
         "0A000": "it is not supported there", "21000": "a subquery gave more than one row",
         "22001": "a text is too long for its type",
         "22003": "a number is out of range", "22007": "a date is not valid", "22008": "a date is out of range",
-        "22012": "division by zero", "22P02": "a value cannot be read as its type", "23502": "a required value is null",
+        "22012": "division by zero", "22023": "an argument is not valid", "22P02": "a value cannot be read as its type",
+        "23502": "a required value is null",
         "23503": "a foreign key is broken", "23505": "a unique value is taken", "23514": "a check is broken",
         "23P01": "a unique value is taken", "40001": "another transaction came in between", "40P01": "a deadlock",
         "42601": "its syntax is wrong", "42703": "a column is missing", "42P01": "a table is missing",
@@ -80,7 +81,11 @@ extension StoreError {
                 case "XX001", "XX002": .corruptStore
                 default: refusal.isContention ? .busy : .postgres
                 }
-            self.init(kind, "PostgreSQL: \(refusal.cause) (SQLSTATE \(refusal.code))")
+            let hint: String =
+                refusal.code == "42501"
+                ? ". The role should own the store's namespace and tables, or have CREATE on the database to make them"
+                : ""
+            self.init(kind, "PostgreSQL: \(refusal.cause) (SQLSTATE \(refusal.code))" + hint)
         default: return nil
         }
     }

@@ -65,7 +65,11 @@ package struct StoreCopier {
                 throw StoreError(.cannotOpen, "\(namespace.description(at: connection.address)) already exists")
             }
             try namespace.create(target, on: connection)
-            for table in target.tables { try fill(table, in: connection) }
+            for table in target.tables {
+                do { try fill(table, in: connection) } catch let error as ServerError where error.code == "54000" {
+                    throw Refusal(rows: ["\(table.source.name) has a row that is too wide: \(error.cause)"])
+                }
+            }
             try constrain(target, on: connection)
             let runs = try ValueArray(.data, source.runs().map { .blob(Array($0.utf8)) })
             try connection.rows("INSERT INTO \(namespace.runs) SELECT * FROM \([runs].unnested)")
@@ -115,8 +119,9 @@ package struct StoreCopier {
                 problems.append(describe(row, of: table.source, column.source, explanation))
             }
             if bounded, let index = table.overflowedIndex({ places[$0].flatMap { row[$0] } }) {
-                problems.append(
-                    describe(row, of: table.source, table[index.columns[0]].source, ServerTable.overflowExplanation))
+                let name: String =
+                    table.source.foldedKeys.first { $0.column == index.columns[0] }?.value ?? index.columns[0]
+                problems.append(describe(row, of: table.source, table[name].source, ServerTable.overflowExplanation))
             }
         }
         return problems

@@ -20,14 +20,15 @@ struct StepContext {
 
     /// The author's text for PostgreSQL.
     func sql(for statement: Migration.Statement) throws -> ServerSQL {
-        if let text = step.migration?.postgresSQL(for: statement), !text.utf8.contains(0) {
-            return ServerSQL(raw: text)
-        }
         let what: String =
             switch statement {
             case .repair(let text): "the repair '\(text)'"
             case .set(let key): "the 'set' of \(key)"
             }
+        if let text = step.migration?.postgresSQL(for: statement), !text.utf8.contains(0) {
+            if let ambiguity = old.ambiguity(in: text) { throw MigrationRefusal(failureOf: what, in: step, ambiguity) }
+            return ServerSQL(raw: text)
+        }
         throw MigrationRefusal(
             cause: .decision, reason: "\(what) has SQL for SQLite alone, which may mean something else to PostgreSQL",
             wayOut: "In the migration '\(step.migration?.name ?? "")', write it as { sqlite: …, postgres: … }")

@@ -13,7 +13,9 @@ final class ServerTwin {
         guard TestServer.isRunning else { return nil }
         store = try ScratchStore(inOwnDatabase: inOwnDatabase)
         let source = try FileSnapshot(connection)
-        guard try source.differences().isEmpty, try source.otherTables().isEmpty else { return nil }
+        guard try source.differences().isEmpty, try source.otherTables().isEmpty,
+            StoreLayout(source.record.schema).postgresLimitProblems().isEmpty
+        else { return nil }
         do { _ = try StoreCopier(source).copy(to: store.namespace, on: store.connect()) } catch is StoreCopier.Refusal {
             return nil
         }

@@ -49,7 +49,7 @@ final class TestStore {
     func migrate(
         to schema: Schema, through migrations: [Migration] = [], at location: SourceLocation = #_sourceLocation
     ) throws {
-        let (history, twin) = (SchemaHistory(schema, migrations: migrations), try twin(for: migrations))
+        let (history, twin) = (SchemaHistory(schema, migrations: migrations), try twin(for: migrations, to: schema))
         #expect(try history.migrateAndCompare(connection) == [], sourceLocation: location)
         try twin?.migrate(to: history)
         #expect(try twin?.differences(from: connection) ?? [] == [], sourceLocation: location)
@@ -67,7 +67,7 @@ final class TestStore {
         }
         #expect(try dump() == before, sourceLocation: location)
         if refusal.cause != .userObject,
-            let other = try twin(for: migrations)?.refusal(
+            let other = try twin(for: migrations, to: schema)?.refusal(
                 of: SchemaHistory(schema, migrations: migrations), at: location)
         {
             #expect(
@@ -77,8 +77,9 @@ final class TestStore {
         return refusal
     }
 
-    private func twin(for migrations: [Migration]) throws -> ServerTwin? {
-        let twin = try ServerTwin.canRun(migrations) ? ServerTwin(of: connection) : nil
+    private func twin(for migrations: [Migration], to schema: Schema) throws -> ServerTwin? {
+        let fits = StoreLayout(schema).postgresLimitProblems().isEmpty
+        let twin = try fits && ServerTwin.canRun(migrations) ? ServerTwin(of: connection) : nil
         twinCount += twin == nil ? 0 : 1
         return twin
     }

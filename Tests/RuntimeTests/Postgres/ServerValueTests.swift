@@ -257,12 +257,20 @@ import Testing
         if kind != .sqlite {
             for query: RawSQL in [
                 "WITH gone AS (DELETE FROM Sample RETURNING 1) SELECT * FROM gone", "SELECT nextval('_schemagen_keys')",
-                "COMMIT",
+                "COMMIT", "SELECT CAST(text AS integer) FROM Sample", "SELECT (SELECT int FROM Sample)",
             ] {
                 expectFailure(.invalidQuery) { try container.rows(query) }
             }
         }
         #expect(try ModelContext(container).count(Sample.all) == 2)
+    }
+
+    @Test func rawSQLNeverTakesAnEntityNamedUserForTheRole() throws {
+        let store = try TestStore(LoginSchema.self, on: .postgres)
+        try store.seed(User(name: "a"), User(name: "b"))
+        let container = try store.container()
+        expectFailure(.invalidQuery) { try container.rows("SELECT count(*) FROM User") }
+        #expect(try container.rows(#"SELECT name AS user, 'user' FROM "user""#).count == 2)
     }
 
     @Test func aBackupIsAStoreInAFile() throws {

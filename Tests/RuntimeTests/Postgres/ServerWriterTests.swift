@@ -160,6 +160,24 @@ import Testing
         #expect(try idle[0].one(Counter.all).value == 30 && idle[0].count(Entry.all) == 31)
     }
 
+    @Test func aClosureThatUsesTheContainerDoesNotWaitForItsOwnConnection() async throws {
+        let (store, _) = try store()
+        var configuration = store.configuration()
+        configuration.poolSize = 2
+        let container = try store.container(configuration)
+        let work: @Sendable (ModelContext) throws -> Int = { context in
+            try context.count(Counter.all) + container.rows("SELECT 1").count
+                + ModelContext(container).count(Counter.all)
+        }
+        try await withThrowingTaskGroup { group in
+            for _ in 0..<8 {
+                group.addTask { try await container.read(work) }
+                group.addTask { try await container.write(work) }
+            }
+            for try await sum in group { #expect(sum == 3) }
+        }
+    }
+
     @Test func aLockedRowIsBusyAndASlowStatementTimesOut() throws {
         let (store, _) = try store()
         var configuration = store.configuration()

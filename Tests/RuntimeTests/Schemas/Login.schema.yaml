@@ -1,0 +1,5 @@
+schema: Login
+entities:
+  User:
+    attributes:
+      name: String

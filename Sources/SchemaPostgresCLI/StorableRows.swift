@@ -62,7 +62,7 @@ struct StorableRows {
 
     private func unstorableKeys(in table: ServerTable) throws -> [Int64] {
         let columns: [ServerColumn] = table.writtenColumns
-        let places: [String: Int] = Dictionary(uniqueKeysWithValues: zip(columns.map(\.source.name), columns.indices))
+        let places: [String: Int] = columns.map(\.source.name).places
         return try rows(of: table) { row in
             !zip(row, columns).allSatisfy(fits) || table.overflowedIndex { places[$0].map { row[$0] } } != nil
         }.compactMap(\.[0].integer)

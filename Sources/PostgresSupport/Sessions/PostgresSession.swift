@@ -190,7 +190,7 @@ final class PostgresSession: StoreSession {
 
     /// Records a name, and says whether the store lacked it.
     private func claim(_ name: String, in transaction: ServerTransaction) throws -> Bool {
-        let value = try Parameter(.blob(Array(name.utf8)), as: .data)
+        let value = try Parameter(run: name)
         let insert = Command("INSERT INTO \(store.namespace.runs) VALUES (\(value)) ON CONFLICT DO NOTHING")
         return try transaction.run([insert] + transaction.receipt).first?.changedCount == 1
     }

@@ -31,7 +31,7 @@ final class PostgresStore: Sendable {
         if found?.needsAttention(from: history, mayMigrate: mayMigrate) != false {
             let address: ServerAddress? = configuration.migrationURL.map(ServerAddress.init)
             var migrator = ServerMigrator(try pool.connectForMaintenance(to: address), namespace, to: history)
-            (migrator.progress, migrator.enumOrders) = (progress, definition.mapping().enumOrders)
+            (migrator.progress, migrator.enumOrders) = (progress, map.schema.enumOrders)
             do { try migrator.open(mayMigrate: mayMigrate) } catch let index as ServerMigrator.UnbuiltIndex {
                 logFailure(index.description, kind: "migration")
             }
@@ -123,11 +123,8 @@ extension PostgresStore: Store {
 
     func hasRun(_ name: String) throws -> Bool {
         try explaining {
-            try read {
-                try $0.query(
-                    "SELECT FROM \(namespace.runs) WHERE name = \(Parameter(.blob(Array(name.utf8)), as: .data))"
-                ).count > 0
-            }
+            let query: ServerSQL = "SELECT FROM \(namespace.runs) WHERE name = \(try Parameter(run: name))"
+            return try read { try $0.query(query).count > 0 }
         }
     }
 
@@ -159,6 +156,11 @@ extension PostgresStore: Store {
     func checkIntegrity() throws -> [PersistenceError] {
         try inspect { try ServerIntegrityCheck(map, reader: $0).problems() }
     }
+}
+
+extension Parameter {
+    /// A name of `runOnce`. It goes as bytes, since it may hold NUL.
+    init(run name: String) throws { try self.init(.blob(Array(name.utf8)), as: .data) }
 }
 
 extension StoreRecord {

@@ -45,7 +45,7 @@ package struct Parameter: Equatable, Sendable {
 }
 
 extension ColumnType {
-    var cast: String { self == .integer ? "::bigint" : self == .decimal ? "::text::numeric" : "::" + rawValue }
+    var cast: String { self == .decimal ? "::text::numeric" : "::" + rawValue }
 }
 
 extension [Parameter] {
